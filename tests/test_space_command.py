@@ -148,10 +148,10 @@ def test_users_text_stays_text(tmp_path):
 
 
 def test_chinese_characters_are_drawn_as_themselves(tmp_path):
-    from conceptlab.show.render import render
+    from conceptlab.show.render import render_graph
 
     # A character with no glyph is drawn as a box of its code, so these two would differ.
-    assert render('graph { "\u4e00" }', "png") == render('graph { "\u2f00" }', "png")
+    assert render_graph('graph { "\u4e00" }', "png") == render_graph('graph { "\u2f00" }', "png")
 
 
 @pytest.mark.parametrize(("kind", "mark"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])

@@ -8,8 +8,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
+
+from conceptlab.show.fonts import bundled_font_folders
 
 _PNG_DPI = 144
 _PNG_LARGEST_INCHES = 60
@@ -26,7 +27,7 @@ _FONT_SETTINGS = """<fontconfig>
 _one_at_a_time = threading.Lock()
 
 
-def render(dot: str, kind: str) -> bytes:
+def render_graph(dot: str, kind: str) -> bytes:
     """Draw DOT source as svg, png or pdf."""
     import pygraphviz
 
@@ -38,11 +39,6 @@ def render(dot: str, kind: str) -> bytes:
         return bytes(graph.draw(format=kind, prog="dot"))
 
 
-def inline_svg(dot: str) -> str:
-    svg = render(dot, "svg").decode()
-    return svg[svg.index("<svg") :]
-
-
 @cache
 def _load_fonts() -> None:
     """On Linux, start Fontconfig with a Chinese font added; it reads its settings only once."""
@@ -50,9 +46,7 @@ def _load_fonts() -> None:
 
     if sys.platform != "linux":
         return
-    package = find_spec("noto_cjk_sans_otc")
-    folders = (package and package.submodule_search_locations) or []
-    bundled = "".join(f"<dir>{html.escape(folder)}</dir>" for folder in folders)
+    bundled = "".join(f"<dir>{html.escape(folder)}</dir>" for folder in bundled_font_folders())
     with tempfile.NamedTemporaryFile(buffering=0) as settings, _muted_warnings():
         settings.write(_FONT_SETTINGS.format(bundled=bundled).encode())
         os.environ.setdefault("FONTCONFIG_FILE", settings.name)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from conceptlab.core.errors import FileError
 from conceptlab.core.files import PathLike, write_file
@@ -12,8 +12,10 @@ from conceptlab.show.document import Block, Heading
 from conceptlab.show.dot import Graph
 from conceptlab.show.latex import as_latex
 from conceptlab.show.page import as_html, as_page
+from conceptlab.show.plot import Plot, render_plot
 from conceptlab.show.text import as_text
 
+Picture: TypeAlias = Graph | Plot
 PICTURE_KINDS = (".svg", ".png", ".pdf", ".dot", ".html")
 
 
@@ -31,7 +33,7 @@ class Result(ABC):
     def answer(self) -> Iterable[Block]: ...
 
     @abstractmethod
-    def picture(self) -> Graph: ...
+    def picture(self) -> Picture: ...
 
     @abstractmethod
     def to_json(self, steps: bool = False) -> dict[str, Any]:
@@ -72,23 +74,30 @@ def picture_kind(path: PathLike) -> str:
     return suffix[1:]
 
 
-def draw(picture: Graph, path: PathLike, blocks: Iterable[Block] = ()) -> None:
+def draw(picture: Picture, path: PathLike, blocks: Iterable[Block] = ()) -> None:
     """Write a picture; only a page has room for the blocks."""
-    from conceptlab.show.render import render
-
     kind = picture_kind(path)
-    if kind == "dot":
-        data = picture.source.encode()
-    elif kind == "html":
+    if kind == "html":
         blocks = list(blocks)
         titles = [block.text for block in blocks if isinstance(block, Heading)]
         data = as_page(titles[-1] if titles else "", _illustrated(picture, blocks)).encode()
     else:
-        data = render(picture.source, kind)
+        data = _rendered(picture, kind)
     write_file(path, data)
 
 
-def _illustrated(picture: Graph, blocks: Iterable[Block]) -> str:
-    from conceptlab.show.render import inline_svg
+def _rendered(picture: Picture, kind: str) -> bytes:
+    from conceptlab.show.render import render_graph
 
-    return f"<div>{inline_svg(picture.source)}{as_html(blocks)}</div>"
+    if not hasattr(picture, "savefig"):
+        return (
+            bytes(picture.source.encode()) if kind == "dot" else render_graph(picture.source, kind)
+        )
+    if kind == "dot":
+        raise FileError("A plot has no DOT form. Draw it as .svg, .png, .pdf or .html.")
+    return render_plot(picture, kind)
+
+
+def _illustrated(picture: Picture, blocks: Iterable[Block]) -> str:
+    svg = _rendered(picture, "svg").decode()
+    return f"<div>{svg[svg.index('<svg') :]}{as_html(blocks)}</div>"
