@@ -12,16 +12,22 @@ from bayesnet.errors import QueryError
 from bayesnet.formats import read_evidence
 from bayesnet.network import DEFAULT_SAMPLES, METHODS, Network
 from bayesnet.views.numbers import exact_text
-from conceptlab.cli.output import Command, View, print_json, protect_inputs, remark, view_options
+from conceptlab.cli.output import (
+    Command,
+    View,
+    emit_table,
+    print_json,
+    protect_inputs,
+    remark,
+    view_options,
+)
 from conceptlab.cli.tables import format_options, say_how_read, split_list
 from conceptlab.core.errors import LimitError
 from conceptlab.core.files import naming_errors
-from conceptlab.core.phrases import counted
 from conceptlab.core.reading.instances import read_observations
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.sheet import Words
 from conceptlab.core.table import Categorical, Table
-from conceptlab.core.writing import csv_chunks, write_csv
 
 _MAX_JSON_CELLS = 2_000_000
 _network = click.argument("source", metavar="NETWORK")
@@ -233,17 +239,7 @@ def rows(
             Categorical(f"P({node.name}={s})", tuple(w.spellings), w.codes)
             for s, w in zip(node.states, texts, strict=True)
         )
-        _emit(Table((*evidence.ids, *evidence.attributes, *columns)), save, [source, table])
-
-
-def _emit(table: Table, save: str | None, inputs: Sequence[str]) -> None:
-    if save is None:
-        for chunk in csv_chunks(table):
-            click.echo(chunk.encode(), nl=False)
-        return
-    protect_inputs(save, inputs)
-    write_csv(table, save)
-    remark(f"Wrote {counted(len(table), 'row')} to {save}.")
+        emit_table(Table((*evidence.ids, *evidence.attributes, *columns)), save, [source, table])
 
 
 @net.command()
@@ -343,7 +339,7 @@ def sample(
     if as_json:
         print_json({"rows": count, "sample": list(table)})
     if save or not as_json:
-        _emit(table, save, [source])
+        emit_table(table, save, [source])
 
 
 @net.command()

@@ -7,6 +7,7 @@ from conceptlab.concepts.space import VersionSpace, hypothesis_space, version_sp
 from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError
 from conceptlab.core.reading.tables import example, read_table
 from conceptlab.core.table import Categorical, Numeric, Table
+from conceptlab.learning.model import load
 
 __all__ = [
     "BudgetError",
@@ -21,6 +22,7 @@ __all__ = [
     "find_s",
     "hypothesis_space",
     "list_then_eliminate",
+    "load",
     "read_table",
     "version_space",
 ]

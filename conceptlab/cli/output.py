@@ -12,6 +12,9 @@ from typing import Any
 import click
 
 from conceptlab.core.errors import ConceptLabError, FileError
+from conceptlab.core.phrases import counted
+from conceptlab.core.table import Table
+from conceptlab.core.writing import csv_chunks, write_csv
 from conceptlab.show.document import Block, visible
 from conceptlab.show.latex import as_latex
 from conceptlab.show.result import Result, picture_kind
@@ -36,6 +39,18 @@ def protect_inputs(output: str, inputs: Iterable[str | None]) -> None:
         with suppress(OSError):
             if Path(output).samefile(source):
                 raise FileError(f"Writing {output} would replace the input. Choose another name.")
+
+
+def emit_table(table: Table, save: str | None, inputs: Sequence[str]) -> None:
+    """Write CSV to a file, or else to standard output."""
+    if save is None:
+        for chunk in csv_chunks(table):
+            shown = "\n".join(map(visible, chunk.split("\n"))) if sys.stdout.isatty() else chunk
+            click.echo(shown.encode(), nl=False)
+        return
+    protect_inputs(save, inputs)
+    write_csv(table, save)
+    remark(f"Wrote {counted(len(table), 'row')} to {save}.")
 
 
 @dataclass(frozen=True)

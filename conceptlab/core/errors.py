@@ -13,6 +13,10 @@ class TableError(ConceptLabError):
     """A table is malformed, or can be read in more than one way."""
 
 
+class OptionError(ConceptLabError, ValueError):
+    """An option's value is not allowed, or does not go with another's."""
+
+
 class UnknownValueError(ConceptLabError):
     """A name or a value is not among those that exist."""
 

@@ -80,7 +80,8 @@ def _numba() -> Any:
         given = False
 
         def on_start(self, started: Any) -> None:
-            is_ours = started.data["dispatcher"].py_func.__globals__.get("kernel") is kernel
+            names = started.data["dispatcher"].py_func.__globals__
+            is_ours = names.get("kernel") is kernel or names.get("inner_kernel") is inner_kernel
             if is_ours and not self.given:
                 self.given = True
                 print("Compiling; this takes some seconds, the first time only.", file=sys.stderr)

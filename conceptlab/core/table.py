@@ -60,6 +60,11 @@ class Categorical:
     def categorical(self) -> "Categorical":
         return self
 
+    def at(self, rows: Rows) -> Floats:
+        """The codes in some rows as floats, NaN where missing."""
+        codes = self.codes[rows]
+        return np.where(codes == ABSENT, np.nan, codes.astype(np.float64))
+
 
 @dataclass(frozen=True, eq=False)
 class Numeric:
@@ -75,8 +80,7 @@ class Numeric:
 
     @cached_property
     def numbers(self) -> Floats:
-        pool = self.pool.astype(np.float64, copy=False)
-        return pool if self.picks is None else np.append(pool, np.nan)[self.picks]
+        return self.at(slice(None))
 
     def __len__(self) -> int:
         return len(self.pool if self.picks is None else self.picks)
@@ -88,6 +92,12 @@ class Numeric:
     @property
     def missing(self) -> Flags:
         return np.isnan(self.pool) if self.picks is None else np.asarray(self.picks == ABSENT)
+
+    def at(self, rows: Rows) -> Floats:
+        """The numbers in some rows, without unpacking the whole column."""
+        if self.picks is None:
+            return self.pool[rows].astype(np.float64, copy=False)
+        return np.append(self.pool, np.nan)[self.picks[rows]]
 
     def take(self, rows: Rows) -> "Numeric":
         return Numeric(self.name, (self.pool if self.picks is None else self.numbers)[rows])

@@ -62,7 +62,7 @@ class Result(ABC):
         return as_text(self.answer())
 
     def _repr_html_(self) -> str:
-        return _illustrated(self.picture(), self.answer())
+        return illustrated(self.picture(), self.answer())
 
 
 def picture_kind(path: PathLike) -> str:
@@ -80,7 +80,7 @@ def draw(picture: Picture, path: PathLike, blocks: Iterable[Block] = ()) -> None
     if kind == "html":
         blocks = list(blocks)
         titles = [block.text for block in blocks if isinstance(block, Heading)]
-        data = as_page(titles[-1] if titles else "", _illustrated(picture, blocks)).encode()
+        data = as_page(titles[-1] if titles else "", illustrated(picture, blocks)).encode()
     else:
         data = _rendered(picture, kind)
     write_file(path, data)
@@ -98,6 +98,6 @@ def _rendered(picture: Picture, kind: str) -> bytes:
     return render_plot(picture, kind)
 
 
-def _illustrated(picture: Picture, blocks: Iterable[Block]) -> str:
+def illustrated(picture: Picture, blocks: Iterable[Block]) -> str:
     svg = _rendered(picture, "svg").decode()
     return f"<div>{svg[svg.index('<svg') :]}{as_html(blocks)}</div>"

@@ -37,6 +37,12 @@ def checked_domain(name: str, domain: Iterable[object]) -> tuple[str, ...]:
     return values
 
 
+def _pooled(name: str, words: Words, pool: np.ndarray) -> Numeric:
+    found = ~np.isnan(pool)
+    picks = recode(words.codes, np.where(found, found.cumsum() - 1, ABSENT))
+    return Numeric(name, pool[found], picks)
+
+
 class ColumnReader:
     """Types the columns of one sheet, and notes each decision that was not plain."""
 
@@ -78,8 +84,24 @@ class ColumnReader:
             self.notes.append(f"{name} holds codes such as {code}: categories")
             return None
         self._note_twins(name, numerals, pool[found])
-        picks = recode(words.codes, np.where(found, found.cumsum() - 1, ABSENT))
-        return Numeric(name, pool[found], picks)
+        return _pooled(name, words, pool)
+
+    def known_numbers(self, name: str, cells: Cells) -> Numeric:
+        """A column that must hold numbers, since it did in training."""
+        if not isinstance(cells, Words):
+            return Numeric(name, cells)
+        texts = [spell(text) for text in cells.spellings]
+        mark = self._decimal_mark(name, texts)
+        pool = np.array([parse_number(text, mark) for text in texts], dtype=float)
+        found = ~np.isnan(pool)
+        is_word = ~found & np.array([not is_not_available(text) for text in texts], bool)
+        if (strangers := cells.rows_with(is_word)).any():
+            row = int(strangers.argmax())
+            raise TableError(
+                f"{name} must be a number, but {self.sheet.where(row)} has "
+                f"{shortened(cells.text(row))!r}. Correct that cell, or write ? if it is missing."
+            )
+        return _pooled(name, cells, pool)
 
     def _note_twins(self, name: str, texts: list[str], numbers: np.ndarray) -> None:
         """3.1 and 3.10 are one number, but may be two versions."""
@@ -118,8 +140,9 @@ class ColumnReader:
         doubtful = next((t for t in texts if ("," in t or "." in t) and is_number(t)), None)
         if doubtful is None:
             return "."
-        if self.table_mark or "," not in doubtful or self.sheet.separator == ";":
-            return self.table_mark or ("," if "," in doubtful else ".")
+        mark = self.table_mark or self.usual_mark
+        if mark or "," not in doubtful or self.sheet.separator == ";":
+            return mark or ("," if "," in doubtful else ".")
         raise TableError(
             f"In {name}, the comma in {doubtful} could mark decimals or thousands. "
             "Give --decimal , for the first or --decimal . for the second."

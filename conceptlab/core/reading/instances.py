@@ -2,52 +2,95 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, Protocol, Unpack
 
 from conceptlab.core.errors import TableError
 from conceptlab.core.files import naming_errors
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.columns import ColumnReader
 from conceptlab.core.reading.identifiers import is_identifier
-from conceptlab.core.reading.numerals import is_not_available, is_number
+from conceptlab.core.reading.matching import Domain
+from conceptlab.core.reading.numerals import is_not_available, is_number, parse_number
 from conceptlab.core.reading.options import Format, TableOptions, checked_options
 from conceptlab.core.reading.sheet import Cells, Sheet, Words, as_words
 from conceptlab.core.reading.sources import open_sheet, source_name
 from conceptlab.core.reading.tables import column_names, column_positions
 from conceptlab.core.spelling import Names, spell
-from conceptlab.core.table import UNNAMED, Categorical, Table, recode
+from conceptlab.core.table import UNNAMED, Categorical, Column, Table, recode
 
 Domains = Mapping[str, tuple[str, ...]]
+Kinds = Mapping[str, tuple[str, ...] | None]  # None for a column of numbers
 _UNKNOWN_STATE_ADVICE = "Correct the cell, or write ? if it is missing"
 
 
+class Origin(Protocol):
+    """How the training table was written."""
+
+    @property
+    def header(self) -> tuple[str, ...]: ...
+
+    @property
+    def decimal(self) -> str | None: ...
+
+
 def read_instances(
-    source: Any, domains: Domains, training: Table | None = None, /, **options: Unpack[TableOptions]
+    source: Any,
+    kinds: Kinds,
+    training: Origin | None = None,
+    target: Kinds | None = None,
+    /,
+    **options: Unpack[TableOptions],
 ) -> Table:
-    """Read rows that have all these columns, matched by name; further columns are ignored.
+    """Read rows that have all these columns, matched by name, and the target if it is there.
 
     Each column's values start with its known domain and go on with any that are new. Rows
     with no header must have just these columns, or all those of the training file, in order.
     """
     options, header = checked_options(options), () if training is None else training.header
+    mark, wanted = None if training is None else training.decimal, {**kinds, **(target or {})}
     with naming_errors(source_name(source)):
-        form = replace(
-            Format.of(options), expected=[*dict.fromkeys([*domains, *header])], as_text=True
-        )
+        form = Format.of(options)
+        as_text = form.as_text or mark == "," or _spelling_matters(wanted)
+        form = replace(form, expected=[*dict.fromkeys([*kinds, *header])], as_text=as_text)
         sheet = open_sheet(source, form)
-        names = _names_of(sheet, options.get("names"), domains, header)
-        positions = Names(names).positions(domains)
-        if absent := [name for name in domains if name not in positions]:
+        names = _names_of(sheet, options.get("names"), kinds, header)
+        positions = Names(names).positions(wanted)
+        if absent := [name for name in kinds if name not in positions]:
             raise _lacking(absent, names)
-        usual_mark = None if training is None or sheet.lines is None else training.decimal
+        usual_mark = None if sheet.lines is None else mark
         reader = ColumnReader(sheet, options.get("decimal"), usual_mark=usual_mark)
-        columns = [
-            _in_domain(reader, n, sheet.columns[p], domains[n]) for n, p in positions.items()
-        ]
         is_named = sheet.names is not None or "names" in options
         if not is_named and form.header is None and sheet.lines is not None:
-            _check_first_row_is_data(columns, domains)
-        return Table(tuple(columns), name=source_name(source) or UNNAMED, notes=sheet.notes)
+            _check_first_row_is_data(reader, positions, kinds)
+        columns = [_in_domain(reader, n, sheet.columns[p], wanted[n]) for n, p in positions.items()]
+        others = sorted(set(range(len(names))) - set(positions.values()))
+        return Table(
+            tuple(columns[: len(kinds)]),
+            columns[-1] if len(columns) > len(kinds) else None,
+            name=source_name(source) or UNNAMED,
+            notes=sheet.notes,
+            ids=tuple(
+                _as_written(names[n], sheet.columns[n])
+                for n in (others if target is not None else ())
+                if is_identifier(sheet, n, sheet.names)
+            ),
+        )
+
+
+def _spelling_matters(kinds: Kinds) -> bool:
+    """Whether numerals must be kept as they were written, which makes large files slower."""
+    domains = [values for values in kinds.values() if values is not None]
+    return len(domains) == len(kinds) or any(
+        is_number(value) and spell(parse_number(value)) != value
+        for values in domains
+        for value in values
+        if not value[:1].isalpha()
+    )
+
+
+def _as_written(name: str, cells: Cells) -> Categorical:
+    words = as_words(cells)
+    return Categorical(name, tuple(words.spellings), words.codes)
 
 
 def read_observations(source: Any, domains: Domains, /, **options: Unpack[TableOptions]) -> Table:
@@ -108,7 +151,7 @@ def _lacking(absent: Sequence[str], present: Sequence[object]) -> TableError:
 
 
 def _names_of(
-    sheet: Sheet, given: Sequence[str] | None, domains: Domains, header: Sequence[str]
+    sheet: Sheet, given: Sequence[str] | None, domains: Kinds, header: Sequence[str]
 ) -> Sequence[str]:
     """The names that were given or read, or else the known ones that fit the sheet's width."""
     if sheet.names is not None or given is not None:
@@ -123,9 +166,13 @@ def _names_of(
 
 
 def _in_domain(
-    reader: ColumnReader, name: str, cells: Cells, known: tuple[str, ...]
-) -> Categorical:
+    reader: ColumnReader, name: str, cells: Cells, known: tuple[str, ...] | None
+) -> Column:
+    if known is None:
+        return reader.known_numbers(name, cells)
     words = as_words(cells)
+    if tuple(words.spellings) == known:
+        return Categorical(name, known, words.codes)
     new: dict[str, int] = {}
     codes = [
         len(known) + new.setdefault(spell(text), len(new)) if code is None else code
@@ -134,11 +181,15 @@ def _in_domain(
     return Categorical(name, (*known, *new), recode(words.codes, codes))
 
 
-def _check_first_row_is_data(columns: Sequence[Categorical], domains: Domains) -> None:
+def _check_first_row_is_data(
+    reader: ColumnReader, positions: Mapping[str, int], kinds: Kinds
+) -> None:
     """A first row of nothing but new words is a header with other names."""
-    first = [column[0] for column in columns]
-    if all(
-        cell is not None and cell not in domains[column.name] and not is_number(cell)
-        for cell, column in zip(first, columns, strict=True)
-    ):
-        raise _lacking(list(domains), first)
+    first = []
+    for name, known in kinds.items():
+        cells = reader.sheet.columns[positions[name]]
+        text = cells.text(0) if isinstance(cells, Words) else ""
+        if is_number(text) or is_not_available(text) or Domain(known or ()).code(text) is not None:
+            return
+        first.append(text)
+    raise _lacking(list(kinds), first)

@@ -1,0 +1,120 @@
+"""`conceptlab predict`."""
+
+from typing import Any
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.cli.output import View, emit_table, print_json, protect_inputs, remark, view_options
+from conceptlab.cli.tables import format_options, say_how_read
+from conceptlab.core.errors import OptionError, TableError
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.table import Categorical, Column, Numeric, Table
+from conceptlab.learning.model import Model, load
+from conceptlab.show.document import Block, Heading
+
+_MOST_EXPLAINED = 50
+
+
+@click.command()
+@click.argument("saved", metavar="MODEL")
+@click.argument("source", metavar="TABLE")
+@click.option("--probabilities", is_flag=True, help="Add each class's probability.")
+@click.option("--row", metavar="N", type=click.IntRange(1), help="Give the reasons for row N.")
+@click.option("--save", metavar="FILE", help="Write the predictions as .csv.")
+@view_options
+@format_options
+def predict(
+    saved: str,
+    source: str,
+    probabilities: bool,
+    row: int | None,
+    save: str | None,
+    view: View,
+    reading: TableOptions,
+) -> None:
+    """Predict each row of a table with a saved model, as CSV.
+
+    Columns are matched by name. Ids are repeated, and if the table has the target, the
+    predictions are scored. --steps gives the reasons for the first rows, and --draw for one.
+
+    \b
+    Example:  conceptlab predict tennis.json playtennis --row 1 --draw path.png
+    """
+    model: Model = load(saved)
+    table, inputs = model.schema.read(source, labelled=True, **reading), [saved, source]
+    unseen = list(model.schema.unseen(table))
+    say_how_read(table, [f"new values count as missing: {listed(unseen, 5)}"] if unseen else [])
+    if probabilities and not model.schema.classes:
+        raise OptionError(f"{model.schema.target} is a number, so it has no probabilities.")
+    is_explained = row is not None or view.draw is not None
+    if is_explained and (row or 1) > len(table):
+        raise TableError(f"There is no row {row or 1}: {table.name} has {len(table):,}.")
+    answers = model.answers(table)
+    if (score := _score(model, table, answers)) and row is None:
+        remark(score)
+    if save is not None or not (row or view.steps or view.as_json or view.as_latex):
+        emit_table(_predictions(model, table, answers, probabilities), save, inputs)
+    if row is not None:
+        view.show(model.reasons(table.take([row - 1])), inputs)
+        return
+    if view.as_json:
+        print_json(_as_json(model, table, answers, view.steps))
+    elif view.steps or view.as_latex:
+        view.print(lambda: _reasons(model, table), dict)
+    if view.draw is not None:
+        protect_inputs(view.draw, inputs)
+        model.reasons(table.take([0])).draw(view.draw)
+        remark(f"Drew row 1 to {view.draw}.")
+
+
+def _score(model: Model, table: Table, answers: NDArray[Any]) -> str:
+    if table.target is None or (gaps := table.target.missing).all():
+        return ""
+    misses = answers[~gaps] - table.target.at(~gaps)
+    if not model.schema.classes:
+        error = np.sqrt(np.mean(misses**2))
+        return f"Root mean square error {error:.6g}, on {counted(len(misses), 'row')}."
+    right = np.count_nonzero(misses == 0)
+    return f"Right on {right:,} of {counted(len(misses), 'row')} ({right / len(misses):.1%})."
+
+
+def _predictions(model: Model, table: Table, answers: NDArray[Any], with_shares: bool) -> Table:
+    target, classes = model.schema.target, model.schema.classes
+    columns: list[Column] = [
+        Categorical(target, classes, answers) if classes else Numeric(target, answers)
+    ]
+    if with_shares:
+        shares = zip(classes or (), model.shares(table).round(12).T, strict=True)
+        columns += [Numeric(f"P({target}={label})", column) for label, column in shares]
+    return Table((*table.ids, *columns))
+
+
+def _reasons(model: Model, table: Table) -> list[Block]:
+    blocks: list[Block] = []
+    for row in range(min(len(table), _MOST_EXPLAINED)):
+        blocks += [
+            Heading(f"Row {row + 1}: {block.text}") if isinstance(block, Heading) else block
+            for block in model.reasons(table.take([row])).answer()
+        ]
+    if len(table) > _MOST_EXPLAINED:
+        blocks.append(Heading(f"... and {len(table) - _MOST_EXPLAINED:,} more rows; see --row"))
+    return blocks
+
+
+def _as_json(model: Model, table: Table, answers: NDArray[Any], steps: bool) -> dict[str, Any]:
+    schema = model.schema
+    found: dict[str, Any] = {
+        "rows": len(table),
+        "attributes": schema.names,
+        "target": schema.target,
+        "predictions": (schema.labels[answers] if schema.classes else answers).tolist(),
+    }
+    if schema.classes:
+        found |= {"classes": model.classes, "probabilities": model.shares(table).tolist()}
+    if steps:
+        rows = range(min(len(table), _MOST_EXPLAINED))
+        found["steps"] = [model.reasons(table.take([row])).to_json() for row in rows]
+    return found

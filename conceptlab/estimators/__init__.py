@@ -1,0 +1,1 @@
+"""scikit-learn estimators, which only adapt the learners."""

@@ -1,0 +1,135 @@
+"""What turns a learner into an estimator: X and y in, and scikit-learn's conventions out.
+
+Unlike `read_table`, this guesses nothing: text is categories, numbers are numbers, and every
+column is used.
+"""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from conceptlab.core.reading.columns import ColumnReader
+from conceptlab.core.reading.frames import sheet_in_memory
+from conceptlab.core.reading.options import Format
+from conceptlab.core.reading.sheet import Sheet, Words
+from conceptlab.core.spelling import spell
+from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
+from conceptlab.learning.model import Encoded, Model
+from conceptlab.learning.training import Training, prepare
+
+_NUMBERS = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
+
+
+class Adapter(BaseEstimator):  # type: ignore[misc]
+    """A subclass lists its parameters in __init__ and supplies `_learn`. The model is `model_`."""
+
+    model_: Model
+
+    def _learn(self, rows: Training) -> Model:
+        raise NotImplementedError
+
+    def _target(self, y: NDArray[Any]) -> tuple[Column, str]:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        name = getattr(y, "name", None)
+        cells = self._cells(X, reset=True)
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        check_consistent_length(cells[0], y)
+        names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(len(cells))])
+        target, task = self._target(y)
+        if isinstance(name, str) and name:
+            target = replace(target, name=name)
+        table = Table(tuple(map(_column, names, cells)), target)
+        self.model_ = self._learn(prepare(table, task, sample_weight))
+        return self
+
+    def _encoded(self, X: Any) -> Encoded:
+        check_is_fitted(self, "model_")
+        schema = self.model_.schema
+        is_plain = type(X) is np.ndarray and X.dtype.kind == "f" and X.size
+        fits = is_plain and schema.is_numeric and X.shape[1:] == (self.n_features_in_,)
+        if fits and not hasattr(self, "feature_names_in_"):
+            return X  # type: ignore[no-any-return]
+        columns = tuple(map(_column, schema.names, self._cells(X, reset=False)))
+        return schema.matched(Table(columns))
+
+    def _cells(self, X: Any, reset: bool) -> list[Any]:
+        """Each column as floats or as words."""
+        is_frame = hasattr(type(X), "columns") and hasattr(X, "dtypes")
+        if is_frame and 0 not in X.shape:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return _cells_of_frame(X)
+        is_mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "OU"
+        if not is_mixed and getattr(getattr(X, "dtype", None), "kind", "f") not in "OUT":
+            return list(validate_data(self, X, reset=reset, **_NUMBERS).T)
+        X = validate_data(self, X, reset=reset, dtype=object, ensure_all_finite=False)
+        return [_cells_of_objects(column) for column in X.T]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
+    def _target(self, y: NDArray[Any]) -> tuple[Column, str]:
+        if y.dtype.kind not in "biuU":
+            check_classification_targets(y)
+        self.classes_ = np.unique(y) if y.dtype.kind != "O" else np.array(sorted(set(y)), object)
+        labels = tuple(map(spell, self.classes_.tolist()))
+        return Categorical("y", labels, self.classes_.searchsorted(y), declared=True), "classify"
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        rows = self._encoded(X)
+        return np.asarray(self.classes_.take(self.model_.answers(rows)))
+
+    def predict_proba(self, X: Any) -> Floats:
+        rows = self._encoded(X)
+        return self.model_.shares(rows)
+
+
+class Regressor(RegressorMixin, Adapter):  # type: ignore[misc]
+    def _target(self, y: NDArray[Any]) -> tuple[Column, str]:
+        return Numeric("y", check_array(y, ensure_2d=False, dtype=np.float64)), "regress"
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        rows = self._encoded(X)
+        return self.model_.answers(rows)
+
+
+def _cells_of_frame(frame: Any) -> list[Any]:
+    if hasattr(frame, "infer_objects"):
+        frame = frame.rename_axis(index=[None] * frame.index.nlevels).infer_objects()
+    cells = sheet_in_memory(frame, Format()).columns
+    for position, dtype in enumerate(frame.dtypes):
+        is_number = str(dtype).lower().startswith(("int", "uint", "float")) and "[" not in str(
+            dtype
+        )
+        if is_number and isinstance(cells[position], Words):  # infinite, or beyond 2^53
+            column = frame.iloc[:, position] if hasattr(frame, "iloc") else frame[:, position]
+            cells[position] = check_array(column, ensure_2d=False, **_NUMBERS)
+    return cells
+
+
+def _cells_of_objects(column: NDArray[Any]) -> Any:
+    if any(isinstance(cell, str) for cell in column):
+        return Words.of(column)
+    cells = [None if spell(cell) == "" else cell for cell in column]
+    return check_array(np.array(cells, np.float64), ensure_2d=False, **_NUMBERS)
+
+
+def _column(name: str, cells: Any) -> Column:
+    if isinstance(cells, Words):
+        return ColumnReader(Sheet(None, [cells]), keep_case=True).categories(name, cells)
+    return Numeric(name, cells)

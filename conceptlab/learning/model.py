@@ -1,0 +1,96 @@
+"""What every learnt model can do: predict, give its reasons, and be saved and opened."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import FileError, OptionError, TableError
+from conceptlab.core.files import PathLike
+from conceptlab.core.reading.frames import is_row
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.saving import State, load_state, reporting_damage, save_state
+from conceptlab.core.table import Floats, Table
+from conceptlab.learning.schema import Schema
+from conceptlab.show.result import Result
+
+Encoded = Table | NDArray[np.floating[Any]]
+
+
+class Model(Result):
+    """A package adds a kind of model as a `conceptlab.models` entry point named by `kind`."""
+
+    kind: ClassVar[str]
+    schema: Schema
+
+    @abstractmethod
+    def answers(self, rows: Encoded) -> NDArray[Any]:
+        """A class number or a number for each row that `encoded` gave."""
+
+    @abstractmethod
+    def shares(self, rows: Encoded) -> Floats:
+        """The probability of each class, for each such row."""
+
+    @abstractmethod
+    def reasons(self, row: Table) -> Result:
+        """Why one row from `Schema.read` gets its answer."""
+
+    @abstractmethod
+    def state(self) -> State: ...
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: State, schema: Schema) -> Self:
+        """Trust nothing in the state: raise ValueError if it is not one that `state` could give."""
+
+    @property
+    def classes(self) -> list[Any]:
+        """The labels, in the order of the columns of `probabilities`; none for a regression."""
+        return list(self.schema.labels.tolist())
+
+    def predict(self, rows: Any, **options: Unpack[TableOptions]) -> NDArray[Any]:
+        """A label or a number for each row of any table. Columns are matched by name."""
+        answers = self.answers(self.encoded(rows, **options))
+        return self.schema.labels.take(answers) if self.schema.classes else answers
+
+    def probabilities(self, rows: Any, **options: Unpack[TableOptions]) -> Floats:
+        """An array of rows by `classes`."""
+        if not self.schema.classes:
+            raise OptionError(f"{self.schema.target} is a number, so it has no probabilities.")
+        return self.shares(self.encoded(rows, **options))
+
+    def why(self, row: Any) -> Result:
+        """The reasons for one prediction. A row is a dict, a list of cells or a one-row table."""
+        is_cells = isinstance(row, list | tuple | np.ndarray) and not any(map(is_row, row))
+        row = dict(row) if hasattr(row, "keys") and getattr(row, "ndim", 1) == 1 else row
+        is_dict = isinstance(row, Mapping) and not any(map(is_row, row.values()))
+        table = self.schema.read([row] if is_cells or is_dict else row)
+        if len(table) != 1:
+            raise TableError(f"why takes one row, not {len(table):,}.")
+        return self.reasons(table)
+
+    def encoded(self, rows: Any, **options: Unpack[TableOptions]) -> Encoded:
+        """An array of floats that has just the model's numeric columns needs no reading."""
+        is_floats = type(rows) is np.ndarray and rows.dtype.kind == "f" and not options
+        if is_floats and rows.shape[1:] == (len(self.schema.names),) and self.schema.is_numeric:
+            return rows  # type: ignore[no-any-return]
+        if isinstance(rows, Table) and rows.attribute_names == self.schema.names and not options:
+            return self.schema.matched(rows)
+        return self.schema.read(rows, False, **options)
+
+    def save(self, path: PathLike) -> None:
+        """Write versioned JSON, whole or not at all. `conceptlab.load` opens it."""
+        save_state(path, self.kind, {**self.schema.state(), "model": self.state()})
+
+
+def load(path: PathLike) -> Any:
+    """Open a model of any kind that `save` wrote."""
+    from importlib.metadata import entry_points
+
+    state = load_state(path)
+    with reporting_damage(path):
+        for point in entry_points(group="conceptlab.models", name=state["kind"]):
+            return point.load().from_state(state["model"], Schema.from_state(state))
+    raise FileError(f"{path} holds a {state['kind']!r}, which no installed package can open.")

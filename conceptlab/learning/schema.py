@@ -1,0 +1,101 @@
+"""The columns that a model was trained on, and reading new rows to match them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.reading.instances import Kinds, read_instances
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.saving import State, require, saved_text, saved_texts
+from conceptlab.core.spelling import spell
+from conceptlab.core.table import ABSENT, Categorical, Column, Table
+
+_NUMERAL = re.compile(r"-?\d{1,15}(\.\d+)?(e[-+]\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Each attribute's values, and the target's classes; None stands for numbers."""
+
+    kinds: Kinds
+    target: str
+    classes: tuple[str, ...] | None
+    header: tuple[str, ...] = ()
+    decimal: str | None = None
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.kinds)
+
+    @cached_property
+    def domains(self) -> tuple[tuple[str, ...] | None, ...]:
+        return tuple(self.kinds.values())
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return all(values is None for values in self.domains)
+
+    @cached_property
+    def arities(self) -> NDArray[np.int64]:
+        return np.array([len(values or ()) for values in self.domains], np.int64)
+
+    @cached_property
+    def labels(self) -> NDArray[Any]:
+        """The classes as Python has them: numbers or truth values if they all are, or else text."""
+        classes = self.classes or ()
+        if set(classes) <= {"True", "False"}:
+            return np.array([name == "True" for name in classes])
+        if all(_NUMERAL.fullmatch(name) and spell(float(name)) == name for name in classes):
+            numbers = np.array(classes, np.float64)
+            return numbers.astype(np.int64) if set("".join(classes)).isdisjoint(".e") else numbers
+        return np.array(classes, object)
+
+    def read(self, rows: Any, labelled: bool = False, **options: Unpack[TableOptions]) -> Table:
+        """Rows with these attributes in order. If `labelled`, with any target and ids too."""
+        target = {self.target: self.classes} if labelled else None
+        return read_instances(rows, self.kinds, self, target, **options)
+
+    def matched(self, table: Table) -> Table:
+        """As `read`, for a table whose attributes are known to be in order."""
+        pairs = zip(table.attributes, self.domains, strict=True)
+        is_ready = all(getattr(column, "values", None) == values for column, values in pairs)
+        return table if is_ready else self.read(table)
+
+    def unseen(self, table: Table) -> Iterable[str]:
+        """Name the values in rows from `read` that training never met."""
+        for column, known in zip(table.attributes, self.domains, strict=True):
+            if isinstance(column, Categorical) and known is not None:
+                yield from (f"{column.name} = {value}" for value in column.values[len(known) :])
+
+    def columns(self, table: Table) -> list[Column]:
+        """The attributes of rows from `read`, with unseen values missing."""
+        return [
+            replace(c, values=known, codes=np.where(c.codes < len(known), c.codes, ABSENT))
+            if isinstance(c, Categorical) and known is not None and len(c.values) > len(known)
+            else c
+            for c, known in zip(table.attributes, self.domains, strict=True)
+        ]
+
+    def state(self) -> State:
+        return {
+            "attributes": [{"name": n, "values": values} for n, values in self.kinds.items()],
+            "target": {"name": self.target, "values": self.classes},
+            "header": self.header,
+            "decimal": self.decimal,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> "Schema":
+        *attributes, (target, classes) = (
+            (saved_text(c["name"]), None if c["values"] is None else saved_texts(c["values"]))
+            for c in (*state["attributes"], state["target"])
+        )
+        require(0 < len(attributes) == len(dict(attributes)), "its attributes are not distinct")
+        require(classes != () and state["decimal"] in (None, ".", ","), "its target is not valid")
+        header = saved_texts(state["header"])
+        return cls(dict(attributes), target, classes, header, state["decimal"])

@@ -1,0 +1,177 @@
+"""A table made ready to learn from: its task settled, and its usable rows weighed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import LimitError, OptionError, TableError
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.spelling import Matcher, find_name, spell
+from conceptlab.core.table import ABSENT, Categorical, Column, Floats, Numeric, Table, recode
+from conceptlab.learning.schema import Schema
+
+TASKS = ("classify", "regress")
+MOST_CLASSES = 2000
+LARGEST = 1e100  # squares and their sums must stay finite
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Targets are class numbers or numbers. `numbers` are the rows' own, counted from 1."""
+
+    schema: Schema
+    columns: Sequence[Column]
+    targets: Floats
+    weights: Floats
+    numbers: NDArray[Any]
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    @property
+    def classes(self) -> int:
+        return len(self.schema.classes or ())
+
+    def take(self, rows: NDArray[Any]) -> "Training":
+        columns = [column.take(rows) for column in self.columns]
+        return Training(
+            self.schema, columns, self.targets[rows], self.weights[rows], self.numbers[rows]
+        )
+
+    def others(self, source: Any) -> "Training":
+        """Further labelled rows, such as a validation set. A new class is numbered -1."""
+        table = self.schema.read(source, labelled=True)
+        if table.target is None:
+            raise TableError(f"{table.name} lacks the target, {self.schema.target}. Add it.")
+        targets = table.target.at(slice(None))
+        if self.classes:
+            targets[targets >= self.classes] = -1
+        numbers, columns = np.arange(1, len(table) + 1), self.schema.columns(table)
+        rows = Training(self.schema, columns, targets, np.ones(len(table)), numbers)
+        if not (targets >= 0 if self.classes else ~np.isnan(targets)).any():
+            raise TableError(f"No row of {table.name} has a known value of {self.schema.target}.")
+        return rows.take(~np.isnan(targets))
+
+
+def prepare(
+    table: Table, task: str | None, weights: Any = None, first_class: object = None
+) -> Training:
+    """`weights` is a column's name or a number for each row. `first_class` is put first."""
+    if table.target is None:
+        raise TableError(f"{table.name} has no target. Name one with target=.")
+    table, amounts = _weighed(table, weights)
+    target, notes = table.target, []
+    assert target is not None
+    numbers = np.arange(1, len(table) + 1)
+    for unused, why in ((target.missing, f"no {target.name}"), (amounts == 0, "a weight of 0")):
+        if unused.any():
+            notes.append(f"left out {counted(int(unused.sum()), 'row')} with {why}")
+    columns = list(table.attributes)
+    if notes:
+        kept = ~target.missing & (amounts > 0)
+        target, amounts, numbers = target.take(kept), amounts[kept], numbers[kept]
+        columns = [column.take(kept) for column in columns]
+    if not len(target):
+        raise TableError(f"{table.name} has no row with a value of {target.name} to learn from.")
+    if (mean := amounts.mean()) < 1:
+        amounts = amounts / mean
+        notes.append("scaled the weights to an average of 1")
+    columns = [_seen_only(column) for column in columns]
+    target = _target(target, task, first_class)
+    schema = Schema(
+        {c.name: c.values if isinstance(c, Categorical) else None for c in columns},
+        target.name,
+        target.values if isinstance(target, Categorical) else None,
+        table.header,
+        table.decimal,
+    )
+    return Training(schema, columns, target.at(slice(None)).copy(), amounts, numbers, tuple(notes))
+
+
+def _weighed(table: Table, weights: Any) -> tuple[Table, Floats]:
+    if weights is None:
+        return table, np.ones(len(table))
+    if isinstance(weights, str):
+        column = table.columns[find_name(weights, [c.name for c in table.columns])]
+        if column is table.target:
+            raise OptionError(f"{column.name} is the target and the weights. Give --target.")
+        if not isinstance(column, Numeric) or len(table.attributes) == 1:
+            raise TableError(f"The weights, {column.name}, must be numbers beside an attribute.")
+        others = tuple(other for other in table.attributes if other is not column)
+        table, weights = replace(table, attributes=others), column.numbers
+    try:
+        amounts = np.array(weights, np.float64)
+    except (TypeError, ValueError):
+        raise OptionError("The weights must be a column's name or a list of numbers.") from None
+    if amounts.shape != (len(table),):
+        raise OptionError(f"Give one weight for each of the {counted(len(table), 'row')}.")
+    if (wrong := ~((amounts >= 0) & (amounts <= LARGEST))).any():
+        row = int(wrong.argmax())
+        raise OptionError(
+            f"The weight of row {row + 1} is {spell(amounts[row]) or 'missing'}. "
+            f"Each must be a number from 0 to {LARGEST:g}."
+        )
+    if len(amounts) and not amounts.any():
+        raise OptionError("Every weight is zero. Give some row a positive weight.")
+    return table, amounts
+
+
+def _seen_only(column: Column) -> Column:
+    """Forget the values that no row has, unless they were declared."""
+    if isinstance(column, Numeric) or column.declared:
+        return column
+    seen = np.zeros(len(column.values) + 1, bool)
+    seen[column.codes] = True
+    if (seen := seen[:-1]).all():
+        return column
+    values = tuple(value for value, is_seen in zip(column.values, seen, strict=True) if is_seen)
+    return Categorical(
+        column.name, values, recode(column.codes, np.where(seen, seen.cumsum() - 1, ABSENT))
+    )
+
+
+def _target(target: Column, task: str | None, first_class: object) -> Column:
+    if (task or _evident_task(target)) == "regress":
+        if not isinstance(target, Numeric):
+            raise TableError(
+                f"Cannot regress on {target.name}, which holds {listed(target.values, 3)}."
+            )
+        if np.abs(target.numbers).max() > LARGEST:
+            raise LimitError(f"{target.name} has a number beyond {LARGEST:g}. Rescale it.")
+        if first_class is not None:
+            raise OptionError("--prefer-class is for classes, and this is a regression.")
+        return target
+    labels = _seen_only(target.categorical()).categorical()
+    if len(labels.values) > MOST_CLASSES:
+        raise LimitError(
+            f"The target {target.name} has {len(labels.values):,} classes; the limit is "
+            f"{MOST_CLASSES:,}. Name another with --target, or for numbers use CART to regress."
+        )
+    return labels if first_class is None else _leading_with(labels, first_class)
+
+
+def _evident_task(target: Column) -> str:
+    if isinstance(target, Categorical):
+        return "classify"
+    numbers = target.numbers
+    if ((numbers == numbers.min()) | (numbers == numbers.max())).all():
+        return "classify"
+    if (numbers != np.floor(numbers)).any():
+        return "regress"
+    raise OptionError(
+        f"The target {target.name} holds whole numbers, which may be classes or amounts. "
+        "Give --task classify or --task regress."
+    )
+
+
+def _leading_with(labels: Categorical, label: object) -> Categorical:
+    first = Matcher(labels.values).find(spell(label))
+    if first is None:
+        raise OptionError(f"There is no class {label!r}. Choose from: {listed(labels.values)}.")
+    order = [first, *range(first), *range(first + 1, len(labels.values))]
+    values = tuple(labels.values[code] for code in order)
+    return Categorical(labels.name, values, recode(labels.codes, np.argsort(order)))

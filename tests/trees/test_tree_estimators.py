@@ -1,0 +1,77 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from pytest import approx
+from sklearn.datasets import load_iris
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from tree_oracle import random_rows
+
+import trees
+from trees.estimators import C45Classifier, CARTClassifier, CARTRegressor, ID3Classifier
+
+CLASSIFIERS = {ID3Classifier: trees.id3, C45Classifier: trees.c45, CARTClassifier: trees.cart}
+
+
+@parametrize_with_checks([ID3Classifier(), C45Classifier(), CARTClassifier(), CARTRegressor()])
+def test_the_estimator_contract(estimator, check):
+    check(estimator)
+
+
+def x_and_y(seed):
+    frame = pd.DataFrame(random_rows(seed, 120, 0.1))
+    return frame.drop(columns="y"), frame["y"]
+
+
+@pytest.mark.parametrize("estimator", CLASSIFIERS)
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda x: x,
+        lambda x: x.astype({"colour": "category", "size": "Int64", "mass": object}),
+        lambda x: x.rename_axis("id"),
+        lambda x: pl.DataFrame(x.astype(object).where(x.notna(), None).to_dict("list")),
+        lambda x: x.to_numpy(),
+        lambda x: x.to_numpy().tolist(),
+    ],
+)
+def test_text_columns_are_taken_as_they_are(estimator, form):
+    (x, y), (new, _) = x_and_y(0), x_and_y(1)
+    new.loc[0, "colour"] = "unheard of"
+    fitted = estimator(max_depth=3).fit(form(x), y)
+    tree = CLASSIFIERS[estimator]((x, y), max_depth=3, domains={"y": fitted.classes_})
+    assert fitted.predict_proba(form(new)) == approx(tree.probabilities(new))
+    assert fitted.predict(form(new)).tolist() == tree.predict(new).tolist()
+    assert fitted.feature_importances_ == approx(list(tree.importances.values()))
+
+
+def test_digits_in_text_are_categories_and_no_column_is_dropped():
+    x = pd.DataFrame({"id": range(6), "zip": ["1", "2", "3"] * 2})
+    fitted = CARTClassifier().fit(x, [0, 1, 0] * 2)
+    assert fitted.tree_.text() == "zip in {1, 3}: 0 (4)\nzip = 2: 1 (2)"
+    assert fitted.feature_importances_.tolist() == [0, 1]
+
+
+def test_a_grid_search_over_a_pipeline():
+    x, y = x_and_y(2)
+    grid = {"c45classifier__max_depth": [0, 4], "c45classifier__missing": ["fractional", "mode"]}
+    pipeline = make_pipeline(FunctionTransformer(), C45Classifier())
+    search = GridSearchCV(pipeline, grid, cv=3, scoring="balanced_accuracy").fit(x, y)
+    assert search.best_params_["c45classifier__max_depth"] == 4
+
+
+@pytest.mark.parametrize("estimator", CLASSIFIERS)
+def test_boosting_whose_weights_sum_to_one(estimator):
+    x, y = load_iris(return_X_y=True)
+    assert AdaBoostClassifier(estimator(max_depth=1), n_estimators=10).fit(x, y).score(x, y) > 0.9
+
+
+def test_a_pickle_holds_no_training_rows():
+    x = np.random.default_rng(0).normal(size=(5000, 4))
+    assert len(pickle.dumps(CARTRegressor(max_depth=2).fit(x, x[:, 0]))) < 5000

@@ -1,0 +1,233 @@
+"""Each column's best test at a node, and the choice among them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.kernel import inner_kernel
+from conceptlab.core.table import Flags, Floats
+from trees.growing.dealing import Ints
+from trees.growing.lists import FLAG_BITS, GAP, NEW, Entries
+from trees.growing.rule import GINI, SQUARED_ERROR, SplitRule
+from trees.growing.scans import (
+    Tallies,
+    Terms,
+    branch_by_value,
+    cut_by_entropy,
+    cut_by_gini,
+    cut_by_mean,
+    middle_cut,
+    x_log_x,
+)
+from trees.growing.subsets import Runs, order_runs
+
+# What became of a column, from worst to best.
+SPENT, TOO_LIGHT, NO_GAIN, ALLOWED, CONTENDER, TIED, CHOSEN = range(7)
+NONE = -1
+AVERAGE_SLACK = 1e-3
+_FEW_ROWS = 32
+CANDIDATE = np.dtype(
+    [(name, np.float64) for name in ("gain", "penalty", "split_information", "merit")]
+    + [(name, np.int32) for name in ("status", "known", "position", "cuts")]
+)
+Candidates = NDArray[np.void]
+
+
+class Columns(NamedTuple):
+    is_numeric: Flags
+    in_average: Flags
+    priority: Ints  # the columns, in the order in which they win ties
+    close: Ints  # for release 8, the row of `cells` for a column with very close numbers; or 0
+    cells: Floats
+
+
+class Bench(NamedTuple):
+    """Room to work on one node."""
+
+    moments: Floats
+    numbering: Ints
+    totals: Floats
+    tallies: Tallies
+    runs: Runs
+    spare: Entries
+    candidates: Candidates
+
+
+class Focus(NamedTuple):
+    classes: int
+    weight: float
+    moment: float  # 0 but for rounding, which would decide ties if it were ignored
+
+
+@inner_kernel
+def focus(
+    rows: Ints, weights: Floats, targets: Floats, stats: Floats, rule: SplitRule, bench: Bench
+) -> Focus:
+    """Lay out a node's labels and moments. A number is centred, and scaled to a variance of 1."""
+    classes, total, moment = 0, 0.0, 0.0
+    if rule.impurity == SQUARED_ERROR:
+        scale = math.sqrt(stats[0]) / math.sqrt(stats[2])
+        for place in range(len(rows)):
+            bench.moments[place] = weights[place] * ((targets[rows[place]] - stats[1]) * scale)
+            moment += bench.moments[place]
+        return Focus(classes, stats[0], moment)
+    for label in range(len(stats)):
+        bench.numbering[label] = classes
+        if stats[label] > 0:
+            bench.totals[classes] = stats[label]
+            classes, total = classes + 1, total + stats[label]
+    # For two classes Gini's index is twice the variance of a label of 0 or 1.
+    mean, scale = bench.totals[1] / total, math.sqrt(2)
+    for place in range(len(rows)):
+        label = min(bench.numbering[int(targets[rows[place]])], classes - 1)
+        bench.tallies.labels[place] = label
+        bench.moments[place] = weights[place] * ((label - mean) * scale)
+        moment += bench.moments[place]
+    return Focus(classes, total, moment)
+
+
+@inner_kernel
+def _known_part(
+    entries: Entries, weights: Floats, moments: Floats, tallies: Tallies, node: Focus
+) -> tuple[int, float, float]:
+    """The number, weight and moment of the rows that have a value. Their classes go in `known`."""
+    size, weight, moment = len(entries), node.weight, node.moment
+    while entries[size - 1] & GAP:
+        size -= 1
+        row = entries[size] >> FLAG_BITS
+        weight, moment = weight - weights[row], moment - moments[row]
+        if node.classes:
+            tallies.known[tallies.labels[row]] -= weights[row]
+    return size, weight, moment
+
+
+@inner_kernel
+def _cut_as_release_8(
+    entries: Entries, weights: Floats, tallies: Tallies, terms: Terms, rows: Ints, cells: Floats
+) -> tuple[float, int, float, int]:
+    """A cut pays the bits that name it among those tried.
+
+    Release 8 tries none between very close numbers. Here those are used too, if that pays better.
+    """
+    best = cut_by_entropy(entries, weights, tallies, terms, rows, cells[:0])
+    if len(cells) and best[3]:
+        apart = cut_by_entropy(entries, weights, tallies, terms, rows, cells)
+        if apart[3] and apart[0] - math.log2(apart[3]) >= best[0] - math.log2(best[3]):
+            return apart
+    return best
+
+
+@inner_kernel
+def weigh_columns(
+    lists: Entries,
+    start: int,
+    rows: Ints,
+    weights: Floats,
+    node: Focus,
+    columns: Columns,
+    rule: SplitRule,
+    bench: Bench,
+) -> None:
+    """Fill in each column's candidate. Its gain counts known rows only, times their share.
+
+    This stays one function because, in the many small nodes, calls cost more than scans.
+    """
+    (labels, known, left, table), (classes, total, _) = bench.tallies, node
+    tallies = Tallies(labels, known[:classes], left[:classes], table)
+    moments, margin, bar = bench.moments, rule.tolerance * total, -total
+    by_mean = rule.impurity == SQUARED_ERROR or (rule.impurity == GINI and classes == 2)
+    for column in range(len(lists)):
+        entries, candidate = lists[column, start : start + len(rows)], bench.candidates[column]
+        candidate["status"], is_numeric = SPENT, columns.is_numeric[column]
+        if entries[0] & GAP:
+            continue
+        for label in range(classes):
+            known[label] = bench.totals[label]
+        size, weight, moment = _known_part(entries, weights, moments, tallies, node)
+        last_run = size - 1
+        while not entries[last_run] & NEW:
+            last_run -= 1
+        if last_run == 0:
+            continue
+        least = max(rule.least_branch, 1e-12 * total)
+        if rule.release_8 and is_numeric:
+            least = max(least, min(0.1 * weight / len(known), 25) - rule.tolerance)
+        candidate["status"], candidate["known"], candidate["penalty"] = TOO_LIGHT, size, 0
+        terms, first, spread = Terms(weight, least, bar, margin), 0.0, 0.0
+        if weight < 2 * least:
+            continue
+
+        entries = entries[: last_run + 1 if is_numeric else size]
+        if rule.subsets and not is_numeric:
+            order_runs(entries, weights, moments, tallies, terms, bench.runs, bench.spare)
+        if not rule.subsets and not is_numeric:
+            fall, spread, heavy, light = branch_by_value(entries, weights, tallies, weight, least)
+            position = size if heavy > 1 and (rule.release_8 or not light) else 0
+        elif by_mean:
+            fall, position = cut_by_mean(entries, weights, moments, moment / weight, terms)
+        elif rule.impurity == GINI:
+            fall, position = cut_by_gini(entries, weights, tallies, terms)
+        else:
+            close = columns.close[column]
+            cells = columns.cells[close] if close else columns.cells[0, :0]
+            fall, position, first, cuts = _cut_as_release_8(
+                entries, weights, tallies, terms, rows, cells
+            )
+            spread = x_log_x(first, table) + x_log_x(weight - first, table)
+            if rule.release_8 and cuts:
+                candidate["cuts"], candidate["penalty"] = cuts, math.log2(cuts) / total
+        if not position:
+            continue
+
+        gain = max(fall / total, 0) - candidate["penalty"]
+        candidate["status"], candidate["gain"], candidate["position"] = ALLOWED, gain, position
+        if gain < rule.tolerance and (is_numeric if rule.release_8 else size < len(rows)):
+            candidate["status"] = NO_GAIN  # sharing out gaps for nothing would never end
+        elif gain < rule.tolerance and _FEW_ROWS < size != position:
+            candidate["position"] = middle_cut(entries, weights, terms)
+        elif not (rule.thorough or rule.by_ratio):
+            bar = max(bar, fall - 3 * margin)
+        if rule.by_ratio:
+            spread += x_log_x(total - weight, table)
+            candidate["split_information"] = (x_log_x(total, table) - spread) / total
+
+
+@inner_kernel
+def average_gain(candidates: Candidates, in_average: Flags) -> float:
+    total, count = 0.0, 0
+    for column in range(len(candidates)):
+        if candidates[column]["status"] >= ALLOWED and in_average[column]:
+            total, count = total + candidates[column]["gain"], count + 1
+    return total / count if count else math.inf
+
+
+@inner_kernel
+def choose(candidates: Candidates, columns: Columns, rule: SplitRule) -> tuple[int, int]:
+    """The column with the best gain, or the best ratio among those of average gain or more.
+
+    Also counts the columns that tie with it.
+    """
+    bar = -math.inf
+    if rule.by_ratio:
+        slack = AVERAGE_SLACK if rule.release_8 else rule.tolerance
+        bar = average_gain(candidates, columns.in_average) - slack
+    best, most = NONE, 0.0 if rule.release_8 else -math.inf
+    for column in columns.priority:
+        candidate = candidates[column]
+        if candidate["status"] == ALLOWED and candidate["gain"] >= bar:
+            divisor = candidate["split_information"] if rule.by_ratio else 1.0
+            merit = candidate["gain"] / divisor if divisor > rule.tolerance else 0.0
+            candidate["status"], candidate["merit"] = CONTENDER, merit
+            if merit > most + rule.tolerance:
+                best, most = column, merit
+    if best == NONE:
+        return NONE, 0
+    ties = -1
+    for column in range(len(candidates)):
+        candidate = candidates[column]
+        if candidate["status"] == CONTENDER and candidate["merit"] >= most - rule.tolerance:
+            candidate["status"], ties = TIED, ties + 1
+    candidates[best]["status"] = CHOSEN
+    return best, ties

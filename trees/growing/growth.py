@@ -1,0 +1,97 @@
+"""Growing a whole tree, its subtrees side by side; and growing it again slowly, to watch."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from conceptlab.core.table import Floats
+from conceptlab.core.threads import in_threads
+from trees.growing.candidates import NO_GAIN, Candidates, average_gain
+from trees.growing.dealing import Ints
+from trees.growing.grower import NODES, Sapling, tally
+from trees.growing.harvest import grafted, harvest
+from trees.growing.lists import FLAG_BITS, fill_list
+from trees.growing.nursery import Nursery, Seed
+from trees.growing.task import Task
+from trees.nodes import Nodes
+
+_PLAIN_SECONDS_PER_ROW = 2e-6
+_CELLS_WORTH_THREADS = 100_000
+_ROWS_WORTH_SORTING_IN_THREADS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The grower's view of one node. `first_sides` has each column's rows before its best cut."""
+
+    node: int
+    rows: Ints
+    weights: Floats
+    candidates: Candidates
+    first_sides: list[Ints]
+    average: float
+
+
+def grown(task: Task) -> Nodes:
+    """Subtrees are set apart by their size alone, so the tree is the same on any machine."""
+    trunk = _planted(task)
+    points: list[int] = []
+
+    def seeds() -> Iterator[Seed]:
+        most = len(task.targets) // 4
+        least = _CELLS_WORTH_THREADS // 10 // len(task.columns) + most // 50
+        while waiting := trunk.next_node():
+            node, rows = waiting
+            if least < rows <= most:
+                points.append(node)
+                yield trunk.seed()
+                trunk.skip()
+            else:
+                trunk.advance(1 if rows > most else least)
+
+    if task.cells < _CELLS_WORTH_THREADS:
+        return harvest(task, *grafted(trunk.finish(), []))
+
+    def finished(seed: Seed) -> Sapling:
+        return Nursery(task, seed).finish()
+
+    subtrees = list(in_threads(finished, seeds()))
+    return harvest(task, *grafted(trunk.tree, list(zip(points, subtrees, strict=True))))
+
+
+def steps(task: Task, nodes: Nodes, wanted: Container[int]) -> Iterator[Step]:
+    """Grow the wanted nodes again, which must include their ancestors."""
+    nursery = _planted(task)
+    watched = replace(task, rule=task.rule._replace(thorough=True))
+    numbers = [0]  # of the new nodes, in the old tree
+    while waiting := nursery.next_node():
+        if (node := numbers[waiting[0]]) not in wanted:
+            nursery.skip()
+            continue
+        seed = nursery.seed()
+        candidates = Nursery(watched, seed).weigh()
+        sizes = np.where(candidates["status"] >= NO_GAIN, candidates["position"], 0)
+        sides = [
+            seed.rows[e[:size] >> FLAG_BITS] for e, size in zip(seed.lists, sizes, strict=True)
+        ]
+        average = average_gain(candidates, task.kinds.in_average)
+        yield Step(node, seed.rows, seed.weights, candidates, sides, average)
+        nursery.advance()
+        numbers.extend(nodes.children(node)[: nursery.tree.sizes[NODES] - len(numbers)])
+
+
+def _planted(task: Task) -> Nursery:
+    size = len(task.targets)
+    lists, jobs = np.empty((len(task.columns), size), np.uint32), range(len(task.columns))
+    in_parallel = size >= _ROWS_WORTH_SORTING_IN_THREADS
+    list(in_threads(lambda n: fill_list(task.columns[n], lists[n]), jobs, in_parallel))
+    seed = Seed(
+        np.arange(size, dtype=np.int32), task.weights.copy(), lists, np.empty(task.classes or 3), 0
+    )
+    count = tally.given(size * _PLAIN_SECONDS_PER_ROW)
+    is_open = count(seed.rows, seed.weights, task.targets, seed.stats, task.rule)
+    nursery = Nursery(task, seed)
+    if not is_open or task.rule.most_depth == 0:
+        nursery.skip()
+    return nursery

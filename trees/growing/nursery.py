@@ -1,0 +1,124 @@
+"""The memory in which the grower works on one subtree, enlarged when it asks for more."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import LimitError
+from conceptlab.core.table import Floats
+from trees.growing.candidates import CANDIDATE, NONE, Bench, Candidates
+from trees.growing.dealing import Ints, empty_hands
+from trees.growing.grower import NODES, WAITING, WANTED_ROWS, Arena, Sapling, grow
+from trees.growing.lists import Entries
+from trees.growing.scans import Tallies
+from trees.growing.subsets import empty_runs
+from trees.growing.task import Task
+
+MOST_CELLS = 2**30
+_CELLS_BETWEEN_BREATHS = 20_000_000  # Ctrl-C is heard only outside compiled code
+_FIRST_ROOM_IN_STATS = 2**20
+_PLAIN_SECONDS_PER_CELL = 5e-6
+
+
+class Seed(NamedTuple):
+    """A node that waits to be divided."""
+
+    rows: Ints
+    weights: Floats
+    lists: Entries
+    stats: Floats
+    depth: int
+
+
+class Nursery:
+    """Grows a seed, whose arrays it uses up."""
+
+    def __init__(self, task: Task, seed: Seed) -> None:
+        self._task, self._rows = task, len(seed.rows)
+        self._values = max(2, min(int(task.arities.max()), self._rows))
+        self._hands = empty_hands(self._rows, self._values)
+        self._move_into(*seed[:3])
+        room = min(2 * self._rows, _FIRST_ROOM_IN_STATS // len(seed.stats))
+        links, stack, routes = (np.empty((room, width), np.int32) for width in (3, 4, 2))
+        stats, sizes = np.empty((room, len(seed.stats))), np.zeros(6, np.int64)
+        links[0], stats[0], stack[0] = (NONE, NONE, 0), seed.stats, (0, 0, self._rows, seed.depth)
+        sizes[WAITING] = sizes[NODES] = 1
+        self.tree = Sapling(links, stats, stack, routes, sizes)
+
+    def next_node(self) -> tuple[int, int] | None:
+        """The node that would be worked on next, and its number of rows."""
+        if not self.tree.sizes[WAITING]:
+            return None
+        node, start, stop, _ = self.tree.stack[self.tree.sizes[WAITING] - 1].tolist()
+        return node, stop - start
+
+    def seed(self) -> Seed:
+        """A copy of the next node."""
+        node, start, stop, depth = self.tree.stack[self.tree.sizes[WAITING] - 1].tolist()
+        arrays: Any = (array[..., start:stop].copy() for array in self._arena[:3])
+        return Seed(*arrays, self.tree.stats[node].copy(), depth)  # type: ignore[call-arg]
+
+    def skip(self) -> None:
+        self.tree.sizes[WAITING] -= 1
+
+    def finish(self) -> Sapling:
+        """The effort rises step by step, since depth decides whether compiling will pay."""
+        effort = 4 * self._rows
+        while self.tree.sizes[WAITING]:
+            self.advance(min(effort, _CELLS_BETWEEN_BREATHS // len(self._task.columns)))
+            effort *= 2
+        return self.tree
+
+    def advance(self, rows: int = 1) -> None:
+        """Work on the next node, and on more until they have held so many rows."""
+        while not self._run(self.tree, rows):
+            places, nodes, routes = self.tree.sizes[WANTED_ROWS:].tolist()
+            if nodes > len(self.tree.links):
+                links, stats, stack = (_longer(array, 2 * nodes) for array in self.tree[:3])
+                self.tree = self.tree._replace(links=links, stats=stats, stack=stack)
+            if routes > len(self.tree.routes):
+                check_room(routes, 1)
+                self.tree = self.tree._replace(routes=_longer(self.tree.routes, 2 * routes))
+            if places > len(self._arena.rows):
+                check_room(places, len(self._task.columns))
+                self._move_into(*(_longer(a.T, places * 5 // 4, "F").T for a in self._arena[:3]))
+
+    def weigh(self) -> Candidates:
+        """The next node's candidates. Given no room for branches, the grower stops at them."""
+        self._run(self.tree._replace(links=self.tree.links[:0]), 1)
+        return self._bench.candidates
+
+    def _run(self, tree: Sapling, rows: int) -> bool:
+        task = self._task
+        work = (self._arena, task.targets, task.kinds, task.rule, self._bench, self._hands)
+        cells = max(rows, (self.next_node() or (0, 0))[1]) * len(task.columns)
+        return grow.given(cells * _PLAIN_SECONDS_PER_CELL)(tree, *work, rows)
+
+    def _move_into(self, rows: Any, weights: Any, lists: Any) -> None:
+        self._arena = Arena(rows, weights, lists, np.empty_like(rows), np.empty_like(weights))
+        classes = max(self._task.classes, 2)
+        totals, known, left = np.zeros((3, classes))
+        self._bench = Bench(
+            np.empty(self._rows),
+            np.empty(classes, np.int32),
+            totals,
+            Tallies(np.empty(self._rows, np.uint16), known, left, self._task.x_log_x),
+            empty_runs(self._values, classes),
+            np.empty(max(2 * self._rows, len(rows)), np.uint32),
+            np.zeros(len(lists), CANDIDATE),
+        )
+
+
+def check_room(rows: int, columns: int) -> None:
+    if rows * max(columns, 4) > MOST_CELLS:
+        raise LimitError(
+            f"The tree would need more than {MOST_CELLS:,} cells. Give --max-depth, fill the gaps "
+            "with --missing mode,median, or --ignore the columns that have very many values."
+        )
+
+
+def _longer(array: NDArray[Any], length: int, order: Any = "C") -> NDArray[Any]:
+    longer = np.empty((length, *array.shape[1:]), array.dtype, order)
+    longer[: len(array)] = array
+    return longer

@@ -1,0 +1,176 @@
+"""Scoring the tests on one sorted list.
+
+The *mass* of some rows is their weight times their impurity, so masses add over branches, and a
+test's *fall* is the mass that it removes. Only rows whose value is known are given.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.kernel import inner_kernel
+from conceptlab.core.table import Floats
+from trees.growing.dealing import Ints
+from trees.growing.lists import FLAG_BITS, NEW, Entries
+
+CLOSE = 1e-5
+
+
+class Terms(NamedTuple):
+    """A cut must leave each side of the total its least weight, and fall by more than `bar`.
+
+    A later cut replaces it only by falling further by the margin, so the lowest wins ties.
+    """
+
+    total: float
+    least: float
+    bar: float
+    margin: float
+
+
+class Tallies(NamedTuple):
+    """Weights by class, for just the classes at this node, which are numbered afresh."""
+
+    labels: NDArray[np.uint16]  # by row
+    known: Floats
+    left: Floats
+    x_log_x: Floats  # of whole numbers; empty when the impurity is Gini's
+
+
+@inner_kernel
+def x_log_x(x: float, table: Floats) -> float:
+    if 0 <= x < len(table) and int(x) == x:
+        return float(table[int(x)])
+    return x * math.log2(x) if x > 0 else 0.0
+
+
+@inner_kernel
+def entropy_mass(counts: Floats, weight: float, table: Floats) -> float:
+    mass = x_log_x(weight, table)
+    for count in counts:
+        mass -= x_log_x(count, table)
+    return mass
+
+
+@inner_kernel
+def mass_of_halves(left: Floats, known: Floats, weight: float, rest: float, table: Floats) -> float:
+    """The mass of the left counts plus that of the others, in one pass."""
+    first = second = 0.0
+    if len(table):
+        for label in range(len(left)):
+            first += x_log_x(left[label], table)
+            second += x_log_x(known[label] - left[label], table)
+        return x_log_x(weight, table) + x_log_x(rest, table) - first - second
+    for label in range(len(left)):
+        other = known[label] - left[label]
+        first += left[label] * left[label]
+        second += other * other
+    return weight + rest - first / weight - second / rest
+
+
+@inner_kernel
+def cut_by_mean(
+    entries: Entries, weights: Floats, moments: Floats, mean: float, terms: Terms
+) -> tuple[float, int]:
+    """The fall in squared error at the best cut, and how many entries lie before it.
+
+    A row's moment is its weight times its target.
+    """
+    total, least, best, margin = terms
+    position, bar, weight, excess = 0, best / total, 0.0, 0.0
+    for place in range(len(entries)):
+        entry, rest = entries[place], total - weight
+        if (excess * excess > bar * weight * rest) & (entry & NEW) and min(weight, rest) >= least:
+            best, position = total * excess * excess / (weight * rest), place
+            bar = (best + margin) / total
+        row = entry >> FLAG_BITS
+        weight, excess = weight + weights[row], excess + (moments[row] - mean * weights[row])
+    return best, position
+
+
+@inner_kernel
+def cut_by_gini(
+    entries: Entries, weights: Floats, tallies: Tallies, terms: Terms
+) -> tuple[float, int]:
+    """As cut_by_mean. Each side's sum of squared counts is kept up to date, row by row."""
+    (labels, known, left, _), (total, least, best, margin) = tallies, terms
+    first = second = weight = 0.0
+    for label in range(len(left)):
+        left[label], second = 0, second + known[label] * known[label]
+    position, before = 0, second / total
+    bar = before + best
+    for place in range(len(entries)):
+        entry, rest = entries[place], total - weight
+        is_better = first * rest + second * weight > bar * weight * rest
+        if is_better & (entry & NEW) and min(weight, rest) >= least:
+            best, position = first / weight + second / rest - before, place
+            bar = before + best + margin
+        label, moving = labels[entry >> FLAG_BITS], weights[entry >> FLAG_BITS]
+        growth = moving * (2 * left[label] + moving)
+        first, second = first + growth, second + (growth - 2 * moving * known[label])
+        left[label], weight = left[label] + moving, weight + moving
+    return best, position
+
+
+@inner_kernel
+def cut_by_entropy(
+    entries: Entries, weights: Floats, tallies: Tallies, terms: Terms, rows: Ints, cells: Floats
+) -> tuple[float, int, float, int]:
+    """The fall at the best cut, the entries and weight before it, and how many cuts there were.
+
+    Given the column's cells, it passes over cuts between numbers that are CLOSE.
+    """
+    (labels, known, left, table), (total, least, best, margin) = tallies, terms
+    for label in range(len(left)):
+        left[label] = 0
+    before, bar = entropy_mass(known, total, table), best
+    position, best_weight, cuts, weight, last = 0, 0.0, 0, 0.0, 0.0
+    for place in range(len(entries)):
+        entry, is_apart = entries[place], True
+        if len(cells):
+            value = cells[rows[entry >> FLAG_BITS]]
+            is_apart, last = last + CLOSE < value, value
+        if entry & NEW and is_apart and min(weight, total - weight) >= least:
+            cuts += 1
+            fall = before - mass_of_halves(left, known, weight, total - weight, table)
+            if fall > bar:
+                best, position, best_weight, bar = fall, place, weight, fall + margin
+        weight += weights[entry >> FLAG_BITS]
+        left[labels[entry >> FLAG_BITS]] += weights[entry >> FLAG_BITS]
+    return best, position, best_weight, cuts
+
+
+@inner_kernel
+def middle_cut(entries: Entries, weights: Floats, terms: Terms) -> int:
+    """Where no cut gains, the lowest would peel off one value at a time, in quadratic time."""
+    position, most, weight = 0, 0.0, 0.0
+    for place in range(len(entries)):
+        if entries[place] & NEW and min(weight, terms.total - weight) > most:
+            position, most = place, min(weight, terms.total - weight)
+        weight += weights[entries[place] >> FLAG_BITS]
+    return position
+
+
+@inner_kernel
+def branch_by_value(
+    entries: Entries, weights: Floats, tallies: Tallies, total: float, least: float
+) -> tuple[float, float, int, int]:
+    """With a branch per run: the fall, the sum of w log w, and the heavy and light branches."""
+    labels, known, counts, table = tallies
+    fall, spread, heavy, light, weight = entropy_mass(known, total, table), 0.0, 0, 0, 0.0
+    for label in range(len(counts)):
+        counts[label] = 0
+    for place in range(len(entries)):
+        row = entries[place] >> FLAG_BITS
+        weight += weights[row]
+        counts[labels[row]] += weights[row]
+        if place + 1 == len(entries) or entries[place + 1] & NEW:
+            fall -= entropy_mass(counts, weight, table)
+            spread += x_log_x(weight, table)
+            heavy, light = (heavy + 1, light) if weight >= least else (heavy, light + 1)
+            weight = 0.0
+            for label in range(len(counts)):
+                counts[label] = 0
+    return fall, spread, heavy, light

@@ -1,0 +1,18 @@
+"""How a tree came to be, kept so that its working can be shown."""
+
+from dataclasses import dataclass
+
+from conceptlab.learning.training import Training
+from trees.growing.task import Task
+from trees.nodes import Nodes
+from trees.pruning.record import Pruning
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """`rows` are those that it was grown from, with any gaps filled."""
+
+    rows: Training
+    task: Task
+    grown: Nodes
+    passes: tuple[Pruning, ...]

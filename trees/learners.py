@@ -1,0 +1,198 @@
+"""ID3, C4.5 and CART: one grower, under three split rules, and then a choice of pruning."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.reading.tables import column_positions, read_table
+from conceptlab.core.table import Categorical
+from conceptlab.learning.fills import Fill, filled, learn_fills
+from conceptlab.learning.folds import held_out
+from conceptlab.learning.training import Training, prepare
+from trees.growing.growth import grown
+from trees.growing.rule import (
+    ENTROPY,
+    GINI,
+    RELEASE_8_TOLERANCE,
+    SQUARED_ERROR,
+    TOLERANCE,
+    SplitRule,
+)
+from trees.growing.task import Task
+from trees.history import History
+from trees.nodes import Nodes
+from trees.pruning.complexity import Costs, cross_validated
+from trees.pruning.pessimistic import collapsed, pessimistically_pruned
+from trees.pruning.record import Pruning
+from trees.pruning.validation import post_pruned, pre_pruned
+from trees.settings import BY_COST, BY_VALIDATION, NAMES, Settings, checked
+from trees.tree import Tree
+
+_HOLDOUT, _CONFIDENCE, _FOLDS = 1 / 3, 0.25, 10
+_CRUMB = 0.1  # of a row; fractional rows would otherwise be chased through ever smaller nodes
+_MOST_COPIES_PER_ROW, _FEW_COPIES = 20, 1_000_000
+
+
+def id3(table: Any, **options: Any) -> Tree:
+    """Test the attribute with the highest information gain (Mitchell, table 3.1).
+
+    >>> id3("lihang-loan-en").leaves
+    3
+    """
+    return learn(table, algorithm="id3", **options)
+
+
+def c45(table: Any, **options: Any) -> Tree:
+    """Quinlan's C4.5, release 8, pruned. With plain=True, as the books give it (Zhou, 4.2.2)."""
+    return learn(table, algorithm="c45", **options)
+
+
+def cart(table: Any, **options: Any) -> Tree:
+    """Two-way tests, by the Gini index or by squared error (Li Hang, 5.5)."""
+    return learn(table, algorithm="cart", **options)
+
+
+def learn(table: Any, **options: Any) -> Tree:
+    """The options are the fields of `Settings`, and those of `read_table`."""
+    reading: Any = {name: options.pop(name) for name in [*options] if name not in NAMES}
+    if unknown := reading.keys() - TableOptions.__annotations__:
+        raise OptionError(
+            f"There is no option {min(unknown)!r}. Choose from: {listed(NAMES[1:], 30)}, "
+            "or an option of read_table."
+        )
+    settings = checked(**options)
+    table = read_table(table, **reading)
+    rows = prepare(table, settings.settled_task, settings.weights, settings.prefer_class)
+    return fit(rows, settings)
+
+
+def fit(rows: Training, settings: Settings) -> Tree:
+    if not rows.classes and settings.prune in ("pessimistic", "entropy-cost"):
+        raise OptionError(f"--prune {settings.prune} is for classes. Try cost-complexity.")
+    if not rows.classes and settings.criterion:
+        raise OptionError(f"A regression is by squared error, not {settings.criterion}.")
+    rows, notes, validation = _with_gaps_as_values(rows, settings), list(rows.notes), None
+    notes += [
+        f"{name} has too many values to share out its gaps: ? is a value"
+        for name, values in rows.schema.kinds.items()
+        if values and values[-1] == "?"
+    ]
+    if settings.validation is not None:
+        validation = rows.others(settings.validation)
+    elif settings.prune in BY_VALIDATION:
+        share = _HOLDOUT if settings.holdout is None else settings.holdout
+        held = held_out(rows, share, settings.seed)
+        rows, validation = rows.take(~held), rows.take(held)
+        notes.append(f"held out {counted(len(validation), 'row')} for validation")
+    history, fills = _grow(rows, settings)
+    nodes = _latest(history)
+    if validation is not None:
+        validation = replace(validation, columns=filled(validation.columns, fills))
+    if settings.prune != "none":
+        pruning = _prune(nodes, history.rows, rows, validation, settings)
+        history, nodes = replace(history, passes=(*history.passes, pruning)), pruning.tree
+    tested = set(nodes.tested())
+    return Tree(
+        rows.schema,
+        nodes,
+        tuple(fill for fill in fills if fill.column in tested),
+        settings.algorithm,
+        _impurity(rows, settings),
+        str(settings.prune),
+        len(rows),
+        tuple(notes),
+        history,
+    )
+
+
+def split_rule(rows: Training, settings: Settings) -> SplitRule:
+    """By default C4.5 wants 2 cases on two branches, and CART a whole row on each side."""
+    one_row = min(1.0, float(rows.weights.min()))
+    is_cart, release_8 = settings.algorithm == "cart", settings.release_8
+    least = settings.min_leaf or (2 if release_8 else one_row if is_cart else 0)
+    tolerance = RELEASE_8_TOLERANCE if release_8 else TOLERANCE
+    slack = min(tolerance, least / 2) if release_8 else least * 1e-9
+    impurities = {"entropy": ENTROPY, "gini": GINI, "squared error": SQUARED_ERROR}
+    return SplitRule(
+        impurity=impurities[_impurity(rows, settings)],
+        subsets=is_cart,
+        by_ratio=settings.algorithm == "c45",
+        release_8=release_8,
+        least_node=float(2 * least - slack if least else one_row * (1 + 1e-9)),
+        least_branch=float(least - slack),
+        crumb=tolerance if release_8 else _CRUMB * one_row,
+        least_gain=float(settings.min_gain),
+        most_depth=2**30 if settings.max_depth is None else int(settings.max_depth),
+        tolerance=tolerance,
+    )
+
+
+def _impurity(rows: Training, settings: Settings) -> str:
+    if not rows.classes:
+        return "squared error"
+    return settings.criterion or ("gini" if settings.algorithm == "cart" else "entropy")
+
+
+def _with_gaps_as_values(rows: Training, settings: Settings) -> Training:
+    """Copying each gap to each of very many values' branches would take quadratic time."""
+    if {"mode", "correlated"} & set(settings.missing):
+        return rows
+    most = max(_FEW_COPIES, _MOST_COPIES_PER_ROW * len(rows))
+    columns, kinds = list(rows.columns), dict(rows.schema.kinds)
+    for position, column in enumerate(columns):
+        if isinstance(column, Categorical) and len(column.values) * column.missing.sum() > most:
+            kinds[column.name] = values = (*column.values, "?")
+            columns[position] = replace(column, values=values)
+    return replace(rows, columns=columns, schema=replace(rows.schema, kinds=kinds))
+
+
+def _fills(rows: Training, settings: Settings, wanted: list[int]) -> Iterator[Fill]:
+    for position in wanted:
+        if (values := rows.schema.domains[position]) and values[-1] == "?":
+            yield Fill(position, len(values) - 1)
+    yield from learn_fills(rows.columns, rows.weights, settings.missing, wanted)
+
+
+def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill]]:
+    """Fills are learnt first for the columns with gaps, and then for the others that are tested."""
+    everything = range(len(rows.columns))
+    may_fill = settings.missing or not rows.schema.is_numeric
+    gappy = [n for n in everything if may_fill and rows.columns[n].missing.any()]
+    fills = list(_fills(rows, settings, gappy))
+    whole = replace(rows, columns=filled(rows.columns, fills))
+    names = list(rows.schema.names)
+    preferred = [n for name in settings.prefer for n in column_positions(name, names)]
+    priority = list(dict.fromkeys([*preferred, *everything]))
+    rule = split_rule(rows, settings)
+    task = Task(whole.columns, rows.targets, rows.classes, rows.weights, rule, priority)
+    nodes = grown(task)
+    fills += _fills(rows, settings, sorted(set(nodes.tested()) - set(gappy)))
+    return History(whole, task, nodes, (collapsed(nodes),) if settings.release_8 else ()), fills
+
+
+def _latest(history: History) -> Nodes:
+    return history.passes[-1].tree if history.passes else history.grown
+
+
+def _prune(
+    nodes: Nodes, whole: Training, raw: Training, validation: Training | None, settings: Settings
+) -> Pruning:
+    method = str(settings.prune)
+    if validation is not None:
+        is_pre = method == "pre"
+        return pre_pruned(nodes, validation) if is_pre else post_pruned(nodes, validation, method)
+    if method not in BY_COST:
+        confidence = settings.confidence or _CONFIDENCE
+        return pessimistically_pruned(nodes, whole, confidence, settings.raising in (None, True))
+    costs = Costs(method, nodes, _impurity(raw, settings), raw.schema.arities)
+    if settings.alpha is not None:
+        return costs.pruned(float(settings.alpha))
+
+    def regrow(rows: Training, held: Training) -> tuple[Nodes, Training]:
+        history, fills = _grow(rows, settings)
+        return _latest(history), replace(held, columns=filled(held.columns, fills))
+
+    return cross_validated(costs, raw, regrow, settings.folds or _FOLDS, settings.seed)

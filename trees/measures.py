@@ -1,0 +1,143 @@
+"""The measures by which tests are chosen, as plain functions (Mitchell, 3.4; Zhou, 4.2).
+
+Each takes counts, or a table. For a test that is a list of class counts for each branch, or a
+table and a column; a column of numbers also needs the `cut`.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.reading.tables import read_table
+from conceptlab.core.table import ABSENT, Floats, Numeric
+from trees.nodes import Nodes
+
+
+def entropy(counts: Any) -> float:
+    """The bits needed to name a class, given the classes' counts or probabilities.
+
+    >>> round(entropy([9, 5]), 5), entropy([0.5, 0.5])
+    (0.94029, 1.0)
+    """
+    return float(_entropies(_classes(counts)))
+
+
+def gini(counts: Any) -> Fraction | float:
+    """The chance that two draws, with replacement, differ in class; exact for whole counts.
+
+    >>> gini([9, 5])
+    Fraction(45, 98)
+    """
+    amounts = _exact(_classes(counts))
+    total = sum(amounts)
+    return 1 - sum(amount * amount for amount in amounts) / total**2 if total else Fraction(0)
+
+
+def conditional_entropy(
+    branches: Any, column: str | None = None, cut: float | None = None
+) -> float:
+    """The mean entropy of the branches, weighted by their sizes."""
+    known, _ = _test(branches, column, cut)
+    return float(_entropies(known) @ known.sum(axis=1) / known.sum())
+
+
+def gain(branches: Any, column: str | None = None, cut: float | None = None) -> float:
+    """The fall in entropy among the rows whose value is known, times their share.
+
+    >>> round(gain([[2, 3], [4, 0], [3, 2]]), 5), round(gain("playtennis", "Wind"), 5)
+    (0.24675, 0.04813)
+    """
+    known, unknown = _test(branches, column, cut)
+    fall = max(entropy(known.sum(axis=0)) - conditional_entropy(known), 0.0)
+    return float(fall * known.sum() / (known.sum() + unknown))
+
+
+def split_information(branches: Any, column: str | None = None, cut: float | None = None) -> float:
+    """The entropy of the branches' sizes. Rows whose value is missing count as one more branch."""
+    known, unknown = _test(branches, column, cut)
+    return entropy([*known.sum(axis=1), unknown])
+
+
+def gain_ratio(branches: Any, column: str | None = None, cut: float | None = None) -> float:
+    """The gain over the split information, or 0 if all rows take one branch."""
+    information = split_information(branches, column, cut)
+    return gain(branches, column, cut) / information if information else 0.0
+
+
+def gini_index(
+    branches: Any, column: str | None = None, cut: float | None = None
+) -> Fraction | float:
+    """The mean Gini value of the branches, weighted by their sizes.
+
+    >>> gini_index("playtennis", "Outlook")
+    Fraction(12, 35)
+    """
+    known, _ = _test(branches, column, cut)
+    sizes = _exact(known.sum(axis=1))
+    return sum(size * gini(row) for size, row in zip(sizes, known, strict=True)) / sum(sizes)
+
+
+def masses(nodes: Nodes, impurity: str) -> Floats:
+    """Each node's weight times its impurity."""
+    if nodes.regresses:
+        return nodes.errors
+    if impurity == "entropy":
+        return np.asarray(nodes.weight * _entropies(nodes.stats))
+    return np.asarray((nodes.stats * (1 - nodes.outputs)).sum(axis=1))
+
+
+def _entropies(counts: Floats) -> Floats:
+    totals = counts.sum(axis=-1, keepdims=True)
+    shares = counts / np.where(totals > 0, totals, 1)
+    return np.asarray(0 - (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=-1))
+
+
+def _exact(amounts: Floats) -> list[Any]:
+    numbers = amounts.tolist()
+    return list(map(Fraction, numbers) if all(n.is_integer() for n in numbers) else numbers)
+
+
+def _is_table(source: Any) -> bool:
+    return isinstance(source, str) or hasattr(source, "columns") or not isinstance(source, Iterable)
+
+
+def _counts(source: Any, dimensions: int, wanted: str) -> Floats:
+    try:
+        counts = np.array(list(source.values()) if isinstance(source, dict) else source, np.float64)
+    except (TypeError, ValueError):
+        counts = np.array(np.nan)
+    if counts.ndim != dimensions or not (np.isfinite(counts) & (counts >= 0)).all():
+        raise OptionError(f"Give {wanted}. A count is a number that is not negative.")
+    return counts
+
+
+def _classes(source: Any) -> Floats:
+    if not _is_table(source):
+        return _counts(source, 1, "a count for each class, or a table")
+    codes = read_table(source).columns[-1].categorical().codes
+    return np.bincount(codes[codes != ABSENT]).astype(np.float64)
+
+
+def _test(source: Any, column: str | None, cut: float | None) -> tuple[Floats, float]:
+    """Counts by branch and class, and how many rows lack the value."""
+    if column is None:
+        known, unknown = _counts(source, 2, "class counts by branch, or a table and a column"), 0
+    else:
+        table = read_table(source)
+        cells, labels = table[column], table.columns[-1].categorical()
+        if isinstance(cells, Numeric) == (cut is None):
+            need = (
+                "holds numbers, so give a cut" if cut is None else "holds categories: it has no cut"
+            )
+            raise OptionError(f"{cells.name} {need}.")
+        sides = cells.numbers > cut if isinstance(cells, Numeric) else cells.codes  # type: ignore[operator]
+        used = ~cells.missing & ~labels.missing
+        known = np.zeros((int(sides.max(initial=0)) + 1, len(labels.values)))
+        np.add.at(known, (sides[used].astype(int), labels.codes[used]), 1)
+        unknown = int((cells.missing & ~labels.missing).sum())
+    if not known.any():
+        raise OptionError("A test needs some rows whose value and class are known.")
+    return known, unknown

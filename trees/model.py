@@ -1,0 +1,132 @@
+"""A learnt tree as data: its nodes, what they mean, and how it is saved."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from conceptlab.core.saving import State, require, saved_numbers, saved_places, saved_text
+from conceptlab.core.table import Column, Table
+from conceptlab.learning.fills import Fill, filled
+from conceptlab.learning.schema import Schema
+from trees.history import History
+from trees.measures import masses
+from trees.nodes import NONE, Nodes
+from trees.router import Router
+from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TreeModel:
+    """`rows` counts those that it was grown from. A saved tree keeps no rows, so no `history`."""
+
+    schema: Schema
+    structure: Nodes
+    fills: tuple[Fill, ...]
+    algorithm: str
+    impurity: str
+    pruning: str
+    rows: int
+    notes: tuple[str, ...] = ()
+    history: History | None = None
+
+    @cached_property
+    def nodes(self) -> int:
+        """How many tests and leaves there are. Empty leaves count."""
+        return len(self.structure) + int(self.structure.empty_leaves(self.schema.arities).sum())
+
+    @property
+    def leaves(self) -> int:
+        return self.nodes - int(np.count_nonzero(self.structure.fanout))
+
+    @property
+    def depth(self) -> int:
+        """The most tests on the way to a leaf."""
+        return int(self.structure.depth.max())
+
+    @property
+    def importances(self) -> dict[str, float]:
+        """Each attribute's share of the impurity that all the tests remove."""
+        nodes, names = self.structure, self.schema.names
+        mass = masses(nodes, self.impurity)
+        falls = np.maximum(mass - nodes.over_children(mass), 0)
+        removed = np.bincount(nodes.column + 1, falls, len(names) + 1)[1:]
+        return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
+
+    @cached_property
+    def router(self) -> Router:
+        return Router(self.structure, self.schema.arities)
+
+    def used_columns(self) -> list[int]:
+        """Those that are tested, or that guide a fill."""
+        guides = {fill.guide for fill in self.fills if fill.guide is not None}
+        return sorted({*self.structure.tested(), *guides})
+
+    def columns(self, table: Table) -> Sequence[Column]:
+        """Rows from `Schema.read`, as the tests see them."""
+        return filled(self.schema.columns(table), self.fills)
+
+    def state(self) -> State:
+        nodes = self.structure
+        return {
+            "algorithm": self.algorithm,
+            "impurity": self.impurity,
+            "pruning": self.pruning,
+            "rows": self.rows,
+            "fills": [asdict(fill) for fill in self.fills],
+            "multiway": nodes.multiway,
+            "parent": nodes.parent.tolist(),
+            "column": nodes.column.tolist(),
+            "thresholds": nodes.threshold[~np.isnan(nodes.threshold)].tolist(),
+            "stats": nodes.stats.tolist(),
+            "routes": nodes.routes.tolist(),
+            "codes": nodes.codes.tolist(),
+        }
+
+    @classmethod
+    def from_state(cls, state: State, schema: Schema) -> Self:
+        algorithm, impurity, pruning = (
+            saved_text(state[key]) for key in ("algorithm", "impurity", "pruning")
+        )
+        require(algorithm in ALGORITHMS and pruning in PRUNINGS, "its method is unknown")
+        require(
+            impurity in (CRITERIA if schema.classes else ["squared error"]), "impurity is wrong"
+        )
+        fills = tuple(Fill.from_state(fill, schema) for fill in state["fills"])
+        return cls(
+            schema, _nodes(state, schema), fills, algorithm, impurity, pruning, int(state["rows"])
+        )
+
+
+def _nodes(state: State, schema: Schema) -> Nodes:
+    size, regresses = len(state["parent"]), schema.classes is None
+    parent = saved_places(state["parent"], size, NONE, np.arange(size))
+    require(size and (parent[1:] >= 0).all(), "it has no single root")
+    column = saved_places(state["column"], size, NONE, len(schema.names))
+    is_numeric: Any = np.array([*(values is None for values in schema.domains), False])[column]
+    threshold = np.full(size, np.nan)
+    threshold[is_numeric] = saved_numbers(state["thresholds"], int(is_numeric.sum()))
+    stats = saved_numbers(state["stats"], size, 3 if regresses else len(schema.classes or ()))
+    routes = saved_places(state["routes"], len(state["codes"]), 1, size)
+    codes = saved_places(state["codes"], len(routes), 0, schema.arities[column[parent[routes]]])
+    nodes = Nodes(
+        parent, column, threshold, stats, routes, codes, regresses, bool(state["multiway"])
+    )
+
+    amounts = stats[:, ::2] if regresses else stats
+    require((amounts >= 0) & (np.abs(stats).max() < 1e305), "a weight is out of range")
+    require(nodes.weight > 0, "a node has no weight")
+    sums = np.where(nodes.fanout > 0, nodes.over_children(nodes.weight), nodes.weight)
+    require(np.allclose(sums, nodes.weight, atol=0), "a node's branches do not add up to it")
+    require(np.count_nonzero(np.diff(parent)) == len(np.unique(parent)) - 1, "siblings lie apart")
+    in_two = is_numeric | (not nodes.multiway)
+    fits = np.where(in_two, nodes.fanout == 2, nodes.fanout > 1)
+    require(np.where(column == NONE, nodes.fanout == 0, fits), "a test has the wrong branches")
+    listed = np.bincount(routes, minlength=size)[1:]
+    wanted = np.minimum(listed, 1) if not nodes.multiway else listed
+    require(wanted == ~is_numeric[parent[1:]], "a branch has the wrong values")
+    pairs = parent[routes].astype(np.int64) << 32 | codes
+    require(len(np.unique(pairs)) == len(pairs), "a value has two branches")
+    return nodes

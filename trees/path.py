@@ -1,0 +1,112 @@
+"""The way that one row takes through a tree."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from conceptlab.core.table import Column, Table
+from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.show.dot import Graph
+from conceptlab.show.result import Result
+from trees.model import TreeModel
+from trees.nodes import NONE
+from trees.views.branches import Wording, amount, indent, number
+from trees.views.picture import Picture
+
+_MOST_LINES = 200
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Path(Result):
+    """A row with a gap takes several branches, each with a part of its weight."""
+
+    tree: TreeModel
+    row: Table
+
+    @cached_property
+    def _seen(self) -> Sequence[Column]:
+        return self.tree.columns(self.row)
+
+    @cached_property
+    def visits(self) -> dict[int, tuple[float, bool]]:
+        """For each node on the way: the part of the row that came, and whether it ended there."""
+        visits = next(self.tree.router.visits(self._seen))
+        details = zip(visits.parts.tolist(), visits.ends.tolist(), strict=True)
+        return dict(zip(visits.nodes.tolist(), details, strict=True))
+
+    @property
+    def prediction(self) -> Any:
+        answers = self.tree.router.answers(self._seen)
+        return (self.tree.schema.labels[answers] if self.tree.schema.classes else answers).tolist()[
+            0
+        ]
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        shares = self.tree.router.outputs(self._seen)[0].tolist()
+        return dict(zip(self.tree.schema.classes or (), shares, strict=False))
+
+    def _in_order(self) -> Iterator[int]:
+        waiting = [0]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += [n for n in reversed(self.tree.structure.children(node)) if n in self.visits]
+
+    def _lines(self) -> Iterator[str]:
+        nodes, words = self.tree.structure, Wording(self.tree.structure, self.tree.schema)
+        for node in self._in_order():
+            part, ends = self.visits[node]
+            line = words.condition(words.branch_to(node)) if node else "every row"
+            parent = nodes.parent[node]
+            if node and part < self.visits[parent][0]:
+                line += f" [{self._cell(parent)}, so {part:.1%} of the row]"
+            elif node and self._cell(parent) != line.replace(" = ", " is ", 1):
+                line += f" [{self._cell(parent)}]"
+            if ends and nodes.column[node] != NONE:
+                line += f", then no branch as {self._cell(node)}"
+            if node or ends:
+                yield indent(nodes.depth[node]) + line + (f": {words.leaf(node)}" if ends else "")
+
+    def _cell(self, node: int) -> str:
+        position = self.tree.structure.column[node]
+        given, seen = self.row.attributes[position], self._seen[position]
+        text, used = (number(c) if isinstance(c, float) else c for c in (given[0], seen[0]))
+        if text is not None and text == used:
+            return f"{given.name} is {text}"
+        trouble = "missing" if text is None else f"{text}, which is new"
+        return f"{given.name} is {trouble}" + ("" if used is None else f", filled with {used}")
+
+    def _verdict(self) -> str:
+        words, answer = Wording(self.tree.structure, self.tree.schema), self.prediction
+        return f"{words.schema.target} = {words.mean(answer) if words.nodes.regresses else answer}"
+
+    def answer(self) -> Iterable[Block]:
+        yield Heading(f"Why {self._verdict()}")
+        for _, line in zip(range(_MOST_LINES), self._lines(), strict=False):
+            yield Paragraph(line)
+        if len(self.visits) > _MOST_LINES + 1:
+            yield Paragraph(f"... and {len(self.visits) - _MOST_LINES - 1:,} more steps")
+        likely = sorted(self.probabilities.items(), key=lambda pair: -pair[1])
+        if shares := [f"{label} {amount(share, 4)}" for label, share in likely[:8] if share]:
+            yield Paragraph(f"Probabilities: {', '.join(shares)}")
+
+    def picture(self) -> Graph:
+        parts = {node: part for node, (part, _) in self.visits.items()}
+        return Picture(self.tree, path=parts).graph(f"The path to {self._verdict()}")
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        words = Wording(self.tree.structure, self.tree.schema)
+        path = [
+            {
+                "condition": words.as_json(words.branch_to(node)) if node else None,
+                "depth": int(self.tree.structure.depth[node]),
+                "part": self.visits[node][0],
+                "ends": self.visits[node][1],
+            }
+            for node in self._in_order()
+        ]
+        return {"prediction": self.prediction, "probabilities": self.probabilities, "path": path}
+
+    def __repr__(self) -> str:
+        return str(self)

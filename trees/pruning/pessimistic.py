@@ -1,0 +1,102 @@
+"""C4.5's pruning, which needs no rows but those that the tree was grown from."""
+
+import numpy as np
+
+from conceptlab.learning.training import Training
+from trees.growing.dealing import empty_hands
+from trees.growing.nursery import check_room
+from trees.nodes import NONE, Nodes
+from trees.pruning.cheapest import cheapest, decided
+from trees.pruning.estimates import ALLOWANCE, confidence_of, estimate_all
+from trees.pruning.raising import DECISIONS, NODE, Sample, Shears, list_nodes, prune
+from trees.pruning.record import Pruning
+
+_COLLAPSE_SLACK = 1e-3
+# With gaps, weighing a raise at every level takes time that grows as the square of the depth.
+DEEPEST_RAISING_WITH_GAPS = 200
+_PLAIN_SECONDS_PER_STEP = 2e-5
+
+
+def collapsed(nodes: Nodes) -> Pruning:
+    """Release 8 undoes any subtree that makes no fewer training errors than a leaf."""
+    as_subtree = cheapest(nodes, nodes.errors, 0, -np.inf)[1]
+    cuts = as_subtree >= nodes.errors - _COLLAPSE_SLACK
+    return decided("collapse", nodes, nodes.errors, as_subtree, cuts)
+
+
+def pessimistically_pruned(nodes: Nodes, rows: Training, level: float, raising: bool) -> Pruning:
+    has_gaps = any(rows.columns[column].missing.any() for column in nodes.tested())
+    is_too_deep = has_gaps and nodes.depth.max() > DEEPEST_RAISING_WITH_GAPS
+    if raising and nodes.multiway and len(nodes) > 1 and not is_too_deep:
+        return _with_raising(nodes, rows, level, has_gaps)
+    as_leaf = np.empty(len(nodes))
+    estimate = estimate_all.given(len(nodes) * _PLAIN_SECONDS_PER_STEP)
+    estimate(nodes.stats, confidence_of(level), as_leaf)
+    cuts, as_subtree = cheapest(nodes, as_leaf, 0, ALLOWANCE)
+    return decided("pessimistic", nodes, as_leaf, as_subtree, cuts, level)
+
+
+def _with_raising(nodes: Nodes, rows: Training, level: float, has_gaps: bool) -> Pruning:
+    cells = np.empty((len(rows.columns), len(rows)))
+    for column in nodes.tested():
+        cells[column] = rows.columns[column].at(slice(None))
+    sample = Sample(cells, rows.targets.astype(np.int32), has_gaps)
+    run = prune.given(len(rows) * nodes.mean_depth * _PLAIN_SECONDS_PER_STEP)
+    room = 2
+    while not run(shears := _shears(nodes, rows, room), sample, confidence_of(level)):
+        room *= 2
+        check_room(4 * room * len(rows), 1)
+    order, parents = np.empty(len(shears.nodes), np.int32), np.empty(len(shears.nodes), np.int32)
+    size = (list_nodes if run is prune else list_nodes.compiled)(shears.nodes, order, parents)
+    order, parents = order[:size], parents[:size]
+    by_code = np.lexsort((shears.nodes["code"][order], parents))  # only new leaves move
+    order, parents = order[by_code], np.append(by_code.argsort(), NONE).astype(np.int32)[parents]
+    kept = shears.nodes[order]
+    tested = kept["column"].copy()
+    threshold = np.where(tested == NONE, np.nan, kept["threshold"])
+    routes = np.flatnonzero(np.isnan(threshold[parents[1:]])).astype(np.int32) + 1
+    ties = None if nodes.ties is None else nodes.ties[kept["origin"]]
+    first_grown = np.arange(len(nodes)) if nodes.origin is None else nodes.origin
+    origins = np.append(first_grown, NONE).astype(np.int32)
+    tree = Nodes(
+        parents,
+        tested,
+        threshold,
+        shears.counts[order],
+        routes,
+        kept["code"][routes],
+        regresses=False,
+        multiway=True,
+        ties=ties,
+        origin=origins[kept["origin"]],
+    )
+    numbers, verdicts, as_leaf, as_subtree, as_branch = shears.log[: shears.sizes[DECISIONS]].T
+    decisions = (origins[numbers.astype(int)], as_leaf, as_subtree, verdicts.astype(np.int8))
+    return Pruning("pessimistic", tree, *decisions, level, as_branch)
+
+
+def _shears(nodes: Nodes, rows: Training, room: int) -> Shears:
+    size, places = len(nodes), 4 * room * len(rows)
+    linked = np.zeros(room * size + 64, NODE)
+    old, numbers = linked[:size], np.arange(size)
+    old["threshold"], old["column"], old["origin"] = nodes.threshold, nodes.column, numbers
+    old["eldest"] = np.where(nodes.fanout > 0, nodes.first_child, NONE)
+    old["sibling"] = np.where(np.diff(nodes.parent, append=NONE - 1) == 0, numbers + 1, NONE)
+    old["code"] = numbers - nodes.first_child[nodes.parent]
+    old["code"][nodes.routes] = nodes.codes
+    values = max(2, int(rows.schema.arities.max()))
+    shears = Shears(
+        linked,
+        np.zeros((len(linked) + 1, rows.classes)),
+        np.empty((len(linked), 4), np.int32),
+        np.empty((len(linked), 5)),
+        np.array([size, 0, 1]),
+        np.empty(places, np.int32),
+        np.empty(places),
+        np.full(values, NONE, np.int32),
+        np.empty(values, np.int32),
+        empty_hands(len(rows), values),
+    )
+    shears.stack[0] = 0, 0, len(rows), len(rows)
+    shears.rows[: len(rows)], shears.weights[: len(rows)] = np.arange(len(rows)), rows.weights
+    return shears

@@ -1,0 +1,99 @@
+"""A decision tree, and everything that a user can ask of it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import FileError
+from conceptlab.core.files import PathLike, write_file
+from conceptlab.core.phrases import counted
+from conceptlab.core.table import Floats, Table
+from conceptlab.learning.model import Encoded, Model
+from conceptlab.show.document import Block
+from conceptlab.show.dot import Graph
+from conceptlab.show.result import Text, draw, illustrated
+from trees.model import TreeModel
+from trees.path import Path
+from trees.router import Rows
+from trees.settings import ALGORITHMS
+from trees.views import outline, picture, python, rules, sql, working
+
+EXPORTS = (".sql", ".py")
+
+
+class Tree(TreeModel, Model):
+    """What `id3`, `c45` and `cart` return, and `conceptlab.load` opens.
+
+    >>> import trees
+    >>> trees.id3("playtennis").predict([["Sunny", "Hot", "Normal", "Weak"]]).tolist()
+    ['Yes']
+    """
+
+    kind = "tree"
+
+    def answers(self, rows: Encoded) -> NDArray[Any]:
+        return self.router.answers(self._seen(rows))
+
+    def shares(self, rows: Encoded) -> Floats:
+        return self.router.outputs(self._seen(rows))
+
+    def reasons(self, row: Table) -> Path:
+        return Path(self, row)
+
+    def _seen(self, rows: Encoded) -> Rows:
+        if isinstance(rows, np.ndarray) and not self.fills:
+            return rows
+        return self.columns(rows if isinstance(rows, Table) else self.schema.read(rows))
+
+    def text(self, fold: int | None = None) -> Text:
+        """The tree alone, indented; folded below so many levels if asked."""
+        return Text("\n".join(outline.lines(self, fold)))
+
+    def rules(self) -> rules.Rules:
+        """An if-then rule for each leaf."""
+        return rules.Rules(self)
+
+    def to_sql(self, table: str = "data") -> Text:
+        """A query that adds the prediction to each row of a database table."""
+        return Text(sql.query(self, table))
+
+    def to_python(self) -> Text:
+        """A module that needs nothing else, with a function `predict(row)`."""
+        return Text(python.module(self))
+
+    def export(self, path: PathLike, table: str = "data") -> None:
+        """Write SQL or Python, as the name's ending says."""
+        code = self.to_sql(table) if export_kind(path) == ".sql" else self.to_python()
+        write_file(path, code.encode(errors="backslashreplace"))
+
+    def answer(self, fold: int | None = None) -> Iterable[Block]:
+        return outline.blocks(self, fold)
+
+    def working(self) -> Iterable[Block]:
+        return working.blocks(self)
+
+    def picture(self, fold: int | None = None) -> Graph:
+        return picture.Picture(self, fold).graph()
+
+    def draw(self, path: PathLike, fold: int | None = None) -> None:
+        """Write .svg, .png, .pdf, .dot or .html. Big trees fold at a depth that stays legible."""
+        draw(self.picture(fold), path, self.blocks(steps=True))
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        return outline.as_json(self) | (working.as_json(self) if steps else {})
+
+    def _repr_html_(self) -> str:
+        return illustrated(self.picture(), outline.summary(self))
+
+    def __repr__(self) -> str:
+        size = f"{counted(self.leaves, 'leaf', 'leaves')}, depth {self.depth}"
+        return f"<{ALGORITHMS[self.algorithm]} tree for {self.schema.target}: {size}>"
+
+
+def export_kind(path: PathLike) -> str:
+    for ending in EXPORTS:
+        if str(path).lower().endswith(ending):
+            return ending
+    raise FileError(f"Cannot export to {path}. End the name with .sql or .py.")

@@ -1,0 +1,1 @@
+"""A tree as text, rules, working, a picture and code."""

@@ -1,0 +1,166 @@
+"""A tree's branches in reading order, and the words for them that every view shares."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptlab.core.phrases import listed
+from conceptlab.core.spelling import spell
+from conceptlab.learning.schema import Schema
+from trees.nodes import NONE, Nodes
+
+_MOST_EMPTY_LEAVES = 20
+_MOST_VALUES = 40
+_DEEPEST_INDENT = 40
+_LONGEST_PLACE = 4
+
+
+class Branch(NamedTuple):
+    """The way from a test to a child, or to an empty leaf, whose child is NONE.
+
+    A number is `above` one bound or `at_most` another. A category is one of `values`; or, where
+    empty leaves are too many to list, `is_other` says that it is none of them.
+    """
+
+    parent: int
+    child: int
+    column: int
+    above: float | None = None
+    at_most: float | None = None
+    values: Sequence[int] = ()
+    is_other: bool = False
+
+
+def number(value: float) -> str:
+    """A threshold or a cell, in full."""
+    return spell(value)
+
+
+def amount(value: float, digits: int = 6) -> str:
+    """So many significant digits, but no fewer than the whole part has.
+
+    >>> amount(0.3815), amount(1234567.891), amount(1e-9), amount(2.0)
+    ('0.3815', '1234568', '1e-09', '2')
+    """
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e16 else f"{value + 0:.{digits}g}"
+
+
+def weight(value: float) -> str:
+    """To two decimals, with halves rounded up, as C4.5 prints."""
+    if value >= 1e15 or value.is_integer():
+        return spell(value)
+    return spell(float(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), "ROUND_HALF_UP")))
+
+
+def indent(depth: int) -> str:
+    """Very deep levels are numbered, or the text would grow as the square of the depth."""
+    return "|   " * (depth - 1) if depth <= _DEEPEST_INDENT else f"|   ... level {depth}: "
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    nodes: Nodes
+    schema: Schema
+
+    def branch_to(self, child: int) -> Branch:
+        nodes = self.nodes
+        parent = int(nodes.parent[child])
+        column, threshold = int(nodes.column[parent]), float(nodes.threshold[parent])
+        if self.schema.domains[column] is not None:
+            return Branch(parent, child, column, values=nodes.values_of(child))
+        if child == nodes.first_child[parent]:
+            return Branch(parent, child, column, at_most=threshold)
+        return Branch(parent, child, column, above=threshold)
+
+    def branches(self, node: int) -> list[Branch]:
+        """In the order of their values, with the empty leaves."""
+        found = [self.branch_to(child) for child in self.nodes.children(node)]
+        if not found or not found[0].values:
+            return found
+        column, taken = found[0].column, {branch.values[0] for branch in found}
+        lacking = self.schema.arities[column] - len(found) if self.nodes.multiway else 0
+        if lacking > _MOST_EMPTY_LEAVES:
+            return [*found, Branch(node, NONE, column, values=sorted(taken), is_other=True)]
+        empty = sorted(set(range(self.schema.arities[column])) - taken) if lacking else []
+        found += [Branch(node, NONE, column, values=[code]) for code in empty]
+        return sorted(found, key=lambda branch: branch.values[0])
+
+    def walk(self, fold: int | None = None) -> Iterator[tuple[Branch, int]]:
+        """Each branch with its depth, from 1, before the branches below it."""
+        waiting = [(branch, 1) for branch in reversed(self.branches(0))] if fold != 0 else []
+        while waiting:
+            branch, depth = waiting.pop()
+            yield branch, depth
+            if branch.child != NONE and depth != fold and self.nodes.fanout[branch.child]:
+                waiting += [(below, depth + 1) for below in reversed(self.branches(branch.child))]
+
+    def ends_at_leaf(self, branch: Branch) -> bool:
+        return branch.child == NONE or not self.nodes.fanout[branch.child]
+
+    def values(self, branch: Branch) -> list[str]:
+        domain = self.schema.domains[branch.column] or ()
+        return [domain[code] for code in branch.values]
+
+    def others(self, branch: Branch) -> int:
+        """How many empty leaves an `is_other` branch stands for."""
+        return int(self.schema.arities[branch.column]) - len(branch.values)
+
+    def condition(self, branch: Branch) -> str:
+        name = self.schema.names[branch.column]
+        if branch.is_other:
+            return f"{name} = any of the {self.others(branch):,} other values"
+        if len(branch.values) == 1:
+            return f"{name} = {self.values(branch)[0]}"
+        if branch.values:
+            return f"{name} in {{{listed(self.values(branch), _MOST_VALUES)}}}"
+        if branch.at_most is None:
+            return f"{name} > {spell(branch.above)}"
+        lower = "" if branch.above is None else f"{number(branch.above)} < "
+        return f"{lower}{name} <= {number(branch.at_most)}"
+
+    def as_json(self, branch: Branch) -> dict[str, Any]:
+        parts = {
+            "attribute": self.schema.names[branch.column],
+            "above": branch.above,
+            "at_most": branch.at_most,
+            "not_in" if branch.is_other else "in": self.values(branch) or None,
+        }
+        return {key: part for key, part in parts.items() if part is not None}
+
+    def place(self, node: int) -> str:
+        """Name a node by the last few branches that lead to it."""
+        steps: list[str] = []
+        while node and len(steps) < _LONGEST_PLACE:
+            steps.insert(0, self.condition(self.branch_to(node)))
+            node = int(self.nodes.parent[node])
+        return ", ".join(["..."] * bool(node) + steps) or "the root"
+
+    def answer(self, node: int) -> str:
+        answer = self.nodes.answers[node]
+        return self.schema.classes[answer] if self.schema.classes else self.mean(answer)
+
+    def mean(self, value: float) -> str:
+        """With digits enough to tell apart numbers that vary little for their size."""
+        total, centre, error = self.nodes.stats[0]
+        spread = np.sqrt(error / total)
+        extra = np.log10(abs(centre) / spread) if abs(centre) > spread > 0 else 0
+        return amount(value, min(6 + int(extra), 15))
+
+    def prediction(self, node: int) -> Any:
+        """A node's answer as `predict` gives it."""
+        answers = self.nodes.answers[node : node + 1]
+        return (self.schema.labels[answers] if self.schema.classes else answers).tolist()[0]
+
+    def leaf(self, node: int) -> str:
+        """The answer, and then the weight and the errors as in (15/2)."""
+        errors = "0" if self.nodes.regresses else weight(float(self.nodes.errors[node]))
+        wrong = "" if errors == "0" else f"/{errors}"
+        return f"{self.answer(node)} ({weight(float(self.nodes.weight[node]))}{wrong})"
+
+    def outcome(self, branch: Branch) -> str:
+        return (
+            f"{self.answer(branch.parent)} (0)" if branch.child == NONE else self.leaf(branch.child)
+        )

@@ -1,0 +1,144 @@
+"""Each decision of a pruning pass, in the order in which the books make them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from trees.history import History
+from trees.pruning.record import CUT, KEPT, CostPath, Pruning
+from trees.settings import BY_VALIDATION
+from trees.views.arithmetic import portion
+from trees.views.branches import Wording, amount
+
+MOST_DECISIONS, _MOST_ALPHAS = 200, 40
+_VERDICTS = ("keep", "make a leaf", "raise its heaviest branch")
+_INTRODUCTIONS = {
+    "collapse": ("Collapsing", "A subtree goes if it makes no fewer training errors than a leaf."),
+    "pre": (
+        "Pre-pruning",
+        "From the root down, a test stays only if it lowers the errors on the validation rows.",
+    ),
+    "post": (
+        "Post-pruning",
+        "From the leaves up, a subtree goes if a leaf makes fewer errors on the validation rows.",
+    ),
+    "reduced-error": (
+        "Reduced-error pruning",
+        "From the leaves up, a subtree goes if a leaf makes no more errors on the validation rows.",
+    ),
+    "pessimistic": (
+        "Pessimistic pruning",
+        "Errors are estimated by their upper limit at confidence {}. From the leaves up, the "
+        "simpler form wins unless it is worse by more than 0.1.",
+    ),
+    "entropy-cost": (
+        "Pruning by entropy cost",
+        "Each leaf costs its weight × entropy, plus alpha = {}. From the leaves up, each node is "
+        "compared with the best form of its subtree.",
+    ),
+    "cost-complexity": (
+        "Cost-complexity pruning",
+        "Each leaf costs its share of the rows × impurity, plus alpha = {}. From the leaves up, "
+        "each node is compared with the best form of its subtree.",
+    ),
+}
+
+
+def _in_order(history: History, pruning: Pruning) -> NDArray[Any]:
+    """Deepest first; or from the root down, never coming to the nodes below a cut."""
+    grown, every = history.grown, np.arange(len(pruning.nodes))
+    if pruning.as_branch is not None:
+        return every
+    ranks = grown.reading_ranks()[pruning.nodes]
+    if pruning.method not in ("pre", "collapse"):
+        return np.lexsort((ranks, -grown.depth[pruning.nodes]))
+    cuts = np.zeros(len(grown), bool)
+    cuts[pruning.nodes] = pruning.verdicts == CUT
+    shown = grown.within(cuts)[pruning.nodes] & (pruning.method == "pre" or cuts[pruning.nodes])
+    return np.asarray(every[shown][ranks[shown].argsort()])
+
+
+def blocks(history: History, pruning: Pruning) -> Iterator[Block]:
+    order = _in_order(history, pruning)
+    if not len(order):
+        return
+    title, introduction = _INTRODUCTIONS[pruning.method]
+    if pruning.path is not None:
+        yield from _path(pruning.path, pruning.setting)
+    yield Heading(title)
+    yield Paragraph(introduction.format(amount(pruning.setting)))
+    words, shown = Wording(history.grown, history.rows.schema), order[:MOST_DECISIONS]
+    columns = {
+        "test": [words.schema.names[n] for n in history.grown.column[pruning.nodes[shown]]],
+        "at": [words.place(node) for node in pruning.nodes[shown].tolist()],
+        "as a leaf": list(map(amount, pruning.as_leaf[shown])),
+        "divided" if pruning.method == "pre" else "as a subtree": list(
+            map(amount, pruning.as_subtree[shown])
+        ),
+    }
+    if pruning.as_branch is not None:
+        columns["raised"] = list(map(amount, pruning.as_branch[shown]))
+    columns["decision"] = [_VERDICTS[verdict] for verdict in pruning.verdicts[shown]]
+    if pruning.method in BY_VALIDATION and not history.grown.regresses:
+        before, *after = _accuracies(pruning, order)
+        yield Paragraph(f"Validation accuracy at the start: {before}")
+        columns["accuracy"] = after[:MOST_DECISIONS]
+    yield from abridged(Grid(list(zip(*columns.values(), strict=True)), list(columns)), len(order))
+
+
+def _accuracies(pruning: Pruning, order: NDArray[Any]) -> list[str]:
+    """Of the whole tree on the validation rows, at the start and after each decision."""
+    as_leaf, as_subtree = pruning.as_leaf[order], pruning.as_subtree[order]
+    is_kept = pruning.verdicts[order] == KEPT
+    if pruning.method == "pre":
+        errors = as_leaf[0] + np.append(0, ((as_subtree - as_leaf) * is_kept).cumsum())
+    else:
+        changes = np.append(0, ((as_leaf - as_subtree) * ~is_kept).cumsum())
+        errors = (as_subtree if is_kept[-1] else as_leaf)[-1] - changes[-1] + changes
+    total = pruning.setting
+    return [
+        f"{portion(total - e, total)} ({1 - e / total:.1%})" for e in errors[: MOST_DECISIONS + 1]
+    ]
+
+
+def _path(path: CostPath, alpha: float) -> Iterator[Block]:
+    yield Heading("Choosing alpha by cross-validation")
+    chosen = int(path.alphas.searchsorted(alpha, "right")) - 1
+    spaced = np.geomspace(1, len(path.alphas), _MOST_ALPHAS).round().astype(int)
+    is_long = len(path.alphas) > _MOST_ALPHAS
+    places = sorted({chosen, *(len(path.alphas) - spaced if is_long else range(len(path.alphas)))})
+    errors = np.zeros(len(path.alphas)) if path.errors is None else path.errors
+    lines = [
+        [
+            amount(path.alphas[n]),
+            str(path.leaves[n]),
+            amount(path.costs[n]),
+            amount(errors[n], 4),
+            "chosen" * int(n == chosen),
+        ]
+        for n in places
+    ]
+    header = ["from alpha", "leaves", "cost C", "validation error", "note"]
+    yield from abridged(Grid(lines, header), len(path.alphas))
+
+
+def as_json(history: History, pruning: Pruning) -> dict[str, Any]:
+    words = Wording(history.grown, history.rows.schema)
+    decisions = [
+        {
+            "at": words.place(int(pruning.nodes[n])),
+            "test": words.schema.names[history.grown.column[pruning.nodes[n]]],
+            "as_leaf": float(pruning.as_leaf[n]),
+            "as_subtree": float(pruning.as_subtree[n]),
+            "raised": None if pruning.as_branch is None else float(pruning.as_branch[n]),
+            "decision": _VERDICTS[pruning.verdicts[n]],
+        }
+        for n in _in_order(history, pruning)
+    ]
+    path = pruning.path and {
+        k: v if v is None else v.tolist() for k, v in vars(pruning.path).items()
+    }
+    return {"method": pruning.method, "decisions": decisions, "path": path}

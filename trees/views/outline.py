@@ -1,0 +1,134 @@
+"""A tree as indented text, and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.phrases import counted, listed
+from conceptlab.show.document import Block, Grid, Heading, visible
+from trees.model import TreeModel
+from trees.nodes import NONE
+from trees.settings import ALGORITHMS
+from trees.views.branches import Branch, Wording, amount, indent, weight
+from trees.views.weighing import named_ties
+
+_MOST_TIES = 5
+_SMALL_TABLE_CELLS = 2000
+_PRUNED = {
+    "none": "",
+    "pessimistic": ", pruned pessimistically",
+    "pre": ", pre-pruned",
+    "post": ", post-pruned",
+    "reduced-error": ", pruned by reduced error",
+    "entropy-cost": ", pruned by entropy cost",
+    "cost-complexity": ", pruned by cost-complexity",
+}
+
+
+def title(tree: TreeModel) -> str:
+    return f"{ALGORITHMS[tree.algorithm]} tree for {tree.schema.target}{_PRUNED[tree.pruning]}"
+
+
+def size(tree: TreeModel) -> str:
+    leaves = counted(tree.leaves, "leaf", "leaves")
+    return f"{leaves}, {counted(tree.nodes, 'node')}, depth {tree.depth:,}"
+
+
+def lines(tree: TreeModel, fold: int | None = None) -> Iterator[str]:
+    words = Wording(tree.structure, tree.schema)
+    if len(tree.structure) == 1 or fold == 0:
+        yield visible(f"every row: {words.leaf(0)}") + (" ..." if len(tree.structure) > 1 else "")
+    for branch, depth in words.walk(fold):
+        is_leaf = words.ends_at_leaf(branch)
+        ending = f": {words.outcome(branch)}" if is_leaf or depth == fold else ""
+        more = " ..." if depth == fold and not is_leaf else ""
+        yield indent(depth) + visible(words.condition(branch) + ending) + more
+
+
+def blocks(tree: TreeModel, fold: int | None = None) -> Iterator[Block]:
+    yield Heading(title(tree))
+    yield Grid([[line] for line in lines(tree, fold)])
+    yield Heading("Summary")
+    yield from summary(tree)
+
+
+def summary(tree: TreeModel) -> Iterator[Block]:
+    nodes, facts = tree.structure, [("Size", size(tree))]
+    errors, total = float(nodes.errors[nodes.column == NONE].sum()), float(nodes.weight[0])
+    if nodes.regresses:
+        fit = f"squared error {amount(errors)}, root mean square {amount((errors / total) ** 0.5)}"
+    else:
+        fit = f"{weight(errors)} of {weight(total)} wrong ({errors / total:.1%})"
+    facts.append(("Training", fit))
+    ranked = sorted(tree.importances.items(), key=lambda pair: -pair[1])
+    if shares := [f"{name} {share:.1%}" for name, share in ranked if share > 0]:
+        facts.append(("Importance", listed(shares, 6)))
+    if (alpha := _alpha(tree)) is not None:
+        facts.append(("Alpha", amount(alpha)))
+    fills = [f"{tree.schema.names[f.column]}: {f.described(tree.schema)}" for f in tree.fills]
+    for name, items in (("Gaps", fills), ("Ties", _ties(tree))):
+        facts += [(name if place == 0 else "", item) for place, item in enumerate(items)]
+    yield Grid(facts)
+
+
+def _alpha(tree: TreeModel) -> float | None:
+    return tree.history.passes[-1].setting if tree.history and "cost" in tree.pruning else None
+
+
+def _ties(tree: TreeModel) -> list[str]:
+    nodes = tree.structure
+    if nodes.ties is None or tree.history is None:
+        return []
+    tied = np.flatnonzero((nodes.ties > 0) & (nodes.column != NONE))
+    if len(tied) > _MOST_TIES or (len(tied) and tree.history.task.cells > _SMALL_TABLE_CELLS):
+        return [f"{counted(len(tied), 'test')} won by being the earlier column; see the steps"]
+    words, names = Wording(nodes, tree.schema), tree.schema.names
+    origins = (tied if nodes.origin is None else nodes.origin[tied]).tolist()
+    rivals = named_ties(tree.history, origins)
+    return [
+        f"at {words.place(node)}: {names[nodes.column[node]]} over {listed(rivals[origin])}"
+        for node, origin in zip(tied.tolist(), origins, strict=True)
+    ]
+
+
+def as_json(tree: TreeModel) -> dict[str, Any]:
+    return {
+        "algorithm": tree.algorithm,
+        "pruning": tree.pruning,
+        "alpha": _alpha(tree),
+        "rows": tree.rows,
+        "attributes": list(tree.schema.names),
+        "target": tree.schema.target,
+        "classes": tree.schema.classes and list(tree.schema.classes),
+        "leaves": tree.leaves,
+        "nodes": tree.nodes,
+        "depth": tree.depth,
+        "importances": tree.importances,
+        "tree": list(_nodes_as_json(tree)),
+    }
+
+
+def _nodes_as_json(tree: TreeModel) -> Iterator[dict[str, Any]]:
+    """A flat list, since JSON readers refuse deep nesting."""
+    nodes, words = tree.structure, Wording(tree.structure, tree.schema)
+    ids = {NONE: None, 0: 0}
+    for place, (branch, depth) in enumerate([(Branch(NONE, 0, NONE), 0), *words.walk()]):
+        node, is_empty = branch.child, branch.child == NONE
+        stats = np.zeros_like(nodes.stats[0]) if is_empty else nodes.stats[node]
+        if not is_empty:
+            ids[node] = place
+        yield {
+            "id": place,
+            "parent": ids[branch.parent],
+            "depth": depth,
+            "condition": words.as_json(branch) if place else None,
+            "test": None if words.ends_at_leaf(branch) else tree.schema.names[nodes.column[node]],
+            "prediction": words.prediction(branch.parent if is_empty else node),
+            "weight": 0.0 if is_empty else float(nodes.weight[node]),
+            **(
+                {"squared_error": float(stats[2])}
+                if nodes.regresses
+                else {"counts": stats.tolist()}
+            ),
+        }

@@ -1,0 +1,92 @@
+"""A tree as a Python module: a table of nodes, which any depth allows, and a loop that walks it."""
+
+from collections.abc import Iterator
+
+from trees.model import TreeModel
+from trees.nodes import CLASS_TOLERANCE, NONE
+from trees.views.branches import Wording
+from trees.walking import MOST_SHARED
+
+_WALK = '''
+
+def cell(row, name):
+    """A number or a known category; None if it is missing or new."""
+    value = row[name]
+    text = str(value).strip()
+    if VALUES[name] is None:
+        return None if text.lower() in ("", "?", "none", "nan", "na", "<na>") else float(value)
+    if isinstance(value, float) and value.is_integer():
+        text = str(int(value))
+    return text if text in VALUES[name] and value is not None else None
+
+
+def filled(row, name):
+    value = cell(row, name)
+    if value is not None or name not in FILLS:
+        return value
+    usual, guide, by_guide = FILLS[name]
+    hint = None if guide is None else cell(row, guide)
+    if hint is None:
+        return usual
+    return by_guide[0] * hint + by_guide[1] if VALUES[name] is None else by_guide[hint]
+
+
+def outputs(row):
+    """The probability of each of CLASSES, or a list of one number."""
+    total, waiting = [0.0] * len(NODES[0][1]), [(0, 1.0)]
+    for node, part in waiting:
+        weight, output, name, test, children = NODES[node]
+        value = None if name is None else filled(row, name)
+        if value is not None and VALUES[name] is None:
+            waiting.append((children[value > test], part))
+        elif value is not None and value in test:
+            waiting.append((test[value], part))
+        elif 0 < len(children) <= {most_shared} and {is_shared}:
+            waiting += [(child, part * (NODES[child][0] / weight)) for child in children]
+        else:
+            total = [so_far + part * more for so_far, more in zip(total, output)]
+    return total
+
+
+def predict(row):
+    """The answer for a row, which is a dict of cells by column name."""
+    shares = outputs(row)
+    if not CLASSES:
+        return shares[0]
+    return next(c for c, share in zip(CLASSES, shares) if share >= max(shares) - {tolerance})
+'''
+
+
+def module(tree: TreeModel) -> str:
+    """Users' text enters only through repr."""
+    is_shared = "value is None" if tree.structure.multiway else "name is not None"
+    walk = _WALK.format(most_shared=MOST_SHARED, is_shared=is_shared, tolerance=CLASS_TOLERANCE)
+    return "\n".join(_tables(tree)) + "\n" + walk
+
+
+def _tables(tree: TreeModel) -> Iterator[str]:
+    nodes, schema = tree.structure, tree.schema
+    yield '"""A decision tree made by conceptlab. Call predict(row) or outputs(row)."""\n'
+    yield f"TARGET = {schema.target!r}\nCLASSES = {schema.labels.tolist()!r}\nVALUES = {{"
+    for column in tree.used_columns():
+        values = schema.domains[column]
+        known = None if values is None else f"set({values!r})"
+        yield f"    {schema.names[column]!r}: {known},"
+    yield "}\n# For a gap: the usual value, and any column that guides a better guess.\nFILLS = {"
+    for fill in tree.fills:
+        usual, by_guide = fill.spelt(schema)
+        guide = None if fill.guide is None else schema.names[fill.guide]
+        yield f"    {schema.names[fill.column]!r}: {(usual, guide, by_guide)!r},"
+    yield "}\n# Weight, output, column, threshold or child by value, and children.\nNODES = {"
+    words = Wording(nodes, schema)
+    for node, column in enumerate(nodes.column.tolist()):
+        children = tuple(map(int, nodes.children(node)))
+        test: object = None
+        if column != NONE and schema.domains[column] is None:
+            test = float(nodes.threshold[node])
+        elif column != NONE:
+            test = {v: child for child in children for v in words.values(words.branch_to(child))}
+        name = None if column == NONE else schema.names[column]
+        entry = (float(nodes.weight[node]), nodes.outputs[node].tolist(), name, test, children)
+        yield f"    {node}: {entry!r},"
+    yield "}"

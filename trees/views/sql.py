@@ -1,0 +1,161 @@
+"""A tree as one SQL query, in the dialect that SQLite, PostgreSQL and DuckDB share.
+
+Complete rows are answered by the rules, in a flat CASE, since engines refuse deep nesting. A row
+that meets no rule has a gap or a new value, and a recursive query shares it among the branches.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.errors import LimitError
+from conceptlab.core.spelling import spell
+from conceptlab.learning.fills import Fill
+from trees.model import TreeModel
+from trees.views.branches import Branch, Wording
+from trees.views.rules import answering, paths
+from trees.walking import MOST_SHARED
+
+_MOST_CHARACTERS = 100_000_000
+
+
+def _name(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
+    return str(value).upper() if isinstance(value, bool) else repr(value)
+
+
+def _among(values: Iterable[str]) -> str:
+    return f"({', '.join(map(_literal, values))})"
+
+
+def query(tree: TreeModel, table: str) -> str:
+    pieces, length = [], 0
+    for piece in _Query(tree).lines(table):
+        pieces.append(piece)
+        if (length := length + len(piece)) > _MOST_CHARACTERS:
+            raise LimitError(
+                f"The SQL would pass {_MOST_CHARACTERS:,} characters. Prune, or export Python."
+            )
+    return "\n".join(pieces) + "\n"
+
+
+class _Query:
+    def __init__(self, tree: TreeModel) -> None:
+        self.tree, self.nodes, self.schema = tree, tree.structure, tree.schema
+        self.words = Wording(self.nodes, self.schema)
+        self.fills = {fill.column: fill for fill in tree.fills}
+
+    def lines(self, table: str) -> Iterator[str]:
+        yield "-- A decision tree made by conceptlab. NULL is a gap."
+        if len(self.nodes) > 1:
+            yield from self._tables()
+        yield "SELECT given.*, CASE"
+        for conditions, last in paths(self.words):
+            if not last.is_other:
+                premise = " AND ".join(map(self._condition, conditions)) or "TRUE"
+                yield f"  WHEN {premise} THEN {_literal(self.words.prediction(answering(last)))}"
+        if len(self.nodes) > 1:
+            yield from self._walk()
+        source = ".".join(map(_name, table.split(".")))
+        yield f"END AS {_name(f'predicted {self.schema.target}')}\nFROM {source} AS given;"
+
+    def _given(self, column: int) -> str:
+        """A category is compared as text, even if the database holds it as a number or a truth."""
+        cell, values = f"given.{_name(self.schema.names[column])}", self.schema.domains[column]
+        if values is None:
+            return cell
+        text = f"CAST({cell} AS TEXT)"
+        if set(values) <= {"True", "False"}:
+            return (
+                f"CASE WHEN LOWER({text}) IN ('1', 'true') THEN 'True' "
+                f"WHEN LOWER({text}) IN ('0', 'false') THEN 'False' END"
+            )
+        if all(value.lstrip("-").isdecimal() for value in values):  # a column with NULLs holds 1.0
+            return f"RTRIM(REPLACE({text} || ' ', '.0 ', ' '))"
+        return text
+
+    def _cell(self, column: int) -> str:
+        cell, values = self._given(column), self.schema.domains[column]
+        if (fill := self.fills.get(column)) is None:
+            return cell
+        known = cell if values is None else f"CASE WHEN {cell} IN {_among(values)} THEN {cell} END"
+        return f"COALESCE({', '.join([known, *self._guesses(fill)])})"
+
+    def _guesses(self, fill: Fill) -> Iterator[str]:
+        usual, by_guide = fill.spelt(self.schema)
+        if fill.guide is not None and isinstance(by_guide, dict):
+            cases = (f"WHEN {_literal(h)} THEN {_literal(value)}" for h, value in by_guide.items())
+            yield f"CASE {self._given(fill.guide)} {' '.join(cases)} END"
+        elif fill.guide is not None:
+            yield f"{by_guide[0]!r} * {self._given(fill.guide)} + {by_guide[1]!r}"
+        yield _literal(usual)
+
+    def _condition(self, branch: Branch) -> str:
+        cell, values = self._cell(branch.column), self.words.values(branch)
+        if values:
+            return (
+                f"{cell} = {_literal(values[0])}"
+                if len(values) == 1
+                else f"{cell} IN {_among(values)}"
+            )
+        bounds = ((">", branch.above), ("<=", branch.at_most))
+        return " AND ".join(
+            f"{cell} {op} {spell(bound)}" for op, bound in bounds if bound is not None
+        )
+
+    def _tables(self) -> Iterator[str]:
+        """Each way down from a test, and each node's outputs. ~node is an end at a test."""
+        nodes, ways = self.nodes, []
+        for node in np.flatnonzero(nodes.fanout).tolist():
+            is_shared, column = nodes.fanout[node] <= MOST_SHARED, nodes.column[node]
+            for child in nodes.children(node):
+                share = float(nodes.share[child]) if is_shared else 0.0
+                ways.append(f"({node}, {child}, {share!r})")
+            ways += [f"({node}, {~node}, {float(not is_shared)})"] * (
+                self.schema.domains[column] is not None
+            )
+        yield "WITH tree_branch(parent, child, share) AS (VALUES\n  " + ",\n  ".join(ways) + "),"
+        ends = np.flatnonzero((nodes.fanout == 0) | np.isnan(nodes.threshold)).tolist()
+        labels = self.schema.labels.tolist() or [0]
+        outputs = [
+            f"({~node if nodes.fanout[node] else node}, {rank}, {_literal(label)}, {output!r})"
+            for node in ends
+            for rank, (label, output) in enumerate(
+                zip(labels, nodes.outputs[node].tolist(), strict=True)
+            )
+            if output or nodes.regresses
+        ]
+        yield "tree_output(node, place, label, amount) AS (VALUES\n  " + ",\n  ".join(outputs) + ")"
+
+    def _turn(self, node: int) -> str:
+        """The child that a row takes, or NULL if it is to be shared."""
+        branches = [self.words.branch_to(child) for child in self.nodes.children(node)]
+        cases = [f"WHEN {self._condition(branch)} THEN {branch.child}" for branch in branches]
+        column = branches[0].column
+        values = self.schema.domains[column]
+        if values and self.nodes.multiway and len(values) > len(branches):
+            cases.append(f"WHEN {self._cell(column)} IN {_among(values)} THEN {~node}")
+        return f"CASE {' '.join(cases)} END"
+
+    def _walk(self) -> Iterator[str]:
+        yield "  ELSE (WITH RECURSIVE tree_walk(node, part, turn) AS ("
+        yield f"    SELECT 0, CAST(1 AS DOUBLE PRECISION), {self._turn(0)}"
+        yield "    UNION ALL"
+        yield "    SELECT child, part * CASE WHEN turn IS NULL THEN share ELSE 1 END, CASE child"
+        for node in np.flatnonzero(self.nodes.fanout).tolist()[1:]:
+            yield f"      WHEN {node} THEN {self._turn(node)}"
+        yield "      WHEN 0 THEN 0 END"
+        yield "    FROM tree_walk JOIN tree_branch ON parent = node"
+        yield "    WHERE child = turn OR (turn IS NULL AND share > 0))"
+        source = "FROM tree_walk JOIN tree_output USING (node)"
+        if self.nodes.regresses:
+            yield f"    SELECT SUM(part * amount) {source})"
+        else:
+            yield f"    SELECT label {source} GROUP BY place, label"
+            yield "    ORDER BY ROUND(1e9 * SUM(part * amount) + 0.3) DESC, place LIMIT 1)"

@@ -1,0 +1,133 @@
+"""The grower's steps, with the counts behind each candidate's score."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.phrases import listed
+from conceptlab.core.table import Categorical, Flags, Floats
+from trees.growing.candidates import NO_GAIN, TIED
+from trees.growing.growth import Step, steps
+from trees.growing.harvest import data_values_below, midpoints
+from trees.history import History
+from trees.views.branches import number
+
+MOST_NODES = 200
+_MOST_CUTS, _MOST_VALUES = 20, 4
+
+
+def watched(history: History, nodes: Iterable[int] | None = None) -> list[Step]:
+    """The steps at some nodes and their ancestors, or at the top ones, in reading order."""
+    grown = history.grown
+    if nodes is None:
+        nodes = np.lexsort((-grown.weight, grown.depth, grown.fanout == 0))[:MOST_NODES].tolist()
+    wanted: set[int] = set()
+    for node in nodes:
+        while node >= 0 and node not in wanted:
+            wanted.add(node)
+            node = int(grown.parent[node])
+    rank = grown.reading_ranks()
+    return sorted(steps(history.task, grown, wanted), key=lambda s: rank[s.node]) if wanted else []
+
+
+def named_ties(history: History, nodes: Iterable[int]) -> dict[int, list[str]]:
+    """The columns that lost a tie at each node."""
+    names = history.rows.schema.names
+    return {
+        step.node: [names[n] for n in np.flatnonzero(step.candidates["status"] == TIED)]
+        for step in watched(history, nodes)
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    """One column at one node. A branch's stats are as in `Nodes`."""
+
+    history: History
+    step: Step
+    position: int
+
+    @property
+    def candidate(self) -> Any:
+        return self.step.candidates[self.position]
+
+    @property
+    def has_test(self) -> bool:
+        return bool(self.candidate["status"] >= NO_GAIN)
+
+    @property
+    def name(self) -> str:
+        return self.history.rows.schema.names[self.position]
+
+    @cached_property
+    def cells(self) -> Floats:
+        return self.history.rows.columns[self.position].at(self.step.rows)
+
+    @cached_property
+    def _first_side(self) -> Flags:
+        return np.isin(self.step.rows, self.step.first_sides[self.position])
+
+    @cached_property
+    def threshold(self) -> float | None:
+        column = self.history.rows.columns[self.position]
+        if isinstance(column, Categorical):
+            return None
+        below, above = self.cells[self._first_side].max(), np.nanmin(self.cells[~self._first_side])
+        middle = midpoints(np.array([below]), np.array([above]))
+        is_moved = self.history.task.rule.release_8
+        return float((data_values_below(middle, column.pool) if is_moved else middle)[0])
+
+    def branches(self) -> tuple[list[str], Floats]:
+        """The name and the stats of each branch that has rows."""
+        if self.threshold is not None:
+            names = [f"<= {number(self.threshold)}", "above"]
+        elif self.history.task.rule.subsets:
+            names = [
+                self._subset(self.cells[side]) for side in (self._first_side, ~self._first_side)
+            ]
+        else:
+            codes, sides = np.unique(self.cells, return_inverse=True)
+            return self._values(codes), self.stats(sides)
+        return names, self.stats(~self._first_side)
+
+    def alternatives(self) -> Iterator[tuple[str, Floats]]:
+        """Every two-way test of the column, as the books list them, if they are few."""
+        distinct = np.unique(self.cells[~np.isnan(self.cells)])
+        if self.threshold is not None and 2 < len(distinct) <= _MOST_CUTS + 1:
+            for cut in midpoints(distinct[:-1], distinct[1:]).tolist():
+                yield number(cut), self.stats(self.cells > cut)
+        elif self.threshold is None and self.history.task.rule.subsets:
+            for size in (
+                range(1, len(distinct) // 2 + 1) if 2 < len(distinct) <= _MOST_VALUES else ()
+            ):
+                for subset in combinations(distinct, size):
+                    if 2 * size < len(distinct) or subset[0] == distinct[0]:
+                        yield (
+                            self._subset(np.array(subset)),
+                            self.stats(~np.isin(self.cells, subset)),
+                        )
+
+    def stats(self, sides: Any) -> Floats:
+        """Of the rows whose value is known, given each row's branch."""
+        known, classes = ~np.isnan(self.cells), self.history.rows.classes
+        sides, weights = sides[known].astype(int), self.step.weights[known]
+        targets = self.history.rows.targets[self.step.rows[known]]
+        if classes:
+            places, size = sides * classes + targets.astype(int), (sides.max() + 1) * classes
+            return np.bincount(places, weights, size).reshape(-1, classes).astype(np.float64)
+        totals = np.bincount(sides, weights)
+        means = np.bincount(sides, weights * targets) / totals
+        errors = np.bincount(sides, weights * (targets - means[sides]) ** 2)
+        return np.column_stack([totals, means, errors])
+
+    def _values(self, codes: Floats) -> list[str]:
+        domain = self.history.rows.schema.domains[self.position] or ()
+        return [domain[code] for code in np.unique(codes[~np.isnan(codes)]).astype(int)]
+
+    def _subset(self, codes: Floats) -> str:
+        values = self._values(codes)
+        return values[0] if len(values) == 1 else f"{{{listed(values, _MOST_VALUES)}}}"

@@ -1,0 +1,170 @@
+"""The working of a tree: each node's table of candidates, and then each pruning decision."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.phrases import counted, listed
+from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from trees.growing.candidates import ALLOWED, CHOSEN, NO_GAIN, SPENT, TIED, TOO_LIGHT
+from trees.growing.growth import Step
+from trees.history import History
+from trees.model import TreeModel
+from trees.views import decisions
+from trees.views.arithmetic import (
+    decimal,
+    exact,
+    impurity_line,
+    known_rows,
+    remainder,
+    remainder_sum,
+    tallies,
+)
+from trees.views.branches import Wording, amount
+from trees.views.weighing import Weighing, watched
+
+_MOST_ROWS, _MOST_COLUMNS = 20, 40
+_REMAINDERS = {"entropy": "entropy after", "gini": "Gini index", "squared error": "squared error"}
+_STATUS = {
+    TOO_LIGHT: "branches too small",
+    NO_GAIN: "no gain",
+    ALLOWED: "gain below average",
+    TIED: "tied",
+    CHOSEN: "best",
+}
+
+
+def blocks(tree: TreeModel) -> Iterator[Block]:
+    if (history := tree.history) is None:
+        yield Heading("Working")
+        yield Paragraph("This tree keeps no training rows. Learn it afresh to see the working.")
+        return
+    shown = watched(history)
+    for step in shown:
+        yield from _node(history, step, tree.impurity)
+    if not shown:
+        yield Heading("At the root")
+        yield Paragraph("The rows are all alike in target, or too few or too deep to divide.")
+    fanout = history.grown.fanout
+    if left := np.count_nonzero(fanout) - sum(fanout[step.node] > 0 for step in shown):
+        yield Heading(f"... and {counted(int(left), 'deeper test')}")
+    for pruning in history.passes:
+        yield from decisions.blocks(history, pruning)
+
+
+def _weighings(history: History, step: Step) -> list[Weighing]:
+    """The columns that still differ among the rows."""
+    live = np.flatnonzero(step.candidates["status"] != SPENT).tolist()
+    return [Weighing(history, step, position) for position in live]
+
+
+def _node(history: History, step: Step, impurity: str) -> Iterator[Block]:
+    grown, schema, rule = history.grown, history.rows.schema, history.task.rule
+    words, stats = Wording(grown, schema), grown.stats[step.node]
+    present = np.flatnonzero(stats).tolist() if schema.classes else None
+    yield Heading(f"At {words.place(step.node)}")
+    counts = [f"{decimal(stats[n])} {(schema.classes or ())[n]}" for n in present or ()]
+    yield Paragraph(_rows(history, step) + (f": {listed(counts)}" if counts else ""))
+    yield impurity_line(impurity, stats)
+    weighings = every = _weighings(history, step)
+    if len(every) > _MOST_COLUMNS:
+        weighings = sorted(every, key=lambda w: (-w.candidate["status"], -w.candidate["gain"]))
+        weighings = weighings[:_MOST_COLUMNS]
+    header = ["column", "branches", _REMAINDERS[impurity], "fall" if grown.regresses else "gain"]
+    header += ["split", "ratio", "note"] if rule.by_ratio else ["note"]
+    lines = [_line(weighing, impurity, present, len(header)) for weighing in weighings]
+    yield from abridged(Grid(lines, header), len(every)) if lines else ()
+    for weighing in weighings:
+        tried = weighing.alternatives() if weighing.has_test else ()
+        if scores := [f"{test}: {remainder(impurity, stats)}" for test, stats in tried]:
+            yield Paragraph(f"{weighing.name}, {header[2]} of each test: {'; '.join(scores)}")
+    if rule.by_ratio and np.isfinite(step.average):
+        yield Paragraph(f"The average gain is {decimal(step.average)}.")
+    yield Paragraph(_conclusion(words, step))
+
+
+def _rows(history: History, step: Step) -> str:
+    if len(step.rows) > _MOST_ROWS:
+        return counted(len(step.rows), "row")
+    pairs = sorted(
+        zip(history.rows.numbers[step.rows].tolist(), step.weights.tolist(), strict=True)
+    )
+    return "Rows " + ", ".join(f"{n}" if w == 1 else f"{n} (×{exact(w)})" for n, w in pairs)
+
+
+def _gain(weighing: Weighing) -> float:
+    """The grower scores a regression by the share of the squared error that a test removes."""
+    grown = weighing.history.grown
+    scale = grown.errors[weighing.step.node] if grown.regresses else 1
+    return float(weighing.candidate["gain"] * scale)
+
+
+def _line(weighing: Weighing, impurity: str, classes: list[int] | None, width: int) -> list[str]:
+    candidate, history = weighing.candidate, weighing.history
+    if not weighing.has_test:
+        return [weighing.name, *[""] * (width - 2), _STATUS[TOO_LIGHT]]
+    names, branches = weighing.branches()
+    notes = [_STATUS.get(candidate["status"], "")]
+    if np.isnan(weighing.cells).any():
+        notes.append(known_rows(impurity, branches, weighing.step.weights.sum()))
+    if candidate["penalty"]:
+        notes.append(f"less {decimal(candidate['penalty'])} for {candidate['cuts']} cuts")
+    if not history.task.kinds.in_average[weighing.position]:
+        notes.append("too many values to count in the average")
+    scores = [amount(_gain(weighing), 7) if classes is None else decimal(_gain(weighing))]
+    if history.task.rule.by_ratio:
+        split = candidate["split_information"]
+        scores += [decimal(split), decimal(candidate["gain"] / split if split else 0)]
+    sums = [tallies(names, branches, classes), remainder_sum(impurity, branches)]
+    return [weighing.name, *sums, *scores, "; ".join(filter(None, notes))]
+
+
+def _conclusion(words: Wording, step: Step) -> str:
+    names, status = words.schema.names, step.candidates["status"]
+    if not words.nodes.fanout[step.node]:
+        why = "No test is allowed, or gains enough" if status.any() else "The rows are all alike"
+        return f"{why}, so this is a leaf: {words.leaf(step.node)}."
+    text = f"Test {names[words.nodes.column[step.node]]}"
+    if rivals := [names[position] for position in np.flatnonzero(status == TIED)]:
+        text += f", which wins its tie with {listed(rivals)} by coming first (--prefer overrides)"
+    ends = [branch for branch in words.branches(step.node) if words.ends_at_leaf(branch)]
+    leaves = [f"{words.condition(branch)}: {words.outcome(branch)}" for branch in ends[:8]]
+    return (
+        f"{text}. Leaves: {'; '.join(leaves)}{'; ...' * (len(ends) > 8)}" if leaves else text + "."
+    )
+
+
+def as_json(tree: TreeModel) -> dict[str, Any]:
+    if (history := tree.history) is None:
+        return {"steps": [], "pruning_steps": []}
+    words = Wording(history.grown, tree.schema)
+    steps = [
+        {
+            "at": words.place(step.node),
+            "weight": float(step.weights.sum()),
+            "candidates": [_candidate_as_json(w) for w in _weighings(history, step)],
+            "decision": _conclusion(words, step),
+        }
+        for step in watched(history)
+    ]
+    return {
+        "steps": steps,
+        "pruning_steps": [decisions.as_json(history, p) for p in history.passes],
+    }
+
+
+def _candidate_as_json(weighing: Weighing) -> dict[str, Any]:
+    candidate = weighing.candidate
+    found = {"attribute": weighing.name, "status": _STATUS.get(candidate["status"], "beaten")}
+    if not weighing.has_test:
+        return found
+    names, branches = weighing.branches()
+    numbers: dict[str, Any] = {"gain": _gain(weighing), "threshold": weighing.threshold}
+    if weighing.history.task.rule.by_ratio:
+        split = float(candidate["split_information"])
+        numbers |= {
+            "split_information": split,
+            "gain_ratio": numbers["gain"] / split if split else 0,
+        }
+    return found | numbers | {"branches": list(zip(names, branches.tolist(), strict=True))}
