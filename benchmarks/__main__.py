@@ -4,9 +4,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import networks, spaces
+from benchmarks import decision_trees, networks, spaces
 
-SUITES = (spaces, networks)
+SUITES = (spaces, networks, decision_trees)
 
 if __name__ == "__main__":
     wanted = sys.argv[1] if len(sys.argv) > 1 else ""

@@ -88,8 +88,8 @@ class Path(Result):
         if len(self.visits) > _MOST_LINES + 1:
             yield Paragraph(f"... and {len(self.visits) - _MOST_LINES - 1:,} more steps")
         likely = sorted(self.probabilities.items(), key=lambda pair: -pair[1])
-        if shares := [f"{label} {amount(share, 4)}" for label, share in likely[:8] if share]:
-            yield Paragraph(f"Probabilities: {', '.join(shares)}")
+        if shares := [f"P({label}) = {amount(share, 4)}" for label, share in likely[:8] if share]:
+            yield Paragraph(", ".join(shares))
 
     def picture(self) -> Graph:
         parts = {node: part for node, (part, _) in self.visits.items()}

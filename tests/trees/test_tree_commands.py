@@ -123,9 +123,9 @@ def test_big_trees_fold(run, tmp_path, regress, capfd):
     table, picture = tmp_path / "big.csv", tmp_path / "t.svg"
     write_csv(conceptlab.read_table(random_rows(0, 1500, 0.02, regress=regress)), table)
     run("tree", table, "--algorithm", "cart", "--draw", picture)
-    assert picture.read_text().count('class="node"') == 31
+    assert picture.read_text().count('class="node"') == 31 + 30
     result = run("tree", table, "--algorithm", "cart", "--fold", 1, "--draw", picture)
-    assert picture.read_text().count('class="node"') == 3
+    assert picture.read_text().count('class="node"') == 3 + 2  # each branch's label is one too
     assert result.stdout.count(" ...\n") == 2
     assert "Warning" not in capfd.readouterr().err
 
@@ -133,10 +133,10 @@ def test_big_trees_fold(run, tmp_path, regress, capfd):
 def test_pictures_show_pruned_parts_and_paths(tmp_path):
     tree = trees.id3("watermelon-2.0-en", prefer="navel", holdout=[4, 5, 8, 9, 11, 12, 13])
     tree.draw(tmp_path / "t.svg")
-    assert texts_of(tmp_path / "t.svg").count(" pruned") == 2
+    assert texts_of(tmp_path / "t.svg").count("pruned") == 2
     assert "texture" in texts_of(tmp_path / "t.svg")
     row = next(iter(conceptlab.example("watermelon-2.0-en")))
-    assert tree.why(row).picture().source.count("#e6b000") == 2  # the root and one leaf
+    assert tree.why(row).picture().source.count('"#f0b400" fillcolor') == 2  # the root and one leaf
     assert "<svg" in tree._repr_html_()
 
 

@@ -137,7 +137,11 @@ def test_limits_on_depth_and_leaves(learner):
     assert [learner(rows, max_depth=depth).depth for depth in (0, 1, 3)] == [0, 1, 3]
     weights = [node["weight"] for node in learner(rows, min_leaf=7).to_json()["tree"]]
     assert min(filter(None, weights)) == 7
-    assert 1 < learner(rows, min_gain=0.1).leaves < learner(rows).leaves
+
+
+def test_a_least_gain():
+    """The root of playtennis gains 0.24675."""
+    assert [trees.id3("playtennis", min_gain=gain).leaves for gain in (0.246, 0.247)] == [5, 1]
 
 
 @pytest.mark.parametrize("learner", [trees.id3, trees.c45, trees.cart])

@@ -10,7 +10,7 @@ from conceptlab.show.dot import BLUE, INK, LINE, MUTED, PALETTE, cell, grid, mar
 from trees.views.branches import amount
 
 WIDTH, _HEIGHT, _BINS = 96, 34, 16
-_PALE_GREY = "#e4e7eb"
+_PALE_GREY = "#eef0f3"
 
 
 def class_colour(label: int) -> str:

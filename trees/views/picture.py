@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import LimitError, OptionError
-from conceptlab.core.phrases import counted
 from conceptlab.core.table import Flags, Floats
-from conceptlab.show.dot import BLUE, INK, LINE, MUTED, Graph, cell, grid, label, markup, new_graph
+from conceptlab.show.dot import BLUE, INK, LINE, MUTED, Graph, label, markup, new_graph
 from trees.model import TreeModel
 from trees.nodes import NONE, Nodes
-from trees.pruning.record import RAISED
 from trees.router import Router
 from trees.views import charts, outline
 from trees.views.branches import Branch, Wording, amount, weight
+from trees.views.edges import add_edge, edge_text
+from trees.views.ghosts import Ghosts
 
 MOST_BOXES = 1000
-_LEGIBLE_WIDTH, _LEGIBLE_DEPTH, _MOST_BRANCHES, _MOST_GHOSTS = 16, 10, 12, 24
+_LEGIBLE_WIDTH, _LEGIBLE_DEPTH, _MOST_BRANCHES = 16, 10, 12
 _LONGEST_PATH, _MOST_IN_LEGEND, _MOST_CHARTED_ROWS = 60, 12, 50_000
-_GHOST, _LIGHT = "#a8b0ba", "#ffd633"
+_LIT = "#f0b400"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,19 +44,23 @@ class Picture:
     def _colours(self) -> list[str]:
         return [charts.class_colour(n) for n in range(len(self.tree.schema.classes or ()))]
 
+    @cached_property
+    def _ghosts(self) -> Ghosts:
+        return Ghosts(self.tree, () if self.path else self._boxes)
+
     def graph(self, subtitle: str = "") -> Graph:
-        graph = new_graph(nodesep="0.18", ranksep="0.32", ordering="out")
-        graph.edge_attr.update(arrowhead="none", tailport="s", headport="n")
+        graph = new_graph(nodesep="0.16", ranksep="0.13", splines="line", ordering="out")
+        graph.edge_attr.update(arrowhead="none")
         graph.attr(label=label(self._heading(subtitle)))
         self._add_box(graph, 0)
         for node, branches in self._opened.items():
             for place, branch in enumerate(branches):
                 self._add_branch(graph, branch, f"empty{node}_{place}")
-            if hidden := self._breadths[node] - self._counted(branches):
-                text = markup(counted(hidden, "more branch", "more branches"), MUTED, 10)
-                graph.node(f"more{node}", label([text]), style="rounded,dashed")
-                graph.edge(f"n{node}", f"more{node}", style="dashed", color=LINE)
-        self._add_ghosts(graph)
+            if hidden := int(self._breadths[node] - self._counted(branches)):
+                graph.node(f"more{node}", label([markup("…", MUTED)]), style="rounded,dashed")
+                text = [f"{hidden:,} more"]
+                add_edge(graph, f"n{node}", f"more{node}", text, MUTED, style="dashed", color=LINE)
+        self._ghosts.draw(graph)
         return graph
 
     @cached_property
@@ -113,47 +117,34 @@ class Picture:
         yield markup(outline.title(self.tree), size=16, most=120)
         folded = any(self._nodes.fanout[node] and node not in self._opened for node in self._boxes)
         notes = [outline.size(self.tree), "dashed boxes are folded" * folded]
-        notes.append("pruned parts are grey" * bool(self._ghosts))
+        notes.append("pruned parts are grey" * bool(self._ghosts.below))
         yield markup(subtitle or "; ".join(filter(None, notes)), MUTED, most=160)
         classes = self.tree.schema.classes or ()
         common = sorted((-self._nodes.stats[0]).argsort(kind="stable")[:_MOST_IN_LEGEND].tolist())
         keys = [
-            piece
+            markup("■ ", self._colours[n], 11) + markup(f"{classes[n]}    ", size=11, most=30)
             for n in (common if classes else ())
-            for piece in (
-                charts.block(10, 10, self._colours[n]),
-                cell(markup(f"{classes[n]}  ", most=26, size=11)),
-            )
         ]
-        if keys:
-            yield grid([[cell(""), cell(grid([keys], 2), fixedsize="false"), cell("")]], 0)
-        yield markup("", size=4)
+        yield from ("".join(keys[n : n + 6]) for n in range(0, len(keys), 6))
+        yield markup("", size=6)
 
     def _add_branch(self, graph: Graph, branch: Branch, spare_name: str) -> None:
-        child, text = branch.child, _edge_text(self._words, branch)
+        above, child, text = f"n{branch.parent}", branch.child, edge_text(self._words, branch)
         if child == NONE:
-            lines = [
-                markup(self._words.answer(branch.parent), MUTED, most=24),
-                markup("no rows", MUTED, 9),
-            ]
-            graph.node(spare_name, label(lines), fillcolor="white")
-            graph.edge(
-                f"n{branch.parent}",
-                spare_name,
-                label(markup(t, MUTED, 10) for t in text),
-                color=LINE,
-            )
+            answer = markup(self._words.answer(branch.parent), MUTED, most=24)
+            graph.node(spare_name, label([answer, markup("no rows", MUTED, 9)]), fillcolor="white")
+            add_edge(graph, above, spare_name, text, MUTED, color=LINE)
             return
         self._add_box(graph, child)
         is_lit, share = child in self.path, self._nodes.weight[child] / self._nodes.weight[0]
-        colour = _LIGHT if is_lit else charts.paler(self._colour(child), 0.2 if self.path else 0.45)
+        colour = _LIT if is_lit else charts.paler(self._colour(child), 0.2 if self.path else 0.45)
         if is_lit and self.path[child] < self.path[branch.parent]:
             text = [*text, f"{self.path[child]:.0%} of the row"]
-        lines = [
-            markup(f" {line} ", INK if is_lit or not self.path else MUTED, 10) for line in text
-        ]
-        width = f"{max(1.2 + 9 * share**0.7, 5 * is_lit):.1f}"
-        graph.edge(f"n{branch.parent}", f"n{child}", label(lines), color=colour, penwidth=width)
+        ink, width = (
+            INK if is_lit or not self.path else MUTED,
+            max(1.2 + 8 * share**0.7, 5 * is_lit),
+        )
+        add_edge(graph, above, f"n{child}", text, ink, color=colour, penwidth=f"{width:.1f}")
 
     def _colour(self, node: int) -> str:
         return self._colours[self._nodes.answers[node]] if self._colours else BLUE
@@ -168,20 +159,28 @@ class Picture:
             lines += [self._histograms.get(node) or self._bar(node, 72)]
             mean = "" if self._colours else f", mean {amount(nodes.answers[node], 4)}"
             lines.append(markup(f"{size} rows{mean}", MUTED, 9))
-            lines += [markup(note, MUTED, 9) for note in self._raisings.get(node, ())]
+            if node in self._ghosts.raised_over:
+                lines.append(markup(f"raised over {self._ghosts.raised_over[node]}", MUTED, 9, 36))
             style = {"fillcolor": "white"}
         else:
             right = weight(float(nodes.weight[node] - nodes.errors[node]))
             detail = f"{right} of {size}" if self._colours else f"{size} row{'s' * (size != '1')}"
             lines = [f"<b>{markup(self._words.answer(node), most=24)}</b>", self._bar(node, 48)]
             lines.append(markup(detail, MUTED, 9))
-            style = {"fillcolor": charts.paler(colour, 0.14), "color": colour}
+            style = {"fillcolor": charts.paler(colour, self._shade(node)), "color": colour}
             if nodes.fanout[node]:
                 lines.append(markup(f"{self._leaves_below[node]:,.0f} leaves", MUTED, 9))
                 style["style"] = "rounded,filled,dashed"
         if node in self.path:
-            style |= {"color": charts.paler("#e6b000", 1), "penwidth": "3"}
+            style |= {"color": _LIT, "penwidth": "3"}
         graph.node(f"n{node}", label(lines), margin="0.09,0.05", **style)
+
+    def _shade(self, node: int) -> float:
+        """A higher mean is darker."""
+        if self._colours:
+            return 0.14
+        low, high = self._span
+        return float(0.03 + 0.4 * (self._nodes.answers[node] - low) / (high - low or 1))
 
     @cached_property
     def _leaves_below(self) -> Floats:
@@ -223,70 +222,3 @@ class Picture:
                 data = (rows.targets[mine], rows.weights[mine] * parts[here][known], self._colours)
                 found[node] = charts.histogram(values[known], nodes.threshold[node], *data)
         return found
-
-    @cached_property
-    def _raisings(self) -> dict[int, list[str]]:
-        """For a test that was raised, the tests whose place it took."""
-        history, origin = self.tree.history, self._nodes.origin
-        if history is None or origin is None or not history.passes:
-            return {}
-        last, grown = history.passes[-1], history.grown
-        removed, notes = set(last.nodes[last.verdicts == RAISED].tolist()), {}
-        for node in self._opened:
-            above = grown.parent[origin[node]]
-            if above in removed:
-                notes[node] = [f"raised over {self.tree.schema.names[grown.column[above]]}"]
-        return notes
-
-    @cached_property
-    def _ghosts(self) -> dict[int, int]:
-        """The drawn leaves that were tests as first grown, with their numbers then."""
-        history, origin = self.tree.history, self._nodes.origin
-        if history is None or origin is None or self.path:
-            return {}
-        leaves = (
-            node for node in self._boxes if not self._nodes.fanout[node] and origin[node] != NONE
-        )
-        return {node: int(origin[node]) for node in leaves if history.grown.fanout[origin[node]]}
-
-    def _add_ghosts(self, graph: Graph) -> None:
-        """Pruned subtrees are drawn whole if they are small, and otherwise as one box each."""
-        if not self._ghosts or self.tree.history is None:
-            return
-        grown = self.tree.history.grown
-        words = Wording(grown, self.tree.schema)
-        sizes = grown.over_subtrees(1 + grown.empty_leaves(self.tree.schema.arities))
-        in_full = sizes[list(self._ghosts.values())].sum() <= _MOST_GHOSTS
-        line = {"color": _GHOST, "style": "dashed"}
-
-        def add(name: str, above: str, lines: list[str], edge: list[str]) -> None:
-            text = [markup(each, _GHOST, 10, most=30) for each in lines]
-            graph.node(name, label(text), margin="0.07,0.03", height="0.25", color=_GHOST)
-            graph.edge(above, name, label(markup(f" {each}", _GHOST, 9) for each in edge), **line)
-
-        for leaf, origin in self._ghosts.items():
-            test = words.schema.names[grown.column[origin]]
-            more = [] if in_full else [counted(int(sizes[origin]), "node")]
-            add(f"ghost{origin}", f"n{leaf}", [test, *more], ["pruned"])
-            waiting = [origin] if in_full else []
-            for node in waiting:
-                for place, branch in enumerate(words.branches(node)):
-                    is_leaf = words.ends_at_leaf(branch)
-                    name = f"ghost{node}_{place}" if is_leaf else f"ghost{branch.child}"
-                    text = (
-                        words.outcome(branch)
-                        if is_leaf
-                        else words.schema.names[grown.column[branch.child]]
-                    )
-                    add(name, f"ghost{node}", [text], _edge_text(words, branch))
-                    waiting += [] if is_leaf else [branch.child]
-
-
-def _edge_text(words: Wording, branch: Branch) -> list[str]:
-    if branch.is_other:
-        return [f"{words.others(branch):,} others"]
-    if values := words.values(branch):
-        return values if len(values) <= 4 else [*values[:3], f"and {len(values) - 3:,} more"]
-    if branch.at_most is not None:
-        return [f"≤ {amount(branch.at_most, 7)}"]
-    return [f"> {amount(branch.above or 0, 7)}"]
