@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import column_positions, read_table
-from conceptlab.core.table import Categorical
 from conceptlab.learning.fills import Fill, filled, learn_fills
 from conceptlab.learning.folds import held_out
 from conceptlab.learning.training import Training, prepare
@@ -76,9 +77,8 @@ def fit(rows: Training, settings: Settings) -> Tree:
         raise OptionError(f"A regression is by squared error, not {settings.criterion}.")
     rows, notes, validation = _with_gaps_as_values(rows, settings), list(rows.notes), None
     notes += [
-        f"{name} has too many values to share out its gaps: ? is a value"
-        for name, values in rows.schema.kinds.items()
-        if values and values[-1] == "?"
+        f"{rows.schema.names[position]} has too many values to share out its gaps: ? is a value"
+        for position in _with_gap_values(rows)
     ]
     if settings.validation is not None:
         validation = rows.others(settings.validation)
@@ -142,25 +142,30 @@ def _with_gaps_as_values(rows: Training, settings: Settings) -> Training:
         return rows
     most = max(_FEW_COPIES, _MOST_COPIES_PER_ROW * len(rows))
     columns, kinds = list(rows.columns), dict(rows.schema.kinds)
-    for position, column in enumerate(columns):
-        if isinstance(column, Categorical) and len(column.values) * column.missing.sum() > most:
+    for position in (rows.schema.arities * len(rows) > most).nonzero()[0].tolist():
+        column = columns[position].categorical()
+        if len(column.values) * np.count_nonzero(column.missing) > most:
             kinds[column.name] = values = (*column.values, "?")
             columns[position] = replace(column, values=values)
     return replace(rows, columns=columns, schema=replace(rows.schema, kinds=kinds))
 
 
+def _with_gap_values(rows: Training) -> list[int]:
+    return [n for n, values in enumerate(rows.schema.domains) if values and values[-1] == "?"]
+
+
 def _fills(rows: Training, settings: Settings, wanted: list[int]) -> Iterator[Fill]:
-    for position in wanted:
-        if (values := rows.schema.domains[position]) and values[-1] == "?":
-            yield Fill(position, len(values) - 1)
-    yield from learn_fills(rows.columns, rows.weights, settings.missing, wanted)
+    for position in sorted(set(_with_gap_values(rows)) & set(wanted)):
+        yield Fill(position, int(rows.schema.arities[position]) - 1)
+    if settings.missing:
+        yield from learn_fills(rows.columns, rows.weights, settings.missing, wanted)
 
 
 def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill]]:
     """Fills are learnt first for the columns with gaps, and then for the others that are tested."""
     everything = range(len(rows.columns))
-    may_fill = settings.missing or not rows.schema.is_numeric
-    gappy = [n for n in everything if may_fill and rows.columns[n].missing.any()]
+    fillable = everything if settings.missing else _with_gap_values(rows)
+    gappy = [position for position in fillable if rows.columns[position].missing.any()]
     fills = list(_fills(rows, settings, gappy))
     whole = replace(rows, columns=filled(rows.columns, fills))
     names = list(rows.schema.names)

@@ -148,6 +148,8 @@ class Nodes:
 
     def cut(self, cuts: Flags) -> "Nodes":
         """The tree with these nodes made leaves."""
+        if not (cuts & (self.column != NONE)).any():
+            return self
         leafy = replace(
             self,
             column=np.where(cuts, NONE, self.column),

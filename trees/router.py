@@ -10,11 +10,22 @@ from numpy.typing import NDArray
 from conceptlab.core.table import Column, Flags, Floats
 from conceptlab.core.threads import in_threads
 from trees.nodes import NONE, Ints, Nodes, heaviest
-from trees.walking import TEST, Cells, Map, Signposts, Trail, descend, follow_rows, mix
+from trees.walking import (
+    COLUMN,
+    SIGNS,
+    Cells,
+    Map,
+    Signposts,
+    Trail,
+    descend,
+    follow_rows,
+    mix,
+)
 
 Rows = Sequence[Column] | NDArray[Any]
 _MOST_SIGNS = 2**22
 _FEW_VALUES = 64
+_WALKERS = 256
 _BATCH_ROWS, _BATCH_CELLS = 2**13, 2**24
 _ROWS_WORTH_THREADS = 50_000
 _PLAIN_SECONDS_PER_STEP = 4e-6
@@ -59,8 +70,8 @@ class Router:
 
         def predict(batch: slice) -> None:
             cells = self._cells(rows, batch)
-            stops, walking = np.empty((2, cells.rows), np.int32)
-            walk(cells, posts, stops, walking)
+            stops = np.empty(cells.rows, np.int32)
+            walk(cells, posts, stops, np.empty(_WALKERS, np.uint32))
             by_node.take(np.invert(stops, out=stops), 0, predicted[batch], "clip")
             doubts = self._is_test.take(stops).nonzero()[0].astype(np.int32)
             if len(doubts):
@@ -112,26 +123,22 @@ class Router:
     def _signposts(self) -> Signposts:
         """Rows stop at a test of many categories, if its signs would take too much memory."""
         nodes = self._nodes
-        inner = np.flatnonzero(self._is_test) if len(nodes) > 1 else np.zeros(1, int)
-        tests = np.zeros(len(inner), TEST)
-        tests["column"] = np.maximum(nodes.column[inner], 0)
-        by_cut = ~np.isnan(nodes.threshold[inner])
-        sizes = self._arities[tests["column"]] + 1
-        by_code = (
-            ~by_cut & self._is_test[inner] & ((sizes <= _FEW_VALUES) | (sizes.sum() <= _MOST_SIGNS))
-        )
-        sizes = np.where(by_code, sizes, 3)
-        tests["threshold"] = np.where(by_cut | by_code, nodes.threshold[inner], 0)
-        tests["signs"] = sizes.cumsum() - sizes
-        sign = ~np.arange(len(nodes), dtype=np.int32)
-        signs = sign[inner].repeat(sizes)
-        sign[inner] = np.arange(len(inner))
+        tests = np.flatnonzero(self._is_test) if len(nodes) > 1 else np.zeros(1, int)
+        columns, by_cut = np.maximum(nodes.column[tests], 0), ~np.isnan(nodes.threshold[tests])
+        values = np.where(by_cut | (len(nodes) == 1), 0, self._arities[columns])
+        by_code = (values > 0) & ((values <= _FEW_VALUES) | (values.sum() <= _MOST_SIGNS))
+        sizes = SIGNS + 1 + np.where(by_code, values + values % 2, 2)
+        starts, sign = sizes.cumsum() - sizes, ~np.arange(len(nodes), dtype=np.int32)
+        words = sign[tests].repeat(sizes)
+        thresholds = words.view(np.float64)
+        thresholds[starts // 2] = np.where(by_cut | by_code, nodes.threshold[tests], 0)
+        words[starts + COLUMN], sign[tests] = columns, starts
         for side in (0, 1):
-            signs[tests["signs"][by_cut] + 1 + side] = sign[nodes.first_child[inner[by_cut]] + side]
-        asked = sign[nodes.parent[nodes.routes]]
-        listed = by_code[asked]
-        signs[(tests["signs"][asked] + 1 + nodes.codes)[listed]] = sign[nodes.routes[listed]]
-        return Signposts(tests, signs)
+            words[starts[by_cut] + SIGNS + 1 + side] = sign[nodes.first_child[tests[by_cut]] + side]
+        asking = nodes.parent[nodes.routes]
+        is_signed = by_code[tests.searchsorted(asking)]
+        words[(sign[asking] + SIGNS + 1 + nodes.codes)[is_signed]] = sign[nodes.routes[is_signed]]
+        return Signposts(words, thresholds, bool(by_code.any()))
 
     @cached_property
     def _map(self) -> Map:

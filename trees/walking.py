@@ -11,8 +11,7 @@ from trees.nodes import Ints
 
 # A value that is missing at a test with more branches than this takes the node's own answer.
 MOST_SHARED = 1000
-TEST = np.dtype([("threshold", np.float64), ("column", np.int32), ("signs", np.int32)])
-_BLOCK = 256
+COLUMN, SIGNS = 2, 3
 
 
 class Cells(NamedTuple):
@@ -25,13 +24,15 @@ class Cells(NamedTuple):
 
 
 class Signposts(NamedTuple):
-    """A tree packed for speed. From a test's first sign on come: missing, then each branch.
+    """A tree's tests, packed end to end in one array of words, which `thresholds` also views.
 
-    A sign is the next test's number, or ~node to stop at that node.
+    A test has two words of threshold (NaN for categories), its column, and then signs: for a gap,
+    and for each branch. A sign is where the next test starts, or ~node to stop at that node.
     """
 
-    tests: NDArray[np.void]
-    signs: Ints
+    words: Ints
+    thresholds: Floats
+    has_codes: bool
 
 
 class Map(NamedTuple):
@@ -57,29 +58,31 @@ class Trail(NamedTuple):
 
 
 @inner_kernel
-def descend(cells: Cells, posts: Signposts, stops: Ints, walking: Ints) -> None:
-    """Take each row down until a leaf or a doubt. A block moves together, so loads overlap."""
-    values, (tests, signs) = cells.values, posts
-    for first in range(0, cells.rows, _BLOCK):
-        count, at = min(_BLOCK, cells.rows - first), stops[first:]
-        for row in range(count):
-            walking[row], at[row] = row, 0
+def descend(cells: Cells, posts: Signposts, signs: Ints, walkers: NDArray[np.uint32]) -> None:
+    """Take each row down until a leaf or a doubt, and leave its last sign.
+
+    A block of rows moves together and with no jumps, so that their loads overlap.
+    """
+    (values, rows, row_step, column_step), (words, thresholds, has_codes) = cells, posts
+    for first in range(0, rows, len(walkers)):
+        count = min(len(walkers), rows - first)
+        for place in range(count):
+            walkers[place], signs[first + place] = first + place, 0
         while count:
-            going = np.uint32(0)
-            for row in walking[:count]:
-                test = tests[np.uint32(at[np.uint32(row)])]
-                place = (first + row) * cells.row_step + test["column"] * cells.column_step
-                value, threshold = values[np.uint64(place)], test["threshold"]
-                is_code = (threshold != threshold) & (value == value)
-                turn = (
-                    (value <= threshold)
-                    + 2 * (value > threshold)
-                    + int(value + 1 if is_code else 0)
-                )
-                at[np.uint32(row)] = sign = signs[np.uint32(test["signs"] + turn)]
-                walking[going] = row
-                going = np.uint32(going + (sign >= 0))
-            count = int(going)
+            for place in range(count):
+                row = walkers[place]
+                test = np.int64(np.uint32(signs[row]))
+                cell = np.int64(row) * row_step + np.int64(words[test + COLUMN]) * column_step
+                value, threshold = values[np.uint64(cell)], thresholds[test >> 1]
+                turn = np.int64(value <= threshold) + 2 * np.int64(value > threshold)
+                if has_codes:
+                    turn += int(value + 1 if (threshold != threshold) & (value == value) else 0)
+                signs[row] = words[np.uint64(test + SIGNS + turn)]
+            going = 0
+            for place in range(count):
+                row = walkers[np.uint64(going)] = walkers[place]
+                going += int(signs[row] >= 0)
+            count = going
 
 
 @inner_kernel

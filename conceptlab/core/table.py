@@ -63,7 +63,9 @@ class Categorical:
     def at(self, rows: Rows) -> Floats:
         """The codes in some rows as floats, NaN where missing."""
         codes = self.codes[rows]
-        return np.where(codes == ABSENT, np.nan, codes.astype(np.float64))
+        cells = codes.astype(np.float64)
+        cells[codes == ABSENT] = np.nan
+        return cells
 
 
 @dataclass(frozen=True, eq=False)

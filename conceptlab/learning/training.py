@@ -124,9 +124,13 @@ def _seen_only(column: Column) -> Column:
     """Forget the values that no row has, unless they were declared."""
     if isinstance(column, Numeric) or column.declared:
         return column
-    seen = np.zeros(len(column.values) + 1, bool)
-    seen[column.codes] = True
-    if (seen := seen[:-1]).all():
+    if column.codes.itemsize == 1:  # searching bytes stops at the first hit
+        seen = np.array(list(map(column.codes.tobytes().__contains__, range(len(column.values)))))
+    else:
+        seen = (
+            np.bincount(column.codes.astype(np.intp) + 1, minlength=len(column.values) + 1)[1:] > 0
+        )
+    if seen.all():
         return column
     values = tuple(value for value, is_seen in zip(column.values, seen, strict=True) if is_seen)
     return Categorical(

@@ -100,7 +100,9 @@ def test_rules_say_what_the_tree_does():
         assert met == tree.predict([row]).tolist()
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("saved").glob("*.json")), ids=str)
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("saved").glob("*.json")), ids=lambda path: path.stem
+)
 def test_files_of_released_versions_open(path):
     table = conceptlab.example(path.stem.partition("_")[0])
     expected = path.with_suffix(".txt").read_text("utf-8").splitlines()

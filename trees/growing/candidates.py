@@ -10,11 +10,11 @@ from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Flags, Floats
 from trees.growing.dealing import Ints
 from trees.growing.lists import FLAG_BITS, GAP, NEW, Entries
+from trees.growing.multiway import Coded, branch_by_value, count_values
 from trees.growing.rule import GINI, SQUARED_ERROR, SplitRule
 from trees.growing.scans import (
     Tallies,
     Terms,
-    branch_by_value,
     cut_by_entropy,
     cut_by_gini,
     cut_by_mean,
@@ -36,9 +36,15 @@ Candidates = NDArray[np.void]
 
 
 class Columns(NamedTuple):
+    """Each column is either listed, in its sorted order, or `coded`."""
+
+    listed: Ints
+    counted: Ints
+    places: Ints  # by column: its place among the one or the other
     is_numeric: Flags
     in_average: Flags
     priority: Ints  # the columns, in the order in which they win ties
+    coded: Coded
     close: Ints  # for release 8, the row of `cells` for a column with very close numbers; or 0
     cells: Floats
 
@@ -51,6 +57,8 @@ class Bench(NamedTuple):
     totals: Floats
     tallies: Tallies
     runs: Runs
+    counts: Floats
+    branch_of: Ints
     spare: Entries
     candidates: Candidates
 
@@ -120,7 +128,7 @@ def _cut_as_release_8(
 
 
 @inner_kernel
-def weigh_columns(
+def weigh_cuts(
     lists: Entries,
     start: int,
     rows: Ints,
@@ -130,7 +138,7 @@ def weigh_columns(
     rule: SplitRule,
     bench: Bench,
 ) -> None:
-    """Fill in each column's candidate. Its gain counts known rows only, times their share.
+    """Fill in each listed column's candidate. Its gain counts known rows only, times their share.
 
     This stays one function because, in the many small nodes, calls cost more than scans.
     """
@@ -138,8 +146,9 @@ def weigh_columns(
     tallies = Tallies(labels, known[:classes], left[:classes], table)
     moments, margin, bar = bench.moments, rule.tolerance * total, -total
     by_mean = rule.impurity == SQUARED_ERROR or (rule.impurity == GINI and classes == 2)
-    for column in range(len(lists)):
-        entries, candidate = lists[column, start : start + len(rows)], bench.candidates[column]
+    for place in range(len(lists)):
+        column = columns.listed[place]
+        entries, candidate = lists[place, start : start + len(rows)], bench.candidates[column]
         candidate["status"], is_numeric = SPENT, columns.is_numeric[column]
         if entries[0] & GAP:
             continue
@@ -152,7 +161,7 @@ def weigh_columns(
         if last_run == 0:
             continue
         least = max(rule.least_branch, 1e-12 * total)
-        if rule.release_8 and is_numeric:
+        if rule.release_8:
             least = max(least, min(0.1 * weight / len(known), 25) - rule.tolerance)
         candidate["status"], candidate["known"], candidate["penalty"] = TOO_LIGHT, size, 0
         terms, first, spread = Terms(weight, least, bar, margin), 0.0, 0.0
@@ -160,12 +169,9 @@ def weigh_columns(
             continue
 
         entries = entries[: last_run + 1 if is_numeric else size]
-        if rule.subsets and not is_numeric:
+        if not is_numeric:
             order_runs(entries, weights, moments, tallies, terms, bench.runs, bench.spare)
-        if not rule.subsets and not is_numeric:
-            fall, spread, heavy, light = branch_by_value(entries, weights, tallies, weight, least)
-            position = size if heavy > 1 and (rule.release_8 or not light) else 0
-        elif by_mean:
+        if by_mean:
             fall, position = cut_by_mean(entries, weights, moments, moment / weight, terms)
         elif rule.impurity == GINI:
             fall, position = cut_by_gini(entries, weights, tallies, terms)
@@ -183,15 +189,47 @@ def weigh_columns(
 
         gain = max(fall / total, 0) - candidate["penalty"]
         candidate["status"], candidate["gain"], candidate["position"] = ALLOWED, gain, position
-        if gain < rule.tolerance and (is_numeric if rule.release_8 else size < len(rows)):
+        if gain < rule.tolerance and (rule.release_8 or size < len(rows)):
             candidate["status"] = NO_GAIN  # sharing out gaps for nothing would never end
-        elif gain < rule.tolerance and _FEW_ROWS < size != position:
+        elif gain < rule.tolerance and size > _FEW_ROWS:
             candidate["position"] = middle_cut(entries, weights, terms)
         elif not (rule.thorough or rule.by_ratio):
             bar = max(bar, fall - 3 * margin)
         if rule.by_ratio:
-            spread += x_log_x(total - weight, table)
-            candidate["split_information"] = (x_log_x(total, table) - spread) / total
+            candidate["split_information"] = _split_information(spread, weight, total, table)
+
+
+@inner_kernel
+def weigh_values(
+    rows: Ints, weights: Floats, node: Focus, columns: Columns, rule: SplitRule, bench: Bench
+) -> None:
+    """Fill in the candidates that have a branch for each value."""
+    (labels, known, left, table), (classes, total, _) = bench.tallies, node
+    tallies, (codes, starts) = Tallies(labels, known[:classes], left, table), columns.coded
+    count_values(columns.coded, rows, weights, tallies, bench.counts)
+    least = max(rule.least_branch, 1e-300)
+    for place in range(len(codes)):
+        candidate, values = (
+            bench.candidates[columns.counted[place]],
+            starts[place + 1] - starts[place] - 1,
+        )
+        counts = bench.counts[int(starts[place]) * classes :]
+        fall, weight, spread, heavy, light = branch_by_value(
+            codes[place], int(values), rows, counts, tallies, least
+        )
+        candidate["status"], candidate["gain"] = ALLOWED, max(fall / total, 0)
+        if heavy < 2 or (light and not rule.release_8):
+            candidate["status"] = SPENT if heavy + light < 2 else TOO_LIGHT
+        elif fall < rule.tolerance * total < total - weight and not rule.release_8:
+            candidate["status"] = NO_GAIN
+        elif rule.by_ratio:
+            candidate["split_information"] = _split_information(spread, weight, total, table)
+
+
+@inner_kernel
+def _split_information(spread: float, known: float, total: float, table: Floats) -> float:
+    """`spread` sums w log w over the branches. The gaps count as one more."""
+    return (x_log_x(total, table) - spread - x_log_x(total - known, table)) / total
 
 
 @inner_kernel

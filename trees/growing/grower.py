@@ -11,9 +11,19 @@ from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
-from trees.growing.candidates import NONE, SPENT, Bench, Columns, choose, focus, weigh_columns
+from trees.growing.candidates import (
+    NONE,
+    SPENT,
+    Bench,
+    Columns,
+    choose,
+    focus,
+    weigh_cuts,
+    weigh_values,
+)
 from trees.growing.dealing import EVERY_BRANCH, Hands, Ints, copy_rows, deal, plan_deal
 from trees.growing.lists import FLAG_BITS, GAP, NEW, Entries, halve, scatter
+from trees.growing.multiway import assign_by_value
 from trees.growing.rule import SQUARED_ERROR, SplitRule
 
 # Places in Sapling.sizes; the last three are what a node that found no room asks for.
@@ -64,34 +74,26 @@ def tally(rows: Ints, weights: Floats, targets: Floats, stats: Floats, rule: Spl
 
 
 @inner_kernel
-def assign(entries: Entries, known: int, position: int, hands: Hands) -> tuple[int, int]:
-    """Give each row its branch, by a cut, or by its run if `position` is past them all.
-
-    Return how many branches and runs there are.
-    """
+def assign_by_cut(entries: Entries, known: int, position: int, hands: Hands) -> int:
+    """Give each row its side of a cut; return how many runs there are."""
     runs = 0
-    for place in range(known):
+    for place in range(len(entries)):
         runs += int(entries[place]) & NEW
-        branch = runs - 1 if position == known else int(place >= position)
-        hands.branch[entries[place] >> FLAG_BITS] = branch
-    for entry in entries[known:]:
-        hands.branch[entry >> FLAG_BITS] = EVERY_BRANCH
-    return runs if position == known else 2, runs
+        side = int(place >= position) if place < known else EVERY_BRANCH
+        hands.branch[entries[place] >> FLAG_BITS] = side
+    return runs
 
 
 @inner_kernel
-def note_routes(entries: Entries, rows: Ints, hands: Hands, tree: Sapling) -> None:
-    """A route for the first entry given and for each run that starts after it."""
-    for place in range(len(entries)):
-        if place == 0 or entries[place] & NEW:
-            row, route = entries[place] >> FLAG_BITS, tree.routes[tree.sizes[ROUTES]]
-            route[0], route[1] = tree.sizes[NODES] + hands.branch[row], rows[row]
-            tree.sizes[ROUTES] += 1
+def note_route(tree: Sapling, branch: int, row: int) -> None:
+    route = tree.routes[tree.sizes[ROUTES]]
+    route[0], route[1] = tree.sizes[NODES] + branch, row
+    tree.sizes[ROUTES] += 1
 
 
 @inner_kernel
 def part_lists(
-    lists: Entries, start: int, size: int, hands: Hands, branches: int, bench: Bench
+    lists: Entries, listed: Ints, start: int, size: int, hands: Hands, branches: int, bench: Bench
 ) -> None:
     in_halves = branches == 2 and hands.bounds[2] == size
     moves = bench.spare[size:]
@@ -99,7 +101,7 @@ def part_lists(
         for row in range(size):
             moves[row] = hands.place[row] << FLAG_BITS | hands.branch[row]
     for column in range(len(lists)):
-        if bench.candidates[column]["status"] == SPENT:
+        if bench.candidates[listed[column]]["status"] == SPENT:
             for branch in range(branches):
                 lists[column, start + hands.bounds[branch]] = GAP
         elif in_halves:
@@ -127,28 +129,41 @@ def grow(
         rows, weights, stats = arena.rows[start:stop], arena.weights[start:stop], tree.stats[node]
         effort -= len(rows)
         here = focus(rows, weights, targets, stats, rule, bench)
-        weigh_columns(arena.lists, start, rows, weights, here, columns, rule, bench)
+        weigh_cuts(arena.lists, start, rows, weights, here, columns, rule, bench)
+        if len(columns.counted):
+            weigh_values(rows, weights, here, columns, rule, bench)
         column, ties = choose(bench.candidates, columns, rule)
         best, unit = bench.candidates[column], 1.0 if here.classes else stats[2] / here.weight
         if column == NONE or best["gain"] * unit < rule.least_gain:
             sizes[WAITING] -= 1
             continue
 
-        entries, position = arena.lists[column, start:stop], int(best["position"])
-        branches, runs = assign(entries, int(best["known"]), position, hands)
+        place, position, known = columns.places[column], int(best["position"]), int(best["known"])
+        is_numeric, (codes, starts) = columns.is_numeric[column], columns.coded
+        is_cut = is_numeric or rule.subsets
+        if is_cut:
+            branches = 2
+            runs = assign_by_cut(arena.lists[place, start:stop], known, position, hands)
+        else:
+            values = int(starts[place + 1] - starts[place] - 1)
+            branches = runs = assign_by_value(codes[place], values, rows, hands, bench.branch_of)
         size = plan_deal(weights, hands, branches)
         sizes[WANTED_ROWS], sizes[WANTED_NODES] = start + size, sizes[NODES] + branches
-        sizes[WANTED_ROUTES] = sizes[ROUTES] + (2 if columns.is_numeric[column] else runs)
+        sizes[WANTED_ROUTES] = sizes[ROUTES] + (2 if is_numeric else runs)
         is_cramped = sizes[WANTED_ROWS] > len(arena.rows) or sizes[WANTED_NODES] > len(tree.links)
         if is_cramped or sizes[WANTED_ROUTES] > len(tree.routes):
             return False
 
         tree.links[node, 1], tree.links[node, 2] = column, ties
-        if columns.is_numeric[column]:
-            note_routes(entries[position - 1 : position + 1], rows, hands, tree)
-        else:
-            note_routes(entries[: best["known"]], rows, hands, tree)
         deal(rows, weights, hands, branches, arena.new_rows, arena.new_weights)
+        if is_cut:  # a number's routes are the cut's two neighbours, and a subset's are its runs
+            first, last = (position - 1, position + 1) if is_numeric else (0, known)
+            for entry in arena.lists[place, start + first : start + last]:
+                if is_numeric or entry & NEW:
+                    note_route(tree, hands.branch[entry >> FLAG_BITS], rows[entry >> FLAG_BITS])
+        else:
+            for branch in range(branches):
+                note_route(tree, branch, arena.new_rows[hands.bounds[branch]])
         rows, weights = arena.rows[start:], arena.weights[start:]
         copy_rows(arena.new_rows[:size], arena.new_weights, rows, weights)
         waiting = sizes[WAITING] = sizes[WAITING] - 1
@@ -162,5 +177,5 @@ def grow(
                 task[0], task[1], task[2], task[3] = child, start + first, start + last, depth + 1
                 sizes[WAITING] += 1
         if sizes[WAITING] > waiting:
-            part_lists(arena.lists, start, stop - start, hands, branches, bench)
+            part_lists(arena.lists, columns.listed, start, stop - start, hands, branches, bench)
     return True

@@ -29,7 +29,7 @@ class Step:
     rows: Ints
     weights: Floats
     candidates: Candidates
-    first_sides: list[Ints]
+    first_sides: dict[int, Ints]
     average: float
 
 
@@ -50,7 +50,8 @@ def grown(task: Task) -> Nodes:
             else:
                 trunk.advance(1 if rows > most else least)
 
-    if task.cells < _CELLS_WORTH_THREADS:
+    sorted_cells = len(task.targets) * len(task.kinds.listed)
+    if max(sorted_cells, task.cells // 10) < _CELLS_WORTH_THREADS:
         return harvest(task, *grafted(trunk.finish(), []))
 
     def finished(seed: Seed) -> Sapling:
@@ -71,10 +72,12 @@ def steps(task: Task, nodes: Nodes, wanted: Container[int]) -> Iterator[Step]:
             continue
         seed = nursery.seed()
         candidates = Nursery(watched, seed).weigh()
-        sizes = np.where(candidates["status"] >= NO_GAIN, candidates["position"], 0)
-        sides = [
-            seed.rows[e[:size] >> FLAG_BITS] for e, size in zip(seed.lists, sizes, strict=True)
-        ]
+        listed = task.kinds.listed.tolist()
+        sizes = np.where(candidates["status"] >= NO_GAIN, candidates["position"], 0)[listed]
+        sides = {
+            column: seed.rows[entries[:size] >> FLAG_BITS]
+            for column, entries, size in zip(listed, seed.lists, sizes, strict=True)
+        }
         average = average_gain(candidates, task.kinds.in_average)
         yield Step(node, seed.rows, seed.weights, candidates, sides, average)
         nursery.advance()
@@ -83,9 +86,12 @@ def steps(task: Task, nodes: Nodes, wanted: Container[int]) -> Iterator[Step]:
 
 def _planted(task: Task) -> Nursery:
     size = len(task.targets)
-    lists, jobs = np.empty((len(task.columns), size), np.uint32), range(len(task.columns))
-    in_parallel = size >= _ROWS_WORTH_SORTING_IN_THREADS
-    list(in_threads(lambda n: fill_list(task.columns[n], lists[n]), jobs, in_parallel))
+    listed = [task.columns[position] for position in task.kinds.listed.tolist()]
+    lists, in_parallel = (
+        np.empty((len(listed), size), np.uint32),
+        size >= _ROWS_WORTH_SORTING_IN_THREADS,
+    )
+    list(in_threads(lambda n: fill_list(listed[n], lists[n]), range(len(listed)), in_parallel))
     seed = Seed(
         np.arange(size, dtype=np.int32), task.weights.copy(), lists, np.empty(task.classes or 3), 0
     )

@@ -39,7 +39,8 @@ def harvest(task: Task, links: Ints, stats: Floats, routes: Ints) -> Nodes:
     for group in groups:
         values[group] = task.columns[tested[group[0]]].at(row[group])
     by_cut = task.kinds.is_numeric[tested]
-    threshold[parent[child[by_cut][::2]]] = midpoints(*values[by_cut].reshape(-1, 2).T)
+    if by_cut.any():
+        threshold[parent[child[by_cut][::2]]] = midpoints(*values[by_cut].reshape(-1, 2).T)
     for group in groups if task.rule.release_8 else ():
         if isinstance(cells := task.columns[tested[group[0]]], Numeric):
             cutting = parent[child[group[::2]]]

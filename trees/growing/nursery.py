@@ -81,7 +81,7 @@ class Nursery:
                 check_room(routes, 1)
                 self.tree = self.tree._replace(routes=_longer(self.tree.routes, 2 * routes))
             if places > len(self._arena.rows):
-                check_room(places, len(self._task.columns))
+                check_room(places, len(self._arena.lists))
                 self._move_into(*(_longer(a.T, places * 5 // 4, "F").T for a in self._arena[:3]))
 
     def weigh(self) -> Candidates:
@@ -105,8 +105,10 @@ class Nursery:
             totals,
             Tallies(np.empty(self._rows, np.uint16), known, left, self._task.x_log_x),
             empty_runs(self._values, classes),
+            np.zeros(int(self._task.kinds.coded.starts[-1]) * classes),
+            np.zeros(int(self._task.arities.max()) + 1, np.int32),
             np.empty(max(2 * self._rows, len(rows)), np.uint32),
-            np.zeros(len(lists), CANDIDATE),
+            np.zeros(len(self._task.columns), CANDIDATE),
         )
 
 

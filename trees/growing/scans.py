@@ -151,26 +151,3 @@ def middle_cut(entries: Entries, weights: Floats, terms: Terms) -> int:
             position, most = place, min(weight, terms.total - weight)
         weight += weights[entries[place] >> FLAG_BITS]
     return position
-
-
-@inner_kernel
-def branch_by_value(
-    entries: Entries, weights: Floats, tallies: Tallies, total: float, least: float
-) -> tuple[float, float, int, int]:
-    """With a branch per run: the fall, the sum of w log w, and the heavy and light branches."""
-    labels, known, counts, table = tallies
-    fall, spread, heavy, light, weight = entropy_mass(known, total, table), 0.0, 0, 0, 0.0
-    for label in range(len(counts)):
-        counts[label] = 0
-    for place in range(len(entries)):
-        row = entries[place] >> FLAG_BITS
-        weight += weights[row]
-        counts[labels[row]] += weights[row]
-        if place + 1 == len(entries) or entries[place + 1] & NEW:
-            fall -= entropy_mass(counts, weight, table)
-            spread += x_log_x(weight, table)
-            heavy, light = (heavy + 1, light) if weight >= least else (heavy, light + 1)
-            weight = 0.0
-            for label in range(len(counts)):
-                counts[label] = 0
-    return fall, spread, heavy, light

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from conceptlab.core.errors import LimitError
 from conceptlab.core.table import Categorical, Column, Floats
 from trees.growing.candidates import Columns
 from trees.growing.dealing import Ints
+from trees.growing.multiway import Coded
 from trees.growing.rule import ENTROPY, SplitRule
 from trees.growing.scans import CLOSE
 
 _MANY_VALUES_PER_ROW = 0.3
+MOST_COUNTS = 2**28
 _MOST_LOGARITHMS = 2**18
 
 
@@ -41,13 +45,35 @@ class Task:
     def kinds(self) -> Columns:
         """Release 8 leaves columns of very many values out of the average, unless all are so."""
         is_numeric = np.array([not isinstance(column, Categorical) for column in self.columns])
+        is_listed = is_numeric | self.rule.subsets
+        listed, counted = (np.flatnonzero(f).astype(np.int32) for f in (is_listed, ~is_listed))
+        places = np.empty(len(self.columns), np.int32)
+        places[listed], places[counted] = range(len(listed)), range(len(counted))
         few = self.arities < _MANY_VALUES_PER_ROW * self.weights.sum() - self.rule.tolerance
-        in_average = few if self.rule.release_8 and few.any() else np.ones_like(few)
+        in_average = few if self.rule.release_8 and few.any() else np.ones(len(few), bool)
+        priority = np.array(self.priority, np.int32)
+        shape = (listed, counted, places, is_numeric, in_average, priority)
+        return Columns(*shape, self._coded(counted), *self._crowded())
+
+    def _coded(self, counted: Ints) -> Coded:
+        columns: Any = self.columns
+        codes = np.array([columns[n].codes for n in counted.tolist()], np.int32)
+        starts = np.zeros(len(counted) + 1, np.int32)
+        starts[1:] = (self.arities[counted] + 1).cumsum()
+        if int(starts[-1]) * self.classes > MOST_COUNTS:
+            raise LimitError(
+                f"The columns' values times the classes may number {MOST_COUNTS:,}. "
+                "Use CART, or --ignore the columns that have very many values."
+            )
+        return Coded(codes.reshape(len(counted), len(self.targets)), starts)
+
+    def _crowded(self) -> tuple[Ints, Floats]:
         crowded = [n for n, c in enumerate(self.columns) if self.rule.release_8 and _is_crowded(c)]
-        close, cells = np.zeros(len(few), np.int32), np.empty((len(crowded) + 1, len(self.targets)))
+        close = np.zeros(len(self.columns), np.int32)
+        cells = np.empty((len(crowded) + 1, len(self.targets)))
         for place, position in enumerate(crowded, 1):
             close[position], cells[place] = place, self.columns[position].at(slice(None))
-        return Columns(is_numeric, in_average, np.array(self.priority, np.int32), close, cells)
+        return close, cells
 
     @cached_property
     def x_log_x(self) -> Floats:

@@ -1,7 +1,7 @@
 """A tree as a graph: charts in the boxes, edges as thick as their rows, and pruned parts."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -209,12 +209,12 @@ class Picture:
         rows = self.tree.history.rows
         rows = rows.take(np.arange(0, len(rows), 1 + len(rows) // _MOST_CHARTED_ROWS))
         folds: Flags = ~np.isin(np.arange(len(nodes)), list(self._opened))
-        top = replace(nodes, origin=None).cut(folds)
+        top, numbers = nodes.cut(folds), nodes.within(folds).cumsum() - 1
         visits = Router(top, self.tree.schema.arities).visits(rows.columns)
         owners, places, parts, _ = map(np.concatenate, zip(*visits, strict=True))
         found = {}
         for node in cutting:
-            here = places == np.flatnonzero(top.origin == node)[0]
+            here = places == numbers[node]
             values = rows.columns[nodes.column[node]].at(owners[here])
             known = ~np.isnan(values)
             mine = owners[here][known]

@@ -13,6 +13,8 @@ from conceptlab.core.reading.sheet import Cells, Sheet, Words, cells_of_array
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT, Categorical, Table, code_type
 
+_MANY_CELLS = 2000
+
 
 def sheet_in_memory(source: Any, form: Format) -> Sheet:
     if isinstance(source, Table):
@@ -141,12 +143,26 @@ def _cells_of_pandas(array: Any) -> Cells:
     if array.dtype.kind in "iuf":
         return cells_of_array(np.asarray(array))
     try:
-        codes, distinct = array.factorize()
+        codes, distinct = _factorized(array)
     except TypeError:  # a cell that cannot be hashed, which Words.of will name
         return Words.of(array)
     return Words(
         [spell(v) for v in np.asarray(distinct, object)], codes.astype(code_type(len(distinct)))
     )
+
+
+def _factorized(array: Any) -> tuple[Any, Any]:
+    """A column's cells are mostly a few objects, and their addresses hash faster than their text."""
+    holds_objects = getattr(array.dtype, "storage", "") == "python" or str(array.dtype) == "object"
+    if not holds_objects or len(array) < _MANY_CELLS:
+        return array.factorize()
+    import pandas as pd
+
+    codes, addresses = pd.factorize(np.frombuffer(np.asarray(array).tobytes(), np.intp))
+    examples = np.empty(len(addresses), np.intp)
+    examples[codes] = np.arange(len(codes))
+    merged, distinct = array.take(examples).factorize()
+    return merged.take(codes), distinct
 
 
 def _cells_of_series(series: Any) -> Cells:
