@@ -12,4 +12,4 @@ conceptlab.version_space("enjoysport").draw(HERE / "enjoysport.png")
 calls = {"JohnCalls": "true", "MaryCalls": "true"}
 bayesnet.example("burglary").query("Burglary", calls).draw(HERE / "burglary.png")
 melon = trees.id3("watermelon-2.0-en", prefer="navel", holdout=[4, 5, 8, 9, 11, 12, 13])
-melon.draw(Path(__file__).with_name("melon.png"))
+melon.draw(HERE / "melon.png")

@@ -151,8 +151,8 @@ def _cells_of_pandas(array: Any) -> Cells:
     )
 
 
-def _factorized(array: Any) -> tuple[Any, Any]:
-    """A column's cells are mostly a few objects, and their addresses hash faster than their text."""
+def _factorized(array: Any) -> Any:
+    """Cells are mostly a few objects, whose addresses hash faster than their text."""
     holds_objects = getattr(array.dtype, "storage", "") == "python" or str(array.dtype) == "object"
     if not holds_objects or len(array) < _MANY_CELLS:
         return array.factorize()
