@@ -129,7 +129,7 @@ def _learnt(source: str, options: dict[str, Any], reading: TableOptions) -> Tree
     table = read_table(source, **reading)
     say_how_read(table)
     with naming_errors(table.name):
-        model = learn(table, **options)
+        model = learn(table, options.pop("algorithm", "c45"), options)
     if model.notes:
         remark(f"  ({'; '.join(model.notes)})")
     return model

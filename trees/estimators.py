@@ -1,9 +1,11 @@
 """The tree learners as scikit-learn estimators.
 
 The parameters are those of `trees.c45` and the others, under scikit-learn's names where it has
-one: `min_samples_leaf` is `min_leaf`, `ccp_alpha` is `alpha`, and `random_state` is `seed`.
+one: `random_state` is `seed`, and for CART `ccp_alpha` is `alpha` and `min_samples_leaf` is
+`min_rows`.
 """
 
+import math
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar
@@ -19,7 +21,7 @@ from trees.learners import fit
 from trees.settings import checked
 from trees.tree import Tree
 
-_OUR_NAMES = {"min_samples_leaf": "min_leaf", "ccp_alpha": "alpha", "random_state": "seed"}
+_OUR_NAMES = {"min_samples_leaf": "min_rows", "ccp_alpha": "alpha", "random_state": "seed"}
 
 
 class _TreeEstimator(Adapter):
@@ -33,8 +35,8 @@ class _TreeEstimator(Adapter):
             options["seed"] = check_random_state(options["seed"]).randint(2**31)
         if options.get("criterion") == "squared_error" and not rows.classes:
             options["criterion"] = None
-        if isinstance(least := options["min_leaf"], float) and 0 < least < 1:
-            options["min_leaf"] = np.ceil(least * rows.weights.sum())
+        if isinstance(least := options.get("min_rows"), float) and 0 < least < 1:
+            options["min_rows"] = math.ceil(least * len(rows))
         return replace(fit(rows, checked(algorithm=self._algorithm, **options)), history=None)
 
     @property
@@ -52,12 +54,23 @@ class _TreeEstimator(Adapter):
     def get_n_leaves(self) -> int:
         return self.tree_.leaves
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
     def _keep(self, parameters: dict[str, Any]) -> None:
         for name in parameters.keys() - {"self"}:
             setattr(self, name, parameters[name])
 
 
-class ID3Classifier(_TreeEstimator, Classifier):
+class _TreeClassifier(_TreeEstimator, Classifier):
+    def predict_proba(self, X: Any) -> Floats:
+        rows = self._encoded(X)
+        return np.asarray(self.model_.shares(rows))
+
+
+class ID3Classifier(_TreeClassifier):
     """Information gain and a branch for each value; unpruned by default."""
 
     _algorithm = "id3"
@@ -66,7 +79,7 @@ class ID3Classifier(_TreeEstimator, Classifier):
         self,
         *,
         max_depth: int | None = None,
-        min_samples_leaf: float | None = None,
+        min_leaf: float | None = None,
         min_gain: float = 0.0,
         missing: str = "fractional",
         prefer: Any = None,
@@ -80,7 +93,7 @@ class ID3Classifier(_TreeEstimator, Classifier):
         self._keep(locals())
 
 
-class C45Classifier(_TreeEstimator, Classifier):
+class C45Classifier(_TreeClassifier):
     """C4.5 release 8, as Weka's J48; pruned by default."""
 
     _algorithm = "c45"
@@ -90,7 +103,7 @@ class C45Classifier(_TreeEstimator, Classifier):
         *,
         plain: bool = False,
         max_depth: int | None = None,
-        min_samples_leaf: float | None = None,
+        min_leaf: float | None = None,
         min_gain: float = 0.0,
         missing: str = "fractional",
         prefer: Any = None,
@@ -113,7 +126,7 @@ class _CART(_TreeEstimator):
         *,
         criterion: str | None = None,
         max_depth: int | None = None,
-        min_samples_leaf: float | None = None,
+        min_samples_leaf: float = 1,
         min_gain: float = 0.0,
         missing: str = "fractional",
         prefer: Any = None,
@@ -126,7 +139,7 @@ class _CART(_TreeEstimator):
         self._keep(locals())
 
 
-class CARTClassifier(_CART, Classifier):
+class CARTClassifier(_CART, _TreeClassifier):
     """Two-way tests by the Gini index, or by criterion="entropy"; grown fully by default."""
 
 

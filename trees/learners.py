@@ -31,6 +31,7 @@ from trees.pruning.record import Pruning
 from trees.pruning.validation import post_pruned, pre_pruned
 from trees.settings import BY_COST, BY_VALIDATION, NAMES, Settings, checked
 from trees.tree import Tree
+from trees.walking import MOST_SHARED
 
 _HOLDOUT, _CONFIDENCE, _FOLDS = 1 / 3, 0.25, 10
 _CRUMB = 0.1  # of a row; fractional rows would otherwise be chased through ever smaller nodes
@@ -43,28 +44,28 @@ def id3(table: Any, **options: Any) -> Tree:
     >>> id3("lihang-loan-en").leaves
     3
     """
-    return learn(table, algorithm="id3", **options)
+    return learn(table, "id3", options)
 
 
 def c45(table: Any, **options: Any) -> Tree:
     """Quinlan's C4.5, release 8, pruned. With plain=True, as the books give it (Zhou, 4.2.2)."""
-    return learn(table, algorithm="c45", **options)
+    return learn(table, "c45", options)
 
 
 def cart(table: Any, **options: Any) -> Tree:
     """Two-way tests, by the Gini index or by squared error (Li Hang, 5.5)."""
-    return learn(table, algorithm="cart", **options)
+    return learn(table, "cart", options)
 
 
-def learn(table: Any, **options: Any) -> Tree:
+def learn(table: Any, algorithm: str, options: dict[str, Any]) -> Tree:
     """The options are the fields of `Settings`, and those of `read_table`."""
-    reading: Any = {name: options.pop(name) for name in [*options] if name not in NAMES}
+    reading: Any = {name: value for name, value in options.items() if name not in NAMES}
     if unknown := reading.keys() - TableOptions.__annotations__:
         raise OptionError(
-            f"There is no option {min(unknown)!r}. Choose from: {listed(NAMES[1:], 30)}, "
+            f"There is no option {min(unknown)!r}. Choose from: {listed(NAMES, 30)}, "
             "or an option of read_table."
         )
-    settings = checked(**options)
+    settings = checked(algorithm=algorithm, **{n: options[n] for n in options if n in NAMES})
     table = read_table(table, **reading)
     rows = prepare(table, settings.settled_task, settings.weights, settings.prefer_class)
     return fit(rows, settings)
@@ -76,6 +77,9 @@ def fit(rows: Training, settings: Settings) -> Tree:
     if not rows.classes and settings.criterion:
         raise OptionError(f"A regression is by squared error, not {settings.criterion}.")
     rows, notes, validation = _with_gaps_as_values(rows, settings), list(rows.notes), None
+    if (mean := rows.weights.mean()) < 1:  # sizes and confidence limits are reckoned in rows
+        rows = replace(rows, weights=rows.weights / mean)
+        notes.append("scaled the weights to an average of 1")
     notes += [
         f"{rows.schema.names[position]} has too many values to share out its gaps: ? is a value"
         for position in _with_gap_values(rows)
@@ -96,9 +100,8 @@ def fit(rows: Training, settings: Settings) -> Tree:
         history, nodes = replace(history, passes=(*history.passes, pruning)), pruning.tree
     tested = set(nodes.tested())
     return Tree(
-        rows.schema,
+        replace(rows.schema, fills=tuple(fill for fill in fills if fill.column in tested)),
         nodes,
-        tuple(fill for fill in fills if fill.column in tested),
         settings.algorithm,
         _impurity(rows, settings),
         str(settings.prune),
@@ -112,7 +115,7 @@ def split_rule(rows: Training, settings: Settings) -> SplitRule:
     """By default C4.5 wants 2 cases on two branches, and CART a whole row on each side."""
     one_row = min(1.0, float(rows.weights.min()))
     is_cart, release_8 = settings.algorithm == "cart", settings.release_8
-    least = settings.min_leaf or (2 if release_8 else one_row if is_cart else 0)
+    least = settings.min_leaf or (2 if release_8 else one_row * settings.min_rows * is_cart)
     tolerance = RELEASE_8_TOLERANCE if release_8 else TOLERANCE
     slack = min(tolerance, least / 2) if release_8 else least * 1e-9
     impurities = {"entropy": ENTROPY, "gini": GINI, "squared error": SQUARED_ERROR}
@@ -123,6 +126,7 @@ def split_rule(rows: Training, settings: Settings) -> SplitRule:
         release_8=release_8,
         least_node=float(2 * least - slack if least else one_row * (1 + 1e-9)),
         least_branch=float(least - slack),
+        least_rows=int(settings.min_rows),
         crumb=tolerance if release_8 else _CRUMB * one_row,
         least_gain=float(settings.min_gain),
         most_depth=2**30 if settings.max_depth is None else int(settings.max_depth),
@@ -142,7 +146,8 @@ def _with_gaps_as_values(rows: Training, settings: Settings) -> Training:
         return rows
     most = max(_FEW_COPIES, _MOST_COPIES_PER_ROW * len(rows))
     columns, kinds = list(rows.columns), dict(rows.schema.kinds)
-    for position in (rows.schema.arities * len(rows) > most).nonzero()[0].tolist():
+    arities, few = rows.schema.arities, MOST_SHARED if settings.algorithm == "cart" else 0
+    for position in ((arities > few) & (arities * len(rows) > most)).nonzero()[0].tolist():
         column = columns[position].categorical()
         if len(column.values) * np.count_nonzero(column.missing) > most:
             kinds[column.name] = values = (*column.values, "?")

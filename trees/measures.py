@@ -33,7 +33,7 @@ def gini(counts: Any) -> Fraction | float:
     """
     amounts = _exact(_classes(counts))
     total = sum(amounts)
-    return 1 - sum(amount * amount for amount in amounts) / total**2 if total else Fraction(0)
+    return 1 - sum((amount / total) ** 2 for amount in amounts) if total else Fraction(0)
 
 
 def conditional_entropy(

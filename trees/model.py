@@ -1,15 +1,12 @@
 """A learnt tree as data: its nodes, what they mean, and how it is saved."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from conceptlab.core.saving import State, require, saved_numbers, saved_places, saved_text
-from conceptlab.core.table import Column, Table
-from conceptlab.learning.fills import Fill, filled
 from conceptlab.learning.schema import Schema
 from trees.history import History
 from trees.measures import masses
@@ -24,7 +21,6 @@ class TreeModel:
 
     schema: Schema
     structure: Nodes
-    fills: tuple[Fill, ...]
     algorithm: str
     impurity: str
     pruning: str
@@ -61,12 +57,8 @@ class TreeModel:
 
     def used_columns(self) -> list[int]:
         """Those that are tested, or that guide a fill."""
-        guides = {fill.guide for fill in self.fills if fill.guide is not None}
+        guides = {fill.guide for fill in self.schema.fills if fill.guide is not None}
         return sorted({*self.structure.tested(), *guides})
-
-    def columns(self, table: Table) -> Sequence[Column]:
-        """Rows from `Schema.read`, as the tests see them."""
-        return filled(self.schema.columns(table), self.fills)
 
     def state(self) -> State:
         nodes = self.structure
@@ -75,7 +67,6 @@ class TreeModel:
             "impurity": self.impurity,
             "pruning": self.pruning,
             "rows": self.rows,
-            "fills": [asdict(fill) for fill in self.fills],
             "multiway": nodes.multiway,
             "parent": nodes.parent.tolist(),
             "column": nodes.column.tolist(),
@@ -94,10 +85,7 @@ class TreeModel:
         require(
             impurity in (CRITERIA if schema.classes else ["squared error"]), "impurity is wrong"
         )
-        fills = tuple(Fill.from_state(fill, schema) for fill in state["fills"])
-        return cls(
-            schema, _nodes(state, schema), fills, algorithm, impurity, pruning, int(state["rows"])
-        )
+        return cls(schema, _nodes(state, schema), algorithm, impurity, pruning, int(state["rows"]))
 
 
 def _nodes(state: State, schema: Schema) -> Nodes:

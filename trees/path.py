@@ -26,7 +26,7 @@ class Path(Result):
 
     @cached_property
     def _seen(self) -> Sequence[Column]:
-        return self.tree.columns(self.row)
+        return self.tree.schema.columns(self.row)
 
     @cached_property
     def visits(self) -> dict[int, tuple[float, bool]]:

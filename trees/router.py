@@ -80,7 +80,7 @@ class Router:
                     mixed = mixed[:, 0] if self._nodes.regresses else heaviest(mixed)
                 predicted[batch][doubts] = mixed
 
-        list(in_threads(predict, _batches(rows), len(predicted) >= _ROWS_WORTH_THREADS))
+        in_threads(predict, _batches(rows), len(predicted) >= _ROWS_WORTH_THREADS)
         return predicted
 
     def _mixed(self, cells: Cells, rows: Ints, starts: Ints) -> Any:
@@ -95,6 +95,7 @@ class Router:
 
     def _cells(self, rows: Rows, batch: slice) -> Cells:
         if isinstance(rows, np.ndarray):
+            assert rows.shape[1] == len(self._arities), "the kernels do not check their bounds"
             matrix = rows if rows.flags.f_contiguous and rows.dtype == float else rows[batch]
             if not (matrix.flags.forc and matrix.dtype == float and matrix.flags.aligned):
                 matrix = np.array(matrix, np.float64, order="C")

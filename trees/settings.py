@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import listed
 from conceptlab.learning.fills import FOR_CATEGORIES, FOR_NUMBERS
@@ -21,6 +23,7 @@ _CHOICES = {"algorithm": tuple(ALGORITHMS), "prune": PRUNINGS, "criterion": CRIT
 _RANGES: dict[str, tuple[type, float, float]] = {
     "max_depth": (Integral, 0, 2**30),
     "min_leaf": (Real, 1e-9, 1e100),
+    "min_rows": (Integral, 1, 2**30),
     "min_gain": (Real, 0, 1e300),
     "alpha": (Real, 0, 1e300),
     "confidence": (Real, 1e-9, 0.5),
@@ -48,6 +51,7 @@ class Settings:
     criterion: str | None = None
     max_depth: int | None = None
     min_leaf: float | None = None
+    min_rows: int = 1
     min_gain: float = 0
     weights: Any = None
     missing: Any = ()
@@ -71,7 +75,7 @@ class Settings:
         return "classify" if self.algorithm != "cart" or self.criterion else self.task
 
 
-NAMES = tuple(field.name for field in fields(Settings))
+NAMES = tuple(field.name for field in fields(Settings) if field.name != "algorithm")
 
 
 def checked(**options: Any) -> Settings:
@@ -99,6 +103,10 @@ def _check_value(name: str, value: Any) -> None:
         raise OptionError(
             f"{_flag(name)} cannot be {value!r}. Choose from: {listed(_CHOICES[name])}."
         )
+    if name in ("plain", "raising") and not (np.isscalar(value) and value in (True, False)):
+        raise OptionError(f"{name} is True or False, not {value!r}.")
+    if name == "prefer" and not all(isinstance(v, str | Integral) for v in _several(value)):
+        raise OptionError(f"prefer takes columns' names, not {value!r}.")
     if name in _RANGES:
         kind, low, high = _RANGES[name]
         number: Any = value
@@ -116,6 +124,7 @@ def _check_agreement(settings: Settings) -> None:
         and not is_cart,
         "--criterion is for CART, when it classifies.": settings.criterion
         and (settings.task == "regress" or not is_cart),
+        "min_rows is for CART. Give min_leaf.": settings.min_rows > 1 and not is_cart,
         "--plain is for C4.5.": settings.plain and settings.algorithm != "c45",
         "Give --validation or --holdout, not both.": settings.validation is not None
         and settings.holdout is not None,

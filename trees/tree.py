@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import FileError
 from conceptlab.core.files import PathLike, write_file
 from conceptlab.core.phrases import counted
 from conceptlab.core.table import Floats, Table
-from conceptlab.learning.model import Encoded, Model
+from conceptlab.learning.model import Model
+from conceptlab.learning.schema import Encoded
 from conceptlab.show.document import Block
 from conceptlab.show.dot import Graph
 from conceptlab.show.result import Text, draw, illustrated
@@ -36,16 +36,14 @@ class Tree(TreeModel, Model):
     def answers(self, rows: Encoded) -> NDArray[Any]:
         return self.router.answers(self._seen(rows))
 
-    def shares(self, rows: Encoded) -> Floats:
-        return self.router.outputs(self._seen(rows))
+    def shares(self, rows: Encoded) -> Floats | None:
+        return self.router.outputs(self._seen(rows)) if self.schema.classes else None
 
     def reasons(self, row: Table) -> Path:
         return Path(self, row)
 
     def _seen(self, rows: Encoded) -> Rows:
-        if isinstance(rows, np.ndarray) and not self.fills:
-            return rows
-        return self.columns(rows if isinstance(rows, Table) else self.schema.read(rows))
+        return self.schema.columns(rows) if isinstance(rows, Table) else rows
 
     def text(self, fold: int | None = None) -> Text:
         """The tree alone, indented; folded below so many levels if asked."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from conceptlab.cli.output import View, emit_table, print_json, protect_inputs, remark, view_options
 from conceptlab.cli.tables import format_options, say_how_read
-from conceptlab.core.errors import OptionError, TableError
+from conceptlab.core.errors import TableError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import Categorical, Column, Numeric, Table
@@ -47,8 +47,6 @@ def predict(
     table, inputs = model.schema.read(source, labelled=True, **reading), [saved, source]
     unseen = list(model.schema.unseen(table))
     say_how_read(table, [f"new values count as missing: {listed(unseen, 5)}"] if unseen else [])
-    if probabilities and not model.schema.classes:
-        raise OptionError(f"{model.schema.target} is a number, so it has no probabilities.")
     is_explained = row is not None or view.draw is not None
     if is_explained and (row or 1) > len(table):
         raise TableError(f"There is no row {row or 1}: {table.name} has {len(table):,}.")
@@ -87,7 +85,7 @@ def _predictions(model: Model, table: Table, answers: NDArray[Any], with_shares:
         Categorical(target, classes, answers) if classes else Numeric(target, answers)
     ]
     if with_shares:
-        shares = zip(classes or (), model.shares(table).round(12).T, strict=True)
+        shares = zip(classes or (), model.probabilities(table).round(12).T, strict=True)
         columns += [Numeric(f"P({target}={label})", column) for label, column in shares]
     return Table((*table.ids, *columns))
 
@@ -112,8 +110,8 @@ def _as_json(model: Model, table: Table, answers: NDArray[Any], steps: bool) -> 
         "target": schema.target,
         "predictions": (schema.labels[answers] if schema.classes else answers).tolist(),
     }
-    if schema.classes:
-        found |= {"classes": model.classes, "probabilities": model.shares(table).tolist()}
+    if (shares := model.shares(table)) is not None:
+        found |= {"classes": model.classes, "probabilities": shares.tolist()}
     if steps:
         rows = range(min(len(table), _MOST_EXPLAINED))
         found["steps"] = [model.reasons(table.take([row])).to_json() for row in rows]

@@ -1,8 +1,8 @@
 """Sharing work among the processor's cores. Compiled kernels and numpy release Python's lock."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from threading import Event
 from typing import TypeVar
 
 Job = TypeVar("Job")
@@ -17,25 +17,40 @@ def cores() -> int:
 
 
 def in_threads(
-    work: Callable[[Job], Outcome], jobs: Iterable[Job], worthwhile: bool = True
-) -> Iterator[Outcome]:
-    """Like map. Only a few jobs are drawn ahead of their outcomes, since each may be large.
+    work: Callable[[Job], Outcome],
+    jobs: Iterable[Job],
+    worthwhile: bool = True,
+    stop: Event | None = None,
+) -> list[Outcome]:
+    """Like map. A job is drawn only when a thread is nearly free, since each may be large.
 
-    >>> list(in_threads(abs, [-1, 2, -3]))
+    An error or Ctrl-C cancels the waiting jobs, and sets `stop` for the long ones to notice.
+
+    >>> in_threads(abs, [-1, 2, -3])
     [1, 2, 3]
     """
     if not worthwhile or (threads := cores()) == 1:
-        yield from map(work, jobs)
-        return
+        return list(map(work, jobs))
     from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-    started: deque[Future[Outcome]] = deque()
+    started: list[Future[Outcome]] = []
     running: set[Future[Outcome]] = set()
-    with ThreadPoolExecutor(threads) as pool:
+
+    def wait_until(most: int) -> None:
+        while len(running) > most:
+            for finished in wait(running, return_when=FIRST_COMPLETED).done:
+                running.remove(finished)
+                finished.result()
+
+    pool = ThreadPoolExecutor(threads)
+    try:
         for job in jobs:
             started.append(pool.submit(work, job))
             running.add(started[-1])
-            if len(running) > threads + 1:
-                running = wait(running, return_when=FIRST_COMPLETED).not_done
-        while started:
-            yield started.popleft().result()
+            wait_until(threads + 1)
+        wait_until(0)
+    finally:
+        if stop is not None:
+            stop.set()
+        pool.shutdown(cancel_futures=True)
+    return [future.result() for future in started]

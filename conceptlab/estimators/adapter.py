@@ -18,9 +18,10 @@ from conceptlab.core.reading.columns import ColumnReader
 from conceptlab.core.reading.frames import sheet_in_memory
 from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import Sheet, Words
-from conceptlab.core.spelling import spell
-from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
-from conceptlab.learning.model import Encoded, Model
+from conceptlab.core.spelling import Names, spell
+from conceptlab.core.table import Categorical, Column, Numeric, Table
+from conceptlab.learning.model import Model
+from conceptlab.learning.schema import Encoded
 from conceptlab.learning.training import Training, prepare
 
 _NUMBERS = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
@@ -48,21 +49,20 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(cells[0], y)
         names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(len(cells))])
         target, task = self._target(y)
-        if isinstance(name, str) and name:
-            target = replace(target, name=name)
-        table = Table(tuple(map(_column, names, cells)), target)
+        name = name if isinstance(name, str) and name else target.name
+        while Names(list(names)).find(name) is not None:
+            name = f"target {name}"
+        table = Table(tuple(map(_column, names, cells)), replace(target, name=name))
         self.model_ = self._learn(prepare(table, task, sample_weight))
         return self
 
     def _encoded(self, X: Any) -> Encoded:
         check_is_fitted(self, "model_")
         schema = self.model_.schema
-        is_plain = type(X) is np.ndarray and X.dtype.kind == "f" and X.size
-        fits = is_plain and schema.is_numeric and X.shape[1:] == (self.n_features_in_,)
-        if fits and not hasattr(self, "feature_names_in_"):
+        if schema.takes_as_it_is(X) and not hasattr(self, "feature_names_in_"):
             return X  # type: ignore[no-any-return]
         columns = tuple(map(_column, schema.names, self._cells(X, reset=False)))
-        return schema.matched(Table(columns))
+        return schema.encoded(Table(columns))
 
     def _cells(self, X: Any, reset: bool) -> list[Any]:
         """Each column as floats or as words."""
@@ -76,11 +76,6 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         X = validate_data(self, X, reset=reset, dtype=object, ensure_all_finite=False)
         return [_cells_of_objects(column) for column in X.T]
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
 
 class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
     def _target(self, y: NDArray[Any]) -> tuple[Column, str]:
@@ -93,10 +88,6 @@ class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         rows = self._encoded(X)
         return np.asarray(self.classes_.take(self.model_.answers(rows)))
-
-    def predict_proba(self, X: Any) -> Floats:
-        rows = self._encoded(X)
-        return self.model_.shares(rows)
 
 
 class Regressor(RegressorMixin, Adapter):  # type: ignore[misc]

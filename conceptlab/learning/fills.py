@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from conceptlab.core.saving import State, require, saved_numbers, saved_places
 from conceptlab.core.table import Categorical, Column, Floats, Numeric, code_type
-from conceptlab.learning.schema import Schema
+
+if TYPE_CHECKING:
+    from conceptlab.learning.schema import Schema
 
 FOR_CATEGORIES, FOR_NUMBERS = ("mode", "correlated"), ("median", "regression")
 _NO_ASSOCIATION = 1e-12
@@ -47,7 +49,7 @@ class Fill:
         codes[gaps] = guesses
         return replace(column, codes=codes)
 
-    def spelt(self, schema: Schema) -> tuple[float | str, Any]:
+    def spelt(self, schema: "Schema") -> tuple[float | str, Any]:
         """`usual` and `by_guide` with categories by name; for those `by_guide` is a dict."""
         values = schema.domains[self.column]
         if values is None:
@@ -56,7 +58,7 @@ class Fill:
         guesses = (values[int(code)] for code in self.by_guide)
         return values[int(self.usual)], dict(zip(hints, guesses, strict=True))
 
-    def described(self, schema: Schema) -> str:
+    def described(self, schema: "Schema") -> str:
         values = schema.domains[self.column]
         usual = f"{self.usual:.6g}" if values is None else values[int(self.usual)]
         if self.guide is None:
@@ -69,7 +71,7 @@ class Fill:
         return f"its commonest value beside the row's {guide}, or failing that {usual}"
 
     @classmethod
-    def from_state(cls, state: State, schema: Schema) -> "Fill":
+    def from_state(cls, state: State, schema: "Schema") -> "Fill":
         guide = state["guide"]
         places = saved_places([state["column"], guide or 0], 2, 0, len(schema.names)).tolist()
         values, hints = (schema.domains[place] for place in places)

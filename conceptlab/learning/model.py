@@ -13,10 +13,8 @@ from conceptlab.core.reading.frames import is_row
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.saving import State, load_state, reporting_damage, save_state
 from conceptlab.core.table import Floats, Table
-from conceptlab.learning.schema import Schema
+from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.show.result import Result
-
-Encoded = Table | NDArray[np.floating[Any]]
 
 
 class Model(Result):
@@ -27,11 +25,11 @@ class Model(Result):
 
     @abstractmethod
     def answers(self, rows: Encoded) -> NDArray[Any]:
-        """A class number or a number for each row that `encoded` gave."""
+        """A class number or a number for each row that `Schema.encoded` or `Schema.read` gave."""
 
-    @abstractmethod
-    def shares(self, rows: Encoded) -> Floats:
-        """The probability of each class, for each such row."""
+    def shares(self, rows: Encoded) -> Floats | None:
+        """The probability of each class for each such row, if this model has any."""
+        return None
 
     @abstractmethod
     def reasons(self, row: Table) -> Result:
@@ -52,14 +50,14 @@ class Model(Result):
 
     def predict(self, rows: Any, **options: Unpack[TableOptions]) -> NDArray[Any]:
         """A label or a number for each row of any table. Columns are matched by name."""
-        answers = self.answers(self.encoded(rows, **options))
+        answers = self.answers(self.schema.encoded(rows, **options))
         return self.schema.labels.take(answers) if self.schema.classes else answers
 
     def probabilities(self, rows: Any, **options: Unpack[TableOptions]) -> Floats:
         """An array of rows by `classes`."""
-        if not self.schema.classes:
-            raise OptionError(f"{self.schema.target} is a number, so it has no probabilities.")
-        return self.shares(self.encoded(rows, **options))
+        if (shares := self.shares(self.schema.encoded(rows, **options))) is None:
+            raise OptionError(f"This model of {self.schema.target} gives no probabilities.")
+        return shares
 
     def why(self, row: Any) -> Result:
         """The reasons for one prediction. A row is a dict, a list of cells or a one-row table."""
@@ -70,15 +68,6 @@ class Model(Result):
         if len(table) != 1:
             raise TableError(f"why takes one row, not {len(table):,}.")
         return self.reasons(table)
-
-    def encoded(self, rows: Any, **options: Unpack[TableOptions]) -> Encoded:
-        """An array of floats that has just the model's numeric columns needs no reading."""
-        is_floats = type(rows) is np.ndarray and rows.dtype.kind == "f" and not options
-        if is_floats and rows.shape[1:] == (len(self.schema.names),) and self.schema.is_numeric:
-            return rows  # type: ignore[no-any-return]
-        if isinstance(rows, Table) and rows.attribute_names == self.schema.names and not options:
-            return self.schema.matched(rows)
-        return self.schema.read(rows, False, **options)
 
     def save(self, path: PathLike) -> None:
         """Write versioned JSON, whole or not at all. `conceptlab.load` opens it."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -14,7 +14,9 @@ from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.saving import State, require, saved_text, saved_texts
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT, Categorical, Column, Table
+from conceptlab.learning.fills import Fill, filled
 
+Encoded = Table | NDArray[np.floating[Any]]
 _NUMERAL = re.compile(r"-?\d{1,15}(\.\d+)?(e[-+]\d+)?", re.ASCII)
 
 
@@ -27,6 +29,7 @@ class Schema:
     classes: tuple[str, ...] | None
     header: tuple[str, ...] = ()
     decimal: str | None = None
+    fills: tuple[Fill, ...] = ()
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -37,8 +40,13 @@ class Schema:
         return tuple(self.kinds.values())
 
     @cached_property
-    def is_numeric(self) -> bool:
-        return all(values is None for values in self.domains)
+    def _is_plain(self) -> bool:
+        return not self.fills and all(values is None for values in self.domains)
+
+    def takes_as_it_is(self, rows: Any) -> bool:
+        """Whether rows are an array of floats that needs neither reading nor filling."""
+        is_floats = type(rows) is np.ndarray and rows.dtype.kind == "f" and rows.size > 0
+        return is_floats and self._is_plain and rows.shape[1:] == (len(self.kinds),)
 
     @cached_property
     def arities(self) -> NDArray[np.int64]:
@@ -60,11 +68,15 @@ class Schema:
         target = {self.target: self.classes} if labelled else None
         return read_instances(rows, self.kinds, self, target, **options)
 
-    def matched(self, table: Table) -> Table:
-        """As `read`, for a table whose attributes are known to be in order."""
-        pairs = zip(table.attributes, self.domains, strict=True)
-        is_ready = all(getattr(column, "values", None) == values for column, values in pairs)
-        return table if is_ready else self.read(table)
+    def encoded(self, rows: Any, **options: Unpack[TableOptions]) -> Encoded:
+        """As `read`, but a table or array that needs no reading is passed on as it is."""
+        if isinstance(rows, Table) and rows.attribute_names == self.names and not options:
+            pairs = zip(rows.attributes, self.domains, strict=True)
+            if all(getattr(column, "values", None) == values for column, values in pairs):
+                return rows
+        return (
+            rows if self.takes_as_it_is(rows) and not options else self.read(rows, False, **options)
+        )
 
     def unseen(self, table: Table) -> Iterable[str]:
         """Name the values in rows from `read` that training never met."""
@@ -73,13 +85,14 @@ class Schema:
                 yield from (f"{column.name} = {value}" for value in column.values[len(known) :])
 
     def columns(self, table: Table) -> list[Column]:
-        """The attributes of rows from `read`, with unseen values missing."""
-        return [
+        """The attributes of rows from `read`. Unseen values become gaps, before any fills."""
+        columns = [
             replace(c, values=known, codes=np.where(c.codes < len(known), c.codes, ABSENT))
             if isinstance(c, Categorical) and known is not None and len(c.values) > len(known)
             else c
             for c, known in zip(table.attributes, self.domains, strict=True)
         ]
+        return filled(columns, self.fills)
 
     def state(self) -> State:
         return {
@@ -87,6 +100,7 @@ class Schema:
             "target": {"name": self.target, "values": self.classes},
             "header": self.header,
             "decimal": self.decimal,
+            "fills": [asdict(fill) for fill in self.fills],
         }
 
     @classmethod
@@ -98,4 +112,6 @@ class Schema:
         require(0 < len(attributes) == len(dict(attributes)), "its attributes are not distinct")
         require(classes != () and state["decimal"] in (None, ".", ","), "its target is not valid")
         header = saved_texts(state["header"])
-        return cls(dict(attributes), target, classes, header, state["decimal"])
+        require(target not in dict(attributes), "its target is an attribute too")
+        schema = cls(dict(attributes), target, classes, header, state["decimal"])
+        return replace(schema, fills=tuple(Fill.from_state(f, schema) for f in state["fills"]))

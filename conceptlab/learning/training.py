@@ -16,6 +16,7 @@ from conceptlab.learning.schema import Schema
 TASKS = ("classify", "regress")
 MOST_CLASSES = 2000
 LARGEST = 1e100  # squares and their sums must stay finite
+_NEGLIGIBLE = 1e-30  # of the heaviest weight; parts of a lighter one could underflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +78,6 @@ def prepare(
         columns = [column.take(kept) for column in columns]
     if not len(target):
         raise TableError(f"{table.name} has no row with a value of {target.name} to learn from.")
-    if (mean := amounts.mean()) < 1:
-        amounts = amounts / mean
-        notes.append("scaled the weights to an average of 1")
     columns = [_seen_only(column) for column in columns]
     target = _target(target, task, first_class)
     schema = Schema(
@@ -105,7 +103,7 @@ def _weighed(table: Table, weights: Any) -> tuple[Table, Floats]:
         table, weights = replace(table, attributes=others), column.numbers
     try:
         amounts = np.array(weights, np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise OptionError("The weights must be a column's name or a list of numbers.") from None
     if amounts.shape != (len(table),):
         raise OptionError(f"Give one weight for each of the {counted(len(table), 'row')}.")
@@ -117,7 +115,7 @@ def _weighed(table: Table, weights: Any) -> tuple[Table, Floats]:
         )
     if len(amounts) and not amounts.any():
         raise OptionError("Every weight is zero. Give some row a positive weight.")
-    return table, amounts
+    return table, np.where(amounts < amounts.max(initial=0) * _NEGLIGIBLE, 0, amounts)
 
 
 def _seen_only(column: Column) -> Column:

@@ -10,6 +10,7 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from tree_oracle import random_rows
 
@@ -75,3 +76,23 @@ def test_boosting_whose_weights_sum_to_one(estimator):
 def test_a_pickle_holds_no_training_rows():
     x = np.random.default_rng(0).normal(size=(5000, 4))
     assert len(pickle.dumps(CARTRegressor(max_depth=2).fit(x, x[:, 0]))) < 5000
+
+
+def test_min_samples_leaf_counts_rows_as_in_scikit_learn():
+    random = np.random.default_rng(0)
+    x, weights = random.normal(size=(300, 3)).astype(np.float32), random.lognormal(size=300)
+    y = x[:, 0] + random.normal(size=300)
+    ours, peer = (
+        estimator(min_samples_leaf=20).fit(x, y, weights)
+        for estimator in (CARTRegressor, DecisionTreeRegressor)
+    )
+    assert ours.predict(x) == approx(peer.predict(x))
+
+
+def test_a_feature_named_y_is_not_the_target(run, tmp_path):
+    x = pd.DataFrame({"x": [0.5] * 4, "y": [0.1, 0.2, 0.3, 0.4]})
+    CARTClassifier().fit(x, [0, 0, 1, 1]).tree_.save(tmp_path / "m.json")
+    x.to_csv(tmp_path / "x.csv", index=False)
+    assert (
+        run("predict", tmp_path / "m.json", tmp_path / "x.csv").stdout == "target y\n0\n0\n1\n1\n"
+    )

@@ -139,6 +139,14 @@ def test_limits_on_depth_and_leaves(learner):
     assert min(filter(None, weights)) == 7
 
 
+def test_limits_are_refused_quickly(monkeypatch):
+    with pytest.raises(conceptlab.LimitError, match="2,001 classes"):
+        trees.c45({"x": [0, 1, 2] * 667, "y": np.arange(2001) / 2})
+    monkeypatch.setattr("trees.dealing.MOST_CELLS", 100)
+    with pytest.raises(conceptlab.LimitError, match="fill the gaps"):
+        trees.id3(random_rows(0, 40, gaps=0.3))
+
+
 def test_a_least_gain():
     """The root of playtennis gains 0.24675."""
     assert [trees.id3("playtennis", min_gain=gain).leaves for gain in (0.246, 0.247)] == [5, 1]
@@ -226,7 +234,7 @@ def test_a_tree_thousands_of_levels_deep(tmp_path):
     assert len(tree.to_json()["tree"]) == 5999
     assert len(tree.rules()) == 3000
     assert len(tree.why([2999]).picture().source) < 1_000_000
-    assert trees.cart((x, y), keep=1, prune="cost-complexity", folds=2).leaves >= 1
+    assert trees.cart((x, y), keep=1, prune="cost-complexity", folds=2).leaves < 10
     blocks = np.arange(60000.0)[:, None]
     assert trees.c45((blocks, blocks[:, 0] // 30 % 2), keep=1).depth > 1000
 
@@ -262,6 +270,10 @@ def test_a_column_of_a_hundred_thousand_categories(learner):
         ({"weights": [1] * 13 + [-1]}, "row 14 is -1"),
         ({"weights": "Wind"}, "must be numbers"),
         ({"validation": "enjoysport"}, "lack the columns Outlook"),
+        ({"prefer": 3.5}, "prefer takes"),
+        ({"plain": "no"}, "True or False"),
+        ({"algorithm": "cart"}, "no option 'algorithm'"),
+        ({"weights": [10**400] * 14}, "list of numbers"),
         ({"depth": 3}, "no option 'depth'"),
     ],
 )

@@ -53,6 +53,11 @@ def test_reference_trees(shared, name, pruned):
     assert [tree.leaves, tree.nodes] == list(map(int, sizes))
 
 
+def test_plain_and_compiled_alike(shared, either_engine):
+    printed = (shared / "j48" / "vote.txt").read_text()
+    assert trees.c45(EXAMPLES / "vote.arff").text().splitlines() == as_ours(printed)
+
+
 def with_gaps(name, share, path):
     """A copy of a file with some cells blanked."""
     head, rows = re.split(r"(?im)^@data\s*$", (EXAMPLES / f"{name}.arff").read_text())

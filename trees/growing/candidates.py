@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Flags, Floats
-from trees.growing.dealing import Ints
 from trees.growing.lists import FLAG_BITS, GAP, NEW, Entries
 from trees.growing.multiway import Coded, branch_by_value, count_values
 from trees.growing.rule import GINI, SQUARED_ERROR, SplitRule
@@ -22,10 +21,10 @@ from trees.growing.scans import (
     x_log_x,
 )
 from trees.growing.subsets import Runs, order_runs
+from trees.nodes import NONE, Ints
 
 # What became of a column, from worst to best.
 SPENT, TOO_LIGHT, NO_GAIN, ALLOWED, CONTENDER, TIED, CHOSEN = range(7)
-NONE = -1
 AVERAGE_SLACK = 1e-3
 _FEW_ROWS = 32
 CANDIDATE = np.dtype(
@@ -112,12 +111,13 @@ def _known_part(
 
 
 @inner_kernel
-def _cut_as_release_8(
+def _cut_minding_close_numbers(
     entries: Entries, weights: Floats, tallies: Tallies, terms: Terms, rows: Ints, cells: Floats
 ) -> tuple[float, int, float, int]:
-    """A cut pays the bits that name it among those tried.
+    """The best cut by entropy. Only release 8 gives cells, and only if some are very close.
 
-    Release 8 tries none between very close numbers. Here those are used too, if that pays better.
+    It pays the bits that name a cut among those tried, and tries none between close numbers.
+    Here those are used too, if that pays better.
     """
     best = cut_by_entropy(entries, weights, tallies, terms, rows, cells[:0])
     if len(cells) and best[3]:
@@ -164,7 +164,11 @@ def weigh_cuts(
         if rule.release_8:
             least = max(least, min(0.1 * weight / len(known), 25) - rule.tolerance)
         candidate["status"], candidate["known"], candidate["penalty"] = TOO_LIGHT, size, 0
-        terms, first, spread = Terms(weight, least, bar, margin), 0.0, 0.0
+        terms, first, spread = (
+            Terms(weight, least, rule.least_rows, size - rule.least_rows, bar, margin),
+            0.0,
+            0.0,
+        )
         if weight < 2 * least:
             continue
 
@@ -178,7 +182,7 @@ def weigh_cuts(
         else:
             close = columns.close[column]
             cells = columns.cells[close] if close else columns.cells[0, :0]
-            fall, position, first, cuts = _cut_as_release_8(
+            fall, position, first, cuts = _cut_minding_close_numbers(
                 entries, weights, tallies, terms, rows, cells
             )
             spread = x_log_x(first, table) + x_log_x(weight - first, table)

@@ -11,20 +11,12 @@ from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
-from trees.growing.candidates import (
-    NONE,
-    SPENT,
-    Bench,
-    Columns,
-    choose,
-    focus,
-    weigh_cuts,
-    weigh_values,
-)
-from trees.growing.dealing import EVERY_BRANCH, Hands, Ints, copy_rows, deal, plan_deal
+from trees.dealing import EVERY_BRANCH, Hands, copy_rows, deal, plan_deal
+from trees.growing.candidates import SPENT, Bench, Columns, choose, focus, weigh_cuts, weigh_values
 from trees.growing.lists import FLAG_BITS, GAP, NEW, Entries, halve, scatter
 from trees.growing.multiway import assign_by_value
 from trees.growing.rule import SQUARED_ERROR, SplitRule
+from trees.nodes import NONE, Ints
 
 # Places in Sapling.sizes; the last three are what a node that found no room asks for.
 WAITING, NODES, ROUTES, WANTED_ROWS, WANTED_NODES, WANTED_ROUTES = range(6)
@@ -111,6 +103,37 @@ def part_lists(
 
 
 @inner_kernel
+def has_room(tree: Sapling, arena: Arena, places: int, branches: int, routes: int) -> bool:
+    sizes = tree.sizes
+    sizes[WANTED_ROWS], sizes[WANTED_NODES] = places, sizes[NODES] + branches
+    sizes[WANTED_ROUTES] = sizes[ROUTES] + routes
+    is_cramped = places > len(arena.rows) or sizes[WANTED_NODES] > len(tree.links)
+    return not (is_cramped or sizes[WANTED_ROUTES] > len(tree.routes))
+
+
+@inner_kernel
+def add_children(
+    tree: Sapling, arena: Arena, targets: Floats, rule: SplitRule, bounds: Ints
+) -> bool:
+    """Put the dealt rows in the place of their node's; say whether any child must be divided."""
+    sizes = tree.sizes
+    waiting = sizes[WAITING] = sizes[WAITING] - 1
+    node, start, depth = tree.stack[waiting, 0], tree.stack[waiting, 1], tree.stack[waiting, 3] + 1
+    rows, weights = arena.rows[start:], arena.weights[start:]
+    copy_rows(arena.new_rows[: bounds[-1]], arena.new_weights, rows, weights)
+    for branch in range(len(bounds) - 1):
+        child, first, last = sizes[NODES], bounds[branch], bounds[branch + 1]
+        sizes[NODES] += 1
+        tree.links[child, 0], tree.links[child, 1], tree.links[child, 2] = node, NONE, 0
+        is_open = tally(rows[first:last], weights[first:last], targets, tree.stats[child], rule)
+        if is_open and depth < rule.most_depth:
+            task = tree.stack[sizes[WAITING]]
+            task[0], task[1], task[2], task[3] = child, start + first, start + last, depth
+            sizes[WAITING] += 1
+    return bool(sizes[WAITING] > waiting)
+
+
+@inner_kernel
 def grow(
     tree: Sapling,
     arena: Arena,
@@ -122,12 +145,13 @@ def grow(
     effort: int,
 ) -> bool:
     """Work on waiting nodes until they have held `effort` rows; False if one needs more room."""
-    sizes = tree.sizes
-    while sizes[WAITING] and effort > 0:
-        task = tree.stack[sizes[WAITING] - 1]
-        node, start, stop, depth = int(task[0]), int(task[1]), int(task[2]), int(task[3])
+    while tree.sizes[WAITING] and effort > 0:
+        task = tree.stack[tree.sizes[WAITING] - 1]
+        node, start, stop = int(task[0]), int(task[1]), int(task[2])
         rows, weights, stats = arena.rows[start:stop], arena.weights[start:stop], tree.stats[node]
         effort -= len(rows)
+
+        # Choose the best test, or stay a leaf.
         here = focus(rows, weights, targets, stats, rule, bench)
         weigh_cuts(arena.lists, start, rows, weights, here, columns, rule, bench)
         if len(columns.counted):
@@ -135,47 +159,32 @@ def grow(
         column, ties = choose(bench.candidates, columns, rule)
         best, unit = bench.candidates[column], 1.0 if here.classes else stats[2] / here.weight
         if column == NONE or best["gain"] * unit < rule.least_gain:
-            sizes[WAITING] -= 1
+            tree.sizes[WAITING] -= 1
             continue
 
-        place, position, known = columns.places[column], int(best["position"]), int(best["known"])
-        is_numeric, (codes, starts) = columns.is_numeric[column], columns.coded
-        is_cut = is_numeric or rule.subsets
-        if is_cut:
-            branches = 2
-            runs = assign_by_cut(arena.lists[place, start:stop], known, position, hands)
+        # Give each row its branch. A number's routes are the cut's two neighbours.
+        place, is_numeric = columns.places[column], columns.is_numeric[column]
+        if is_numeric or rule.subsets:
+            entries, position = arena.lists[place, start:stop], int(best["position"])
+            branches, routes = 2, assign_by_cut(entries, int(best["known"]), position, hands)
+            entries = (
+                entries[position - 1 : position + 1] if is_numeric else entries[: best["known"]]
+            )
         else:
+            (codes, starts), entries = columns.coded, bench.spare[:0]
             values = int(starts[place + 1] - starts[place] - 1)
-            branches = runs = assign_by_value(codes[place], values, rows, hands, bench.branch_of)
-        size = plan_deal(weights, hands, branches)
-        sizes[WANTED_ROWS], sizes[WANTED_NODES] = start + size, sizes[NODES] + branches
-        sizes[WANTED_ROUTES] = sizes[ROUTES] + (2 if is_numeric else runs)
-        is_cramped = sizes[WANTED_ROWS] > len(arena.rows) or sizes[WANTED_NODES] > len(tree.links)
-        if is_cramped or sizes[WANTED_ROUTES] > len(tree.routes):
+            branches = routes = assign_by_value(codes[place], values, rows, hands, bench.branch_of)
+        places = start + plan_deal(weights, hands, branches)
+        if not has_room(tree, arena, places, branches, 2 if is_numeric else routes):
             return False
 
         tree.links[node, 1], tree.links[node, 2] = column, ties
         deal(rows, weights, hands, branches, arena.new_rows, arena.new_weights)
-        if is_cut:  # a number's routes are the cut's two neighbours, and a subset's are its runs
-            first, last = (position - 1, position + 1) if is_numeric else (0, known)
-            for entry in arena.lists[place, start + first : start + last]:
-                if is_numeric or entry & NEW:
-                    note_route(tree, hands.branch[entry >> FLAG_BITS], rows[entry >> FLAG_BITS])
-        else:
-            for branch in range(branches):
-                note_route(tree, branch, arena.new_rows[hands.bounds[branch]])
-        rows, weights = arena.rows[start:], arena.weights[start:]
-        copy_rows(arena.new_rows[:size], arena.new_weights, rows, weights)
-        waiting = sizes[WAITING] = sizes[WAITING] - 1
-        for branch in range(branches):
-            child, first, last = sizes[NODES], hands.bounds[branch], hands.bounds[branch + 1]
-            sizes[NODES] += 1
-            tree.links[child, 0], tree.links[child, 1], tree.links[child, 2] = node, NONE, 0
-            is_open = tally(rows[first:last], weights[first:last], targets, tree.stats[child], rule)
-            if is_open and depth + 1 < rule.most_depth:
-                task = tree.stack[sizes[WAITING]]
-                task[0], task[1], task[2], task[3] = child, start + first, start + last, depth + 1
-                sizes[WAITING] += 1
-        if sizes[WAITING] > waiting:
+        for entry in entries:
+            if is_numeric or entry & NEW:
+                note_route(tree, hands.branch[entry >> FLAG_BITS], rows[entry >> FLAG_BITS])
+        for branch in range(0 if len(entries) else branches):
+            note_route(tree, branch, arena.new_rows[hands.bounds[branch]])
+        if add_children(tree, arena, targets, rule, hands.bounds[: branches + 1]):
             part_lists(arena.lists, columns.listed, start, stop - start, hands, branches, bench)
     return True

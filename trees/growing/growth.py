@@ -2,19 +2,19 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from threading import Event
 
 import numpy as np
 
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import in_threads
 from trees.growing.candidates import NO_GAIN, Candidates, average_gain
-from trees.growing.dealing import Ints
 from trees.growing.grower import NODES, Sapling, tally
 from trees.growing.harvest import grafted, harvest
 from trees.growing.lists import FLAG_BITS, fill_list
 from trees.growing.nursery import Nursery, Seed
 from trees.growing.task import Task
-from trees.nodes import Nodes
+from trees.nodes import Ints, Nodes
 
 _PLAIN_SECONDS_PER_ROW = 2e-6
 _CELLS_WORTH_THREADS = 100_000
@@ -55,9 +55,10 @@ def grown(task: Task) -> Nodes:
         return harvest(task, *grafted(trunk.finish(), []))
 
     def finished(seed: Seed) -> Sapling:
-        return Nursery(task, seed).finish()
+        return Nursery(task, seed).finish(stop)
 
-    subtrees = list(in_threads(finished, seeds()))
+    stop = Event()
+    subtrees = in_threads(finished, seeds(), stop=stop)
     return harvest(task, *grafted(trunk.tree, list(zip(points, subtrees, strict=True))))
 
 
@@ -91,7 +92,7 @@ def _planted(task: Task) -> Nursery:
         np.empty((len(listed), size), np.uint32),
         size >= _ROWS_WORTH_SORTING_IN_THREADS,
     )
-    list(in_threads(lambda n: fill_list(listed[n], lists[n]), range(len(listed)), in_parallel))
+    in_threads(lambda n: fill_list(listed[n], lists[n]), range(len(listed)), in_parallel)
     seed = Seed(
         np.arange(size, dtype=np.int32), task.weights.copy(), lists, np.empty(task.classes or 3), 0
     )

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from conceptlab.core.table import Floats, Numeric
-from trees.growing.dealing import Ints
 from trees.growing.grower import NODES, ROUTES, Sapling
 from trees.growing.task import Task
-from trees.nodes import Nodes
+from trees.nodes import Ints, Nodes
 
 _DIGITS = 15
 

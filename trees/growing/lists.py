@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import ABSENT, Categorical, Column
-from trees.growing.dealing import Hands
+from trees.dealing import Hands
 
 Entries = NDArray[np.uint32]
 NEW, GAP, FLAG_BITS = 1, 2, 2

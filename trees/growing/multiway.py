@@ -11,8 +11,9 @@ import numpy as np
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
-from trees.growing.dealing import EVERY_BRANCH, Hands, Ints
+from trees.dealing import EVERY_BRANCH, Hands
 from trees.growing.scans import Tallies, x_log_x
+from trees.nodes import Ints
 
 _FEW_VALUES = 64
 

@@ -1,22 +1,22 @@
 """The memory in which the grower works on one subtree, enlarged when it asks for more."""
 
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.errors import LimitError
 from conceptlab.core.table import Floats
-from trees.growing.candidates import CANDIDATE, NONE, Bench, Candidates
-from trees.growing.dealing import Ints, empty_hands
+from trees.dealing import check_room, empty_hands
+from trees.growing.candidates import CANDIDATE, Bench, Candidates
 from trees.growing.grower import NODES, WAITING, WANTED_ROWS, Arena, Sapling, grow
 from trees.growing.lists import Entries
 from trees.growing.scans import Tallies
 from trees.growing.subsets import empty_runs
 from trees.growing.task import Task
+from trees.nodes import NONE, Ints
 
-MOST_CELLS = 2**30
-_CELLS_BETWEEN_BREATHS = 20_000_000  # Ctrl-C is heard only outside compiled code
+_CELLS_BETWEEN_BREATHS = 10_000_000  # Ctrl-C is heard only outside compiled code
 _FIRST_ROOM_IN_STATS = 2**20
 _PLAIN_SECONDS_PER_CELL = 5e-6
 
@@ -62,10 +62,10 @@ class Nursery:
     def skip(self) -> None:
         self.tree.sizes[WAITING] -= 1
 
-    def finish(self) -> Sapling:
+    def finish(self, stop: Event | None = None) -> Sapling:
         """The effort rises step by step, since depth decides whether compiling will pay."""
         effort = 4 * self._rows
-        while self.tree.sizes[WAITING]:
+        while self.tree.sizes[WAITING] and not (stop and stop.is_set()):
             self.advance(min(effort, _CELLS_BETWEEN_BREATHS // len(self._task.columns)))
             effort *= 2
         return self.tree
@@ -109,14 +109,6 @@ class Nursery:
             np.zeros(int(self._task.arities.max()) + 1, np.int32),
             np.empty(max(2 * self._rows, len(rows)), np.uint32),
             np.zeros(len(self._task.columns), CANDIDATE),
-        )
-
-
-def check_room(rows: int, columns: int) -> None:
-    if rows * max(columns, 4) > MOST_CELLS:
-        raise LimitError(
-            f"The tree would need more than {MOST_CELLS:,} cells. Give --max-depth, fill the gaps "
-            "with --missing mode,median, or --ignore the columns that have very many values."
         )
 
 

@@ -11,7 +11,8 @@ class SplitRule(NamedTuple):
     """How tests are formed, allowed and chosen. Sizes are sums of row weights.
 
     A node is divided if it weighs `least_node` and its minority outweighs `crumb`. A test is
-    allowed if each branch weighs `least_branch`; release 8 asks that of two branches only.
+    allowed if each branch weighs `least_branch`; release 8 asks that of two branches only. Each
+    side of a cut also needs `least_rows`, whatever they weigh.
     Unless `thorough`, a column may be dropped as soon as it is seen to lose.
     """
 
@@ -21,6 +22,7 @@ class SplitRule(NamedTuple):
     release_8: bool
     least_node: float
     least_branch: float
+    least_rows: int
     crumb: float
     least_gain: float
     most_depth: int

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
-from trees.growing.dealing import Ints
 from trees.growing.lists import FLAG_BITS, NEW, Entries
+from trees.nodes import Ints
 
 CLOSE = 1e-5
 
@@ -26,6 +26,8 @@ class Terms(NamedTuple):
 
     total: float
     least: float
+    first: int  # and the last: the positions that a cut may have
+    last: int
     bar: float
     margin: float
 
@@ -37,6 +39,13 @@ class Tallies(NamedTuple):
     known: Floats
     left: Floats
     x_log_x: Floats  # of whole numbers; empty when the impurity is Gini's
+
+
+@inner_kernel
+def allows(terms: Terms, position: int, weight: float) -> bool:
+    return (
+        min(weight, terms.total - weight) >= terms.least and terms.first <= position <= terms.last
+    )
 
 
 @inner_kernel
@@ -78,11 +87,11 @@ def cut_by_mean(
 
     A row's moment is its weight times its target.
     """
-    total, least, best, margin = terms
+    total, best, margin = terms.total, terms.bar, terms.margin
     position, bar, weight, excess = 0, best / total, 0.0, 0.0
     for place in range(len(entries)):
         entry, rest = entries[place], total - weight
-        if (excess * excess > bar * weight * rest) & (entry & NEW) and min(weight, rest) >= least:
+        if (excess * excess > bar * weight * rest) & (entry & NEW) and allows(terms, place, weight):
             best, position = total * excess * excess / (weight * rest), place
             bar = (best + margin) / total
         row = entry >> FLAG_BITS
@@ -95,7 +104,7 @@ def cut_by_gini(
     entries: Entries, weights: Floats, tallies: Tallies, terms: Terms
 ) -> tuple[float, int]:
     """As cut_by_mean. Each side's sum of squared counts is kept up to date, row by row."""
-    (labels, known, left, _), (total, least, best, margin) = tallies, terms
+    (labels, known, left, _), total, best, margin = tallies, terms.total, terms.bar, terms.margin
     first = second = weight = 0.0
     for label in range(len(left)):
         left[label], second = 0, second + known[label] * known[label]
@@ -104,7 +113,7 @@ def cut_by_gini(
     for place in range(len(entries)):
         entry, rest = entries[place], total - weight
         is_better = first * rest + second * weight > bar * weight * rest
-        if is_better & (entry & NEW) and min(weight, rest) >= least:
+        if is_better & (entry & NEW) and allows(terms, place, weight):
             best, position = first / weight + second / rest - before, place
             bar = before + best + margin
         label, moving = labels[entry >> FLAG_BITS], weights[entry >> FLAG_BITS]
@@ -122,7 +131,7 @@ def cut_by_entropy(
 
     Given the column's cells, it passes over cuts between numbers that are CLOSE.
     """
-    (labels, known, left, table), (total, least, best, margin) = tallies, terms
+    (labels, known, left, table), total, best = tallies, terms.total, terms.bar
     for label in range(len(left)):
         left[label] = 0
     before, bar = entropy_mass(known, total, table), best
@@ -132,11 +141,11 @@ def cut_by_entropy(
         if len(cells):
             value = cells[rows[entry >> FLAG_BITS]]
             is_apart, last = last + CLOSE < value, value
-        if entry & NEW and is_apart and min(weight, total - weight) >= least:
+        if entry & NEW and is_apart and allows(terms, place, weight):
             cuts += 1
             fall = before - mass_of_halves(left, known, weight, total - weight, table)
             if fall > bar:
-                best, position, best_weight, bar = fall, place, weight, fall + margin
+                best, position, best_weight, bar = fall, place, weight, fall + terms.margin
         weight += weights[entry >> FLAG_BITS]
         left[labels[entry >> FLAG_BITS]] += weights[entry >> FLAG_BITS]
     return best, position, best_weight, cuts
@@ -147,7 +156,8 @@ def middle_cut(entries: Entries, weights: Floats, terms: Terms) -> int:
     """Where no cut gains, the lowest would peel off one value at a time, in quadratic time."""
     position, most, weight = 0, 0.0, 0.0
     for place in range(len(entries)):
-        if entries[place] & NEW and min(weight, terms.total - weight) > most:
-            position, most = place, min(weight, terms.total - weight)
+        lighter = min(weight, terms.total - weight)
+        if entries[place] & NEW and lighter > most and allows(terms, place, weight):
+            position, most = place, lighter
         weight += weights[entries[place] >> FLAG_BITS]
     return position

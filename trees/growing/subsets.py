@@ -12,9 +12,9 @@ import numpy as np
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
-from trees.growing.dealing import Ints
 from trees.growing.lists import FLAG_BITS, NEW, Entries
 from trees.growing.scans import Tallies, Terms, mass_of_halves
+from trees.nodes import Ints
 
 MOST_TRIED = 12
 _POWER_STEPS = 6

@@ -10,10 +10,10 @@ import numpy as np
 from conceptlab.core.errors import LimitError
 from conceptlab.core.table import Categorical, Column, Floats
 from trees.growing.candidates import Columns
-from trees.growing.dealing import Ints
 from trees.growing.multiway import Coded
 from trees.growing.rule import ENTROPY, SplitRule
 from trees.growing.scans import CLOSE
+from trees.nodes import Ints
 
 _MANY_VALUES_PER_ROW = 0.3
 MOST_COUNTS = 2**28

@@ -3,9 +3,8 @@
 import numpy as np
 
 from conceptlab.learning.training import Training
-from trees.growing.dealing import empty_hands
-from trees.growing.nursery import check_room
-from trees.nodes import NONE, Nodes
+from trees.dealing import check_room, empty_hands
+from trees.nodes import NONE, Ints, Nodes
 from trees.pruning.cheapest import cheapest, decided
 from trees.pruning.estimates import ALLOWANCE, confidence_of, estimate_all
 from trees.pruning.raising import DECISIONS, NODE, Sample, Shears, list_nodes, prune
@@ -46,8 +45,16 @@ def _with_raising(nodes: Nodes, rows: Training, level: float, has_gaps: bool) ->
     while not run(shears := _shears(nodes, rows, room), sample, confidence_of(level)):
         room *= 2
         check_room(4 * room * len(rows), 1)
+    first_grown = np.arange(len(nodes)) if nodes.origin is None else nodes.origin
+    origins = np.append(first_grown, NONE).astype(np.int32)
+    numbers, verdicts, as_leaf, as_subtree, as_branch = shears.log[: shears.sizes[DECISIONS]].T
+    decisions = (origins[numbers.astype(int)], as_leaf, as_subtree, verdicts.astype(np.int8))
+    return Pruning("pessimistic", _unlinked(shears, nodes, origins), *decisions, level, as_branch)
+
+
+def _unlinked(shears: Shears, before: Nodes, origins: Ints) -> Nodes:
     order, parents = np.empty(len(shears.nodes), np.int32), np.empty(len(shears.nodes), np.int32)
-    size = (list_nodes if run is prune else list_nodes.compiled)(shears.nodes, order, parents)
+    size = list_nodes.given(len(before) * _PLAIN_SECONDS_PER_STEP)(shears.nodes, order, parents)
     order, parents = order[:size], parents[:size]
     by_code = np.lexsort((shears.nodes["code"][order], parents))  # only new leaves move
     order, parents = order[by_code], np.append(by_code.argsort(), NONE).astype(np.int32)[parents]
@@ -55,10 +62,8 @@ def _with_raising(nodes: Nodes, rows: Training, level: float, has_gaps: bool) ->
     tested = kept["column"].copy()
     threshold = np.where(tested == NONE, np.nan, kept["threshold"])
     routes = np.flatnonzero(np.isnan(threshold[parents[1:]])).astype(np.int32) + 1
-    ties = None if nodes.ties is None else nodes.ties[kept["origin"]]
-    first_grown = np.arange(len(nodes)) if nodes.origin is None else nodes.origin
-    origins = np.append(first_grown, NONE).astype(np.int32)
-    tree = Nodes(
+    ties = None if before.ties is None else before.ties[kept["origin"]]
+    return Nodes(
         parents,
         tested,
         threshold,
@@ -70,9 +75,6 @@ def _with_raising(nodes: Nodes, rows: Training, level: float, has_gaps: bool) ->
         ties=ties,
         origin=origins[kept["origin"]],
     )
-    numbers, verdicts, as_leaf, as_subtree, as_branch = shears.log[: shears.sizes[DECISIONS]].T
-    decisions = (origins[numbers.astype(int)], as_leaf, as_subtree, verdicts.astype(np.int8))
-    return Pruning("pessimistic", tree, *decisions, level, as_branch)
 
 
 def _shears(nodes: Nodes, rows: Training, room: int) -> Shears:

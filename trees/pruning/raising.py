@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
-from trees.growing.dealing import EVERY_BRANCH, Hands, copy_rows, deal, plan_deal
+from trees.dealing import EVERY_BRANCH, Hands, copy_rows, deal, plan_deal
 from trees.nodes import NONE, Ints
 from trees.pruning.estimates import ALLOWANCE, Confidence, estimated_errors
 from trees.pruning.record import CUT, KEPT, RAISED

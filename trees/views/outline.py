@@ -66,7 +66,9 @@ def summary(tree: TreeModel) -> Iterator[Block]:
         facts.append(("Importance", listed(shares, 6)))
     if (alpha := _alpha(tree)) is not None:
         facts.append(("Alpha", amount(alpha)))
-    fills = [f"{tree.schema.names[f.column]}: {f.described(tree.schema)}" for f in tree.fills]
+    fills = [
+        f"{tree.schema.names[f.column]}: {f.described(tree.schema)}" for f in tree.schema.fills
+    ]
     for name, items in (("Gaps", fills), ("Ties", _ties(tree))):
         facts += [(name if place == 0 else "", item) for place, item in enumerate(items)]
     yield Grid(facts)

@@ -73,7 +73,7 @@ def _tables(tree: TreeModel) -> Iterator[str]:
         known = None if values is None else f"set({values!r})"
         yield f"    {schema.names[column]!r}: {known},"
     yield "}\n# For a gap: the usual value, and any column that guides a better guess.\nFILLS = {"
-    for fill in tree.fills:
+    for fill in tree.schema.fills:
         usual, by_guide = fill.spelt(schema)
         guide = None if fill.guide is None else schema.names[fill.guide]
         yield f"    {schema.names[fill.column]!r}: {(usual, guide, by_guide)!r},"

@@ -49,7 +49,7 @@ class _Query:
     def __init__(self, tree: TreeModel) -> None:
         self.tree, self.nodes, self.schema = tree, tree.structure, tree.schema
         self.words = Wording(self.nodes, self.schema)
-        self.fills = {fill.column: fill for fill in tree.fills}
+        self.fills = {fill.column: fill for fill in tree.schema.fills}
 
     def lines(self, table: str) -> Iterator[str]:
         yield "-- A decision tree made by conceptlab. NULL is a gap."

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from conceptlab.core.errors import LimitError
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
+from trees.nodes import Ints
 
-Ints = NDArray[np.int32]
 EVERY_BRANCH = -1
+MOST_CELLS = 2**30
 
 
 class Hands(NamedTuple):
@@ -28,6 +29,14 @@ def empty_hands(rows: int, branches: int) -> Hands:
     branch, place = np.empty((2, rows), np.int32)
     known, bounds, cursors, marks = np.empty((4, branches + 1), np.int32)
     return Hands(branch, place, known, np.empty(branches), bounds, cursors, marks)
+
+
+def check_room(rows: int, columns: int) -> None:
+    if rows * max(columns, 4) > MOST_CELLS:
+        raise LimitError(
+            f"The tree would need more than {MOST_CELLS:,} cells. Give --max-depth, fill the gaps "
+            "with --missing mode,median, or --ignore the columns that have very many values."
+        )
 
 
 @inner_kernel
