@@ -1,7 +1,9 @@
 """How a tree came to be, kept so that its working can be shown."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from conceptlab.core.table import Column
 from conceptlab.learning.training import Training
 from trees.growing.task import Task
 from trees.nodes import Nodes
@@ -13,6 +15,7 @@ class History:
     """`rows` are those that it was grown from, with any gaps filled."""
 
     rows: Training
+    unfilled: Sequence[Column]
     task: Task
     grown: Nodes
     passes: tuple[Pruning, ...]

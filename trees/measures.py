@@ -4,7 +4,8 @@ Each takes counts, or a table. For a test that is a list of class counts for eac
 table and a column; a column of numbers also needs the `cut`.
 """
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from conceptlab.core.errors import OptionError
 from conceptlab.core.reading.tables import read_table
+from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT, Floats, Numeric
 from trees.nodes import Nodes
 
@@ -100,13 +102,17 @@ def _exact(amounts: Floats) -> list[Any]:
     return list(map(Fraction, numbers) if all(n.is_integer() for n in numbers) else numbers)
 
 
+def _cells(source: Any) -> list[Any]:
+    return list(source.values() if isinstance(source, Mapping) else source)
+
+
 def _is_table(source: Any) -> bool:
     return isinstance(source, str) or hasattr(source, "columns") or not isinstance(source, Iterable)
 
 
 def _counts(source: Any, dimensions: int, wanted: str) -> Floats:
     try:
-        counts = np.array(list(source.values()) if isinstance(source, dict) else source, np.float64)
+        counts = np.array(_cells(source), np.float64)
     except (TypeError, ValueError):
         counts = np.array(np.nan)
     if counts.ndim != dimensions or not (np.isfinite(counts) & (counts >= 0)).all():
@@ -115,8 +121,13 @@ def _counts(source: Any, dimensions: int, wanted: str) -> Floats:
 
 
 def _classes(source: Any) -> Floats:
+    """Words, truth values and a frame's column are labels to count; other numbers are counts."""
     if not _is_table(source):
-        return _counts(source, 1, "a count for each class, or a table")
+        cells = _cells(source)
+        is_column = hasattr(source, "value_counts") and source.name not in ("count", "proportion")
+        if is_column or any(isinstance(cell, str | bool | np.bool_) for cell in cells):
+            cells = list(Counter(filter(None, map(spell, cells))).values())
+        return _counts(cells, 1, "a count for each class, a column of labels, or a table")
     codes = read_table(source).columns[-1].categorical().codes
     return np.bincount(codes[codes != ABSENT]).astype(np.float64)
 

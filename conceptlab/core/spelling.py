@@ -108,7 +108,7 @@ class Matcher:
 
 
 def _loose(text: str) -> str:
-    key = folded(text)
+    key = folded(text).removesuffix(" 00:00:00")  # how a frame or a workbook spells a date
     is_number = re.fullmatch(r"[-+]?(0|[1-9]\d{0,14})(\.\d+)?(e[-+]?\d+)?", key)
     return spell(float(key)) if is_number else key
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 FOR_CATEGORIES, FOR_NUMBERS = ("mode", "correlated"), ("median", "regression")
 _NO_ASSOCIATION = 1e-12
+_FAINT = 1e-6  # on a few rows the correction leaves nothing, and the plain V decides
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def learn_fills(
         fill, strongest = Fill(position, usual), _NO_ASSOCIATION
         for guide, other in enumerate(columns if guided in methods else ()):
             both = known & ~other.missing
-            if guide == position or type(other) is not type(column) or both.sum() < 2:
+            if guide == position or type(other) is not type(column) or weights[both].sum() <= 2:
                 continue
             pairs = (other.at(both), cells[both], weights[both])
             strength, by_guide = (
@@ -131,13 +132,12 @@ def _median(numbers: Floats, weights: Floats) -> float:
 
 
 def _line(x: Floats, y: Floats, weights: Floats) -> tuple[float, Floats]:
-    """The squared correlation, adjusted for the number of rows, and the least-squares line."""
+    """The squared correlation and the least-squares line."""
     with np.errstate(all="ignore"):
         x_mean, y_mean = np.average([x, y], axis=1, weights=weights)
         (xx, xy), (_, yy) = np.cov(x - x[0], y - y[0], aweights=weights, ddof=0)
         line = np.array([xy / xx, y_mean - xy / xx * x_mean])
-        # Any two points lie on a line, so a guide that shares few rows must fit them better.
-        strength = 1 - (1 - xy / xx * xy / yy) * (len(x) - 1) / np.float64(len(x) - 2)
+        strength = xy / xx * xy / yy
     return float(strength) if np.isfinite([*line, strength]).all() else 0, line
 
 
@@ -148,9 +148,10 @@ def _commonest_beside(
     pairs, places = np.unique(x.astype(np.int64) << 32 | y.astype(np.int64), return_inverse=True)
     counts, xs, ys = np.bincount(places, weights), pairs >> 32, pairs & 2**32 - 1
     x_totals, y_totals = np.bincount(xs, counts), np.bincount(ys, counts)
-    r, c, n = np.count_nonzero(x_totals) - 1, np.count_nonzero(y_totals) - 1, len(x) - 1
-    phi_squared = (counts * counts / x_totals[xs] / y_totals[ys]).sum() - 1 - r * c / n
+    r, c, n = np.count_nonzero(x_totals) - 1, np.count_nonzero(y_totals) - 1, counts.sum() - 1
+    phi_squared = (counts * counts / x_totals[xs] / y_totals[ys]).sum() - 1
     most = min(r - r * r / n, c - c * c / n)
+    corrected = (phi_squared - r * c / n) / most if most > 0 else 0
     rising = np.lexsort((-ys, counts))  # so that the commonest, and then the earliest, is set last
     by_guide[xs[rising]] = ys[rising]
-    return float(phi_squared / most) if most > 0 else 0, by_guide.astype(int)
+    return float(max(corrected, _FAINT * phi_squared / max(min(r, c), 1))), by_guide.astype(int)

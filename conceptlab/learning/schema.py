@@ -22,7 +22,10 @@ _NUMERAL = re.compile(r"-?\d{1,15}(\.\d+)?(e[-+]\d+)?", re.ASCII)
 
 @dataclass(frozen=True)
 class Schema:
-    """Each attribute's values, and the target's classes; None stands for numbers."""
+    """Each attribute's values, and the target's classes; None stands for numbers.
+
+    If it `has_rest`, the second class stands for every label but the first.
+    """
 
     kinds: Kinds
     target: str
@@ -30,6 +33,7 @@ class Schema:
     header: tuple[str, ...] = ()
     decimal: str | None = None
     fills: tuple[Fill, ...] = ()
+    has_rest: bool = False
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -66,7 +70,10 @@ class Schema:
     def read(self, rows: Any, labelled: bool = False, **options: Unpack[TableOptions]) -> Table:
         """Rows with these attributes in order. If `labelled`, with any target and ids too."""
         target = {self.target: self.classes} if labelled else None
-        return read_instances(rows, self.kinds, self, target, **options)
+        table = read_instances(rows, self.kinds, self, target, **options)
+        if self.has_rest and isinstance(labels := table.target, Categorical):
+            return replace(table, target=replace(labels, codes=np.minimum(labels.codes, 1)))
+        return table
 
     def encoded(self, rows: Any, **options: Unpack[TableOptions]) -> Encoded:
         """As `read`, but a table or array that needs no reading is passed on as it is."""
@@ -97,7 +104,7 @@ class Schema:
     def state(self) -> State:
         return {
             "attributes": [{"name": n, "values": values} for n, values in self.kinds.items()],
-            "target": {"name": self.target, "values": self.classes},
+            "target": {"name": self.target, "values": self.classes, "has_rest": self.has_rest},
             "header": self.header,
             "decimal": self.decimal,
             "fills": [asdict(fill) for fill in self.fills],
@@ -114,4 +121,5 @@ class Schema:
         header = saved_texts(state["header"])
         require(target not in dict(attributes), "its target is an attribute too")
         schema = cls(dict(attributes), target, classes, header, state["decimal"])
-        return replace(schema, fills=tuple(Fill.from_state(f, schema) for f in state["fills"]))
+        fills = tuple(Fill.from_state(fill, schema) for fill in state["fills"])
+        return replace(schema, fills=fills, has_rest=bool(state["target"]["has_rest"]))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import LimitError, OptionError, TableError
+from conceptlab.core.labels import positive_labels
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.spelling import Matcher, find_name, spell
 from conceptlab.core.table import ABSENT, Categorical, Column, Floats, Numeric, Table, recode
@@ -79,13 +80,19 @@ def prepare(
     if not len(target):
         raise TableError(f"{table.name} has no row with a value of {target.name} to learn from.")
     columns = [_seen_only(column) for column in columns]
-    target = _target(target, task, first_class)
+    if task == "classify" and isinstance(target, Numeric) and (target.pool % 1 > 0).any():
+        notes.append(f"each number in {target.name} is a class; CART can regress on it instead")
+    target = _target(target, task or (table.positive and "classify"), first_class)
+    is_against_rest = table.positive is not None and isinstance(target, Categorical)
+    if is_against_rest:
+        target, is_against_rest = _against_rest(target.categorical(), table.positive)
     schema = Schema(
         {c.name: c.values if isinstance(c, Categorical) else None for c in columns},
         target.name,
         target.values if isinstance(target, Categorical) else None,
         table.header,
         table.decimal,
+        has_rest=is_against_rest,
     )
     return Training(schema, columns, target.at(slice(None)).copy(), amounts, numbers, tuple(notes))
 
@@ -168,6 +175,16 @@ def _evident_task(target: Column) -> str:
         f"The target {target.name} holds whole numbers, which may be classes or amounts. "
         "Give --task classify or --task regress."
     )
+
+
+def _against_rest(labels: Categorical, positive: object) -> tuple[Categorical, bool]:
+    """One class and then all the others, and whether those were several."""
+    if len(labels.values) <= 2:
+        positive_labels(labels, positive)  # only to refuse a label that is not there
+        return labels, False
+    (name,) = positive_labels(labels, positive)
+    codes = np.array([value != name for value in labels.values], np.int8)[labels.codes]
+    return Categorical(labels.name, (name, f"not {name}"), codes), True
 
 
 def _leading_with(labels: Categorical, label: object) -> Categorical:

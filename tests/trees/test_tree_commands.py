@@ -6,6 +6,7 @@ import sys
 import xml.etree.ElementTree as ET
 
 import numpy as np
+import pandas as pd
 import pytest
 from tree_oracle import random_rows
 
@@ -158,3 +159,59 @@ def test_a_textbook_tree_loads_no_heavy_library():
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True).stdout.strip() == b"set()"
     )
+
+
+@pytest.mark.parametrize(
+    ("training", "rows"),
+    [
+        ("x;y\n1,5;a\n7,5;b\n", "id,x\n1,1.250\n2,2.125\n"),
+        ("x,y\n1.5,a\n7.5,b\n", "id;x\n1;1,250\n"),
+    ],
+)
+def test_a_mark_unlike_the_training_files_is_not_guessed(run, write, tmp_path, training, rows):
+    run("fit", "id3", write(training), "--save", tmp_path / "m.json")
+    result = run("predict", tmp_path / "m.json", write(rows, "new.csv"))
+    assert (result.exit_code, "decimals or thousands" in result.stderr) == (2, True)
+
+
+def test_one_column_with_decimal_commas(write):
+    tree = trees.id3(write("x;y\n1,5;a\n2,5;a\n2,7;b\n3,5;b\n"))
+    assert tree.predict(write("x\n2,75\n2,25\n", "new.csv")).tolist() == ["b", "a"]
+
+
+def test_skipped_lines_are_mentioned(run, model, write):
+    assert (
+        "1 line among the rows"
+        in run("predict", model, write(NEW.replace("\n9", "\n,,,,\n9"))).stderr
+    )
+
+
+def test_dates_match_between_a_frame_and_a_file(tmp_path):
+    days = pd.to_datetime(["2024-01-01"] * 2 + ["2024-02-01"] * 3)
+    frame, path = pd.DataFrame({"day": days, "y": list("aabbb")}), tmp_path / "days.csv"
+    frame.to_csv(path, index=False)
+    assert (
+        list(trees.id3(frame).predict(path))
+        == list(trees.id3(path).predict(frame))
+        == list("aabbb")
+    )
+
+
+def test_one_class_against_the_rest(run, write, tmp_path):
+    table = write("x,y\n" + "p,good\nq,bad\nr,awful\n" * 2)
+    run("tree", table, "--positive", "bad", "--save", tmp_path / "m.json")
+    result = run("predict", tmp_path / "m.json", table)
+    assert result.stdout == "y\n" + "not bad\nbad\nnot bad\n" * 2
+    assert "Right on 6 of 6" in result.stderr
+
+
+def test_the_working_names_fills_barred_cuts_and_preferences():
+    assert "colour   1    dark" in trees.id3("watermelon-2.0a-en", missing="mode").explain()
+    assert "0.56: 0 (too small)" in trees.c45("watermelon-3.0-en").explain()
+    assert "as --prefer asks" in trees.id3("watermelon-2.0-en", prefer="touch").explain()
+
+
+def test_entropy_of_labels():
+    labels = conceptlab.example("playtennis").to_frame()["PlayTennis"]
+    forms = (labels, list(labels), labels == "Yes", (labels == "Yes") * 1, labels.value_counts())
+    assert [trees.entropy(form) for form in forms] == pytest.approx([0.94029] * 5, abs=1e-5)

@@ -79,6 +79,20 @@ def test_categories_that_a_database_holds_as_numbers(way, cells, tmp_path):
 
 
 @each_way
+@pytest.mark.parametrize("words", [("TRUE", "FALSE"), ("yes", "no")])
+def test_truth_values_for_their_words(way, words, tmp_path):
+    tree = trees.id3({"k": [words[0]] * 2 + [words[1]] * 3, "y": list("aabbb")})
+    assert way(tree, pd.DataFrame({"k": [True, False]}), tmp_path) == ["a", "b"]
+    assert way(tree, pd.DataFrame({"k": words}), tmp_path) == ["a", "b"]
+
+
+@each_way
+def test_numbers_held_as_text(way, tmp_path):
+    tree = trees.cart({"x": [10, 16], "y": ["low", "high"]})
+    assert way(tree, pd.DataFrame({"x": ["5", "100"]}), tmp_path) == ["low", "high"]
+
+
+@each_way
 def test_deep_and_wide_trees(way, tmp_path):
     deep = pd.DataFrame({"x": np.arange(1200) + 0.5, "y": np.arange(1200) % 2})
     wide = pd.DataFrame({"c": [f"v{n // 2}" for n in range(2400)], "y": np.arange(2400) // 2 % 3})

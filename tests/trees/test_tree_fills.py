@@ -66,3 +66,18 @@ def test_a_column_without_gaps_in_training_is_filled_in_prediction():
     tree = trees.cart({"x": [1, 2, 3, 4, 50], "y": list("aabbb")}, missing="median")
     assert tree.probabilities(np.array([[np.nan]])).tolist() == [[0, 1]]
     assert "x is missing, filled with 3" in str(tree.why({"x": None}))
+
+
+def test_guides_on_a_few_rows_and_with_weights():
+    frame = pd.DataFrame({"w": [None, 50, 70, 55, 68], "h": [190, 150, 160, 170, 180]})
+    assert mended(frame, "regression") == approx(
+        np.polyval(np.polyfit(frame.h[1:], frame.w[1:], 1), 190)
+    )
+    for seed in range(20):
+        rows, weights = random_rows(seed, 15, 0.15), np.random.default_rng(seed).integers(1, 4, 15)
+        repeated = [row for row, count in zip(rows, weights, strict=True) for _ in range(count)]
+        options = {"missing": "correlated,regression"}
+        assert (
+            trees.id3(rows, weights=weights, **options).leaves
+            == trees.id3(repeated, **options).leaves
+        )

@@ -50,12 +50,10 @@ def test_every_test_is_the_best_one(kind, seed, either_engine):
         }
         if not node["test"]:
             assert seed % 2 or max(falls.values()) == -1 or oracle.mass(items, impurity) < 1e-9
-        elif not (seed % 2 and kind != "id3"):  # subsets are sought without regard to their size
+        else:
             best = max(falls.values())
             assert oracle.fall(parts, impurity) == approx(best, abs=1e-9)
             assert node["test"] == next(name for name in falls if falls[name] > best - 1e-9)
-        else:
-            assert oracle.fall(parts, impurity) >= max(falls["size"], falls["mass"]) - 1e-9
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -96,6 +96,14 @@ def focus(
 
 
 @inner_kernel
+def least_side(rule: SplitRule, weight: float, classes: int) -> float:
+    """Release 8 wants a tenth of an average class on each side of a cut, up to 25."""
+    if rule.release_8:
+        return max(rule.least_branch, min(0.1 * weight / classes, 25) - rule.tolerance)
+    return rule.least_branch
+
+
+@inner_kernel
 def _known_part(
     entries: Entries, weights: Floats, moments: Floats, tallies: Tallies, node: Focus
 ) -> tuple[int, float, float]:
@@ -160,9 +168,7 @@ def weigh_cuts(
             last_run -= 1
         if last_run == 0:
             continue
-        least = max(rule.least_branch, 1e-12 * total)
-        if rule.release_8:
-            least = max(least, min(0.1 * weight / len(known), 25) - rule.tolerance)
+        least = max(least_side(rule, weight, len(known)), 1e-12 * total)
         candidate["status"], candidate["known"], candidate["penalty"] = TOO_LIGHT, size, 0
         terms, first, spread = (
             Terms(weight, least, rule.least_rows, size - rule.least_rows, bar, margin),

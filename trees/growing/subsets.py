@@ -1,8 +1,9 @@
 """CART's subsets of categories: order a list's runs so that the best subset is a plain cut.
 
 For a number or two classes, the order of the means is best (Breiman and others, 9.4). For more
-classes every subset is tried; past MOST_TRIED values, they are ordered along their first
-principal component (Coppersmith, Hong and Hosking, 1999), which is a heuristic.
+classes, or if a cut could leave a side too small, every subset is tried. Past MOST_TRIED values,
+more classes are ordered along their first principal component (Coppersmith, Hong and Hosking,
+1999), which is a heuristic.
 """
 
 import math
@@ -13,7 +14,7 @@ import numpy as np
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
 from trees.growing.lists import FLAG_BITS, NEW, Entries
-from trees.growing.scans import Tallies, Terms, mass_of_halves
+from trees.growing.scans import Tallies, Terms, allows, mass_of_halves
 from trees.nodes import Ints
 
 MOST_TRIED = 12
@@ -53,35 +54,35 @@ def key_by_mean(entries: Entries, weights: Floats, moments: Floats, runs: Runs) 
 
 @inner_kernel
 def key_by_best_subset(
-    entries: Entries,
-    weights: Floats,
-    tallies: Tallies,
-    runs: Runs,
-    count: int,
-    total: float,
-    least: float,
+    entries: Entries, weights: Floats, tallies: Tallies, runs: Runs, count: int, terms: Terms
 ) -> None:
     """Key the runs 0 or 1. Subsets come in Gray's order, each one run away from the last."""
-    labels, known, left, table = tallies
+    (labels, known, left, table), mean = tallies, 0.0
     for label in range(len(left)):
         left[label] = 0
         for run in range(count):
             runs.counts[run, label] = 0
     for run in range(count):
-        for entry in entries[runs.starts[run] : runs.starts[run + 1]]:
+        mean += runs.keys[run] * runs.weights[run] / terms.total
+        for entry in entries[runs.starts[run] : runs.starts[run + 1 if len(left) else run]]:
             runs.counts[run, labels[entry >> FLAG_BITS]] += weights[entry >> FLAG_BITS]
-    subset, best, lowest, weight = 0, 0, math.inf, 0.0
+    subset, best, lowest, size, weight, excess = 0, 0, math.inf, 0, 0.0, 0.0
     for step in range(1, 1 << count - 1):
         run = 0
         while not step >> run & 1:
             run += 1
         subset ^= 1 << run
         sign = 1 if subset >> run & 1 else -1
+        size += sign * int(runs.starts[run + 1] - runs.starts[run])
         weight += sign * runs.weights[run]
+        excess += sign * runs.weights[run] * (runs.keys[run] - mean)
         for label in range(len(left)):
             left[label] += sign * runs.counts[run, label]
-        if min(weight, total - weight) >= least:
-            remaining = mass_of_halves(left, known, weight, total - weight, table)
+        if allows(terms, size, weight):
+            rest = terms.total - weight
+            remaining = -excess * excess / (weight * rest)
+            if len(left):
+                remaining = mass_of_halves(left, known, weight, rest, table)
             if remaining < lowest:
                 best, lowest = subset, remaining
     for run in range(count):
@@ -153,8 +154,15 @@ def order_runs(
     spare: Entries,
 ) -> None:
     count = key_by_mean(entries, weights, moments, runs)
-    if len(tallies.known) > 2 and count <= MOST_TRIED:
-        key_by_best_subset(entries, weights, tallies, runs, count, terms.total, terms.least)
+    lowest = highest = 0
+    for run in range(count):
+        lowest = run if runs.keys[run] < runs.keys[lowest] else lowest
+        highest = run if runs.keys[run] >= runs.keys[highest] else highest
+    is_free = len(tallies.known) <= 2  # and if either end may stand alone, every cut is allowed
+    for run in (lowest, highest):
+        is_free &= allows(terms, int(runs.starts[run + 1] - runs.starts[run]), runs.weights[run])
+    if not is_free and count <= MOST_TRIED:
+        key_by_best_subset(entries, weights, tallies, runs, count, terms)
     elif len(tallies.known) > 2:
         key_by_component(entries, weights, tallies, runs, count, terms.total)
     arrange(entries, runs, count, spare)

@@ -93,8 +93,8 @@ def histogram(
     columns = [_column(stack) for stack in stacks]
     columns.insert(before, block(1, _HEIGHT, INK))
     ends = [
-        cell(markup(amount(end, 3), MUTED, 8), align=side)
-        for end, side in ((low, "left"), (high, "right"))
+        cell(markup("≤" * bool(values.min() < low) + amount(low, 3), MUTED, 8), align="left"),
+        cell(markup("≥" * bool(values.max() > high) + amount(high, 3), MUTED, 8), align="right"),
     ]
     chart = cell(grid([columns], 0), width=WIDTH + 1, height=_HEIGHT, fixedsize="true", colspan=2)
     axis = cell("", width=WIDTH + 1, height=1, fixedsize="true", bgcolor=LINE, colspan=2)

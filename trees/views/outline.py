@@ -60,7 +60,8 @@ def summary(tree: TreeModel) -> Iterator[Block]:
         fit = f"squared error {amount(errors)}, root mean square {amount((errors / total) ** 0.5)}"
     else:
         fit = f"{weight(errors)} of {weight(total)} wrong ({errors / total:.1%})"
-    facts.append(("Training", fit))
+    is_in_parts = not nodes.regresses and bool((nodes.weight % 1).any())
+    facts.append(("Training", fit + ", leaf by leaf, with parts of rows" * is_in_parts))
     ranked = sorted(tree.importances.items(), key=lambda pair: -pair[1])
     if shares := [f"{name} {share:.1%}" for name, share in ranked if share > 0]:
         facts.append(("Importance", listed(shares, 6)))
@@ -84,7 +85,7 @@ def _ties(tree: TreeModel) -> list[str]:
         return []
     tied = np.flatnonzero((nodes.ties > 0) & (nodes.column != NONE))
     if len(tied) > _MOST_TIES or (len(tied) and tree.history.task.cells > _SMALL_TABLE_CELLS):
-        return [f"{counted(len(tied), 'test')} won by being the earlier column; see the steps"]
+        return [f"{counted(len(tied), 'test')} won a tie; see the steps"]
     words, names = Wording(nodes, tree.schema), tree.schema.names
     origins = (tied if nodes.origin is None else nodes.origin[tied]).tolist()
     rivals = named_ties(tree.history, origins)

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import LimitError, OptionError
+from conceptlab.core.labels import POSITIVE
+from conceptlab.core.spelling import folded
 from conceptlab.core.table import Flags, Floats
 from conceptlab.show.dot import BLUE, INK, LINE, MUTED, Graph, label, markup, new_graph
 from trees.model import TreeModel
@@ -20,7 +22,7 @@ from trees.views.ghosts import Ghosts
 
 MOST_BOXES = 1000
 _LEGIBLE_WIDTH, _LEGIBLE_DEPTH, _MOST_BRANCHES = 16, 10, 12
-_LONGEST_PATH, _MOST_IN_LEGEND, _MOST_CHARTED_ROWS = 60, 12, 50_000
+_LONGEST_PATH, _MOST_IN_LEGEND, _MOST_CHARTED_ROWS = 60, 17, 50_000
 _LIT = "#f0b400"
 
 
@@ -42,7 +44,10 @@ class Picture:
 
     @cached_property
     def _colours(self) -> list[str]:
-        return [charts.class_colour(n) for n in range(len(self.tree.schema.classes or ()))]
+        """Of two classes, a yes is always blue."""
+        classes = self.tree.schema.classes or ()
+        colours = [charts.class_colour(n) for n in range(len(classes))]
+        return colours[::-1] if len(classes) == 2 and folded(classes[1]) in POSITIVE else colours
 
     @cached_property
     def _ghosts(self) -> Ghosts:
@@ -115,16 +120,23 @@ class Picture:
 
     def _heading(self, subtitle: str) -> Iterator[str]:
         yield markup(outline.title(self.tree), size=16, most=120)
-        folded = any(self._nodes.fanout[node] and node not in self._opened for node in self._boxes)
-        notes = [outline.size(self.tree), "dashed boxes are folded" * folded]
+        is_folded = any(
+            self._nodes.fanout[node] and node not in self._opened for node in self._boxes
+        )
+        notes = [outline.size(self.tree), "dashed boxes are folded" * is_folded]
         notes.append("pruned parts are grey" * bool(self._ghosts.below))
         yield markup(subtitle or "; ".join(filter(None, notes)), MUTED, most=160)
         classes = self.tree.schema.classes or ()
-        common = sorted((-self._nodes.stats[0]).argsort(kind="stable")[:_MOST_IN_LEGEND].tolist())
+        answered = {int(self._nodes.answers[node]) for node in self._boxes}
+        ranked = sorted(
+            range(len(classes)), key=lambda n: (n not in answered, -self._nodes.stats[0, n])
+        )
         keys = [
             markup("■ ", self._colours[n], 11) + markup(f"{classes[n]}    ", size=11, most=30)
-            for n in (common if classes else ())
+            for n in sorted(ranked[:_MOST_IN_LEGEND])
         ]
+        if len(classes) > len(keys):
+            keys.append(markup(f"and {len(classes) - len(keys):,} more", MUTED, 11))
         yield from ("".join(keys[n : n + 6]) for n in range(0, len(keys), 6))
         yield markup("", size=6)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from conceptlab.core.reading.matching import Domain
 from trees.model import TreeModel
 from trees.nodes import CLASS_TOLERANCE, NONE
 from trees.views.branches import Wording
@@ -15,6 +16,8 @@ def cell(row, name):
     text = str(value).strip()
     if VALUES[name] is None:
         return None if text.lower() in ("", "?", "none", "nan", "na", "<na>") else float(value)
+    if text in ("True", "False") and name in TRUTHS:
+        return TRUTHS[name].get(text == "True")
     if isinstance(value, float) and value.is_integer():
         text = str(int(value))
     return text if text in VALUES[name] and value is not None else None
@@ -72,7 +75,10 @@ def _tables(tree: TreeModel) -> Iterator[str]:
         values = schema.domains[column]
         known = None if values is None else f"set({values!r})"
         yield f"    {schema.names[column]!r}: {known},"
-    yield "}\n# For a gap: the usual value, and any column that guides a better guess.\nFILLS = {"
+    domains = {schema.names[n]: Domain(schema.domains[n] or ()) for n in tree.used_columns()}
+    truths = {name: domain.truths() for name, domain in domains.items() if domain.truths()}
+    yield f"}}\nTRUTHS = {truths!r}"
+    yield "# For a gap: the usual value, and any column that guides a better guess.\nFILLS = {"
     for fill in tree.schema.fills:
         usual, by_guide = fill.spelt(schema)
         guide = None if fill.guide is None else schema.names[fill.guide]

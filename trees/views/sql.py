@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import LimitError
+from conceptlab.core.reading.matching import Domain
 from conceptlab.core.spelling import spell
 from conceptlab.learning.fills import Fill
 from trees.model import TreeModel
@@ -18,6 +19,7 @@ from trees.views.rules import answering, paths
 from trees.walking import MOST_SHARED
 
 _MOST_CHARACTERS = 100_000_000
+_TRUTHS = {True: ("true", "1", "1.0"), False: ("false", "0", "0.0")}
 
 
 def _name(text: str) -> str:
@@ -53,34 +55,41 @@ class _Query:
 
     def lines(self, table: str) -> Iterator[str]:
         yield "-- A decision tree made by conceptlab. NULL is a gap."
-        if len(self.nodes) > 1:
+        if len(self.nodes) == 1:
+            yield f"SELECT given.*, ({_literal(self.words.prediction(0))}"
+        else:
             yield from self._tables()
-        yield "SELECT given.*, CASE"
-        for conditions, last in paths(self.words):
-            if not last.is_other:
-                premise = " AND ".join(map(self._condition, conditions)) or "TRUE"
-                yield f"  WHEN {premise} THEN {_literal(self.words.prediction(answering(last)))}"
-        if len(self.nodes) > 1:
+            yield "SELECT given.*, (SELECT CASE"
+            for conditions, last in paths(self.words):
+                if not last.is_other:
+                    answer = _literal(self.words.prediction(answering(last)))
+                    premise = " AND ".join(map(self._condition, conditions))
+                    yield f"  WHEN {premise} THEN {answer}"
             yield from self._walk()
+            cells = (
+                f"{self._filled(n)} AS {_name(self.schema.names[n])}" for n in self.nodes.tested()
+            )
+            yield "  END FROM (SELECT\n    " + ",\n    ".join(cells) + ") AS cell"
         source = ".".join(map(_name, table.split(".")))
-        yield f"END AS {_name(f'predicted {self.schema.target}')}\nFROM {source} AS given;"
+        yield f") AS {_name(f'predicted {self.schema.target}')}\nFROM {source} AS given;"
 
     def _given(self, column: int) -> str:
         """A category is compared as text, even if the database holds it as a number or a truth."""
         cell, values = f"given.{_name(self.schema.names[column])}", self.schema.domains[column]
         if values is None:
-            return cell
+            return f"CAST({cell} AS DOUBLE PRECISION)"
         text = f"CAST({cell} AS TEXT)"
-        if set(values) <= {"True", "False"}:
-            return (
-                f"CASE WHEN LOWER({text}) IN ('1', 'true') THEN 'True' "
-                f"WHEN LOWER({text}) IN ('0', 'false') THEN 'False' END"
+        if truths := Domain(values).truths():
+            cases = (
+                f"WHEN LOWER({text}) IN {_among(_TRUTHS[truth])} THEN {_literal(value)}"
+                for truth, value in truths.items()
             )
+            return f"CASE {' '.join(cases)} ELSE {text} END"
         if all(value.lstrip("-").isdecimal() for value in values):  # a column with NULLs holds 1.0
             return f"RTRIM(REPLACE({text} || ' ', '.0 ', ' '))"
         return text
 
-    def _cell(self, column: int) -> str:
+    def _filled(self, column: int) -> str:
         cell, values = self._given(column), self.schema.domains[column]
         if (fill := self.fills.get(column)) is None:
             return cell
@@ -96,18 +105,17 @@ class _Query:
             yield f"{by_guide[0]!r} * {self._given(fill.guide)} + {by_guide[1]!r}"
         yield _literal(usual)
 
+    def _cell(self, column: int) -> str:
+        return f"cell.{_name(self.schema.names[column])}"
+
     def _condition(self, branch: Branch) -> str:
         cell, values = self._cell(branch.column), self.words.values(branch)
+        if len(values) == 1:
+            return f"{cell} = {_literal(values[0])}"
         if values:
-            return (
-                f"{cell} = {_literal(values[0])}"
-                if len(values) == 1
-                else f"{cell} IN {_among(values)}"
-            )
+            return f"{cell} IN {_among(values)}"
         bounds = ((">", branch.above), ("<=", branch.at_most))
-        return " AND ".join(
-            f"{cell} {op} {spell(bound)}" for op, bound in bounds if bound is not None
-        )
+        return " AND ".join(f"{cell} {op} {spell(at)}" for op, at in bounds if at is not None)
 
     def _tables(self) -> Iterator[str]:
         """Each way down from a test, and each node's outputs. ~node is an end at a test."""

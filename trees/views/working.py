@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.phrases import counted, listed
+from conceptlab.core.table import Floats
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
-from trees.growing.candidates import ALLOWED, CHOSEN, NO_GAIN, SPENT, TIED, TOO_LIGHT
+from trees.growing.candidates import ALLOWED, CHOSEN, NO_GAIN, SPENT, TIED, TOO_LIGHT, least_side
 from trees.growing.growth import Step
 from trees.history import History
 from trees.model import TreeModel
@@ -24,7 +25,7 @@ from trees.views.arithmetic import (
 from trees.views.branches import Wording, amount
 from trees.views.weighing import Weighing, watched
 
-_MOST_ROWS, _MOST_COLUMNS = 20, 40
+_MOST_ROWS, _MOST_COLUMNS, _MOST_FILLED = 20, 40, 40
 _REMAINDERS = {"entropy": "entropy after", "gini": "Gini index", "squared error": "squared error"}
 _STATUS = {
     TOO_LIGHT: "branches too small",
@@ -40,6 +41,7 @@ def blocks(tree: TreeModel) -> Iterator[Block]:
         yield Heading("Working")
         yield Paragraph("This tree keeps no training rows. Learn it afresh to see the working.")
         return
+    yield from _filling(history)
     shown = watched(history)
     for step in shown:
         yield from _node(history, step, tree.impurity)
@@ -77,11 +79,34 @@ def _node(history: History, step: Step, impurity: str) -> Iterator[Block]:
     yield from abridged(Grid(lines, header), len(every)) if lines else ()
     for weighing in weighings:
         tried = weighing.alternatives() if weighing.has_test else ()
-        if scores := [f"{test}: {remainder(impurity, stats)}" for test, stats in tried]:
+        if scores := [f"{test}: {_score(history, impurity, stats)}" for test, stats in tried]:
             yield Paragraph(f"{weighing.name}, {header[2]} of each test: {'; '.join(scores)}")
     if rule.by_ratio and np.isfinite(step.average):
         yield Paragraph(f"The average gain is {decimal(step.average)}.")
     yield Paragraph(_conclusion(words, step))
+
+
+def _score(history: History, impurity: str, sides: Floats) -> str:
+    sizes = sides[:, 0] if history.grown.regresses else sides.sum(axis=1)
+    rule = history.task.rule
+    least = least_side(rule, sizes.sum(), history.task.classes)
+    return remainder(impurity, sides) + " (too small)" * bool(sizes.min() < least)
+
+
+def _filling(history: History) -> Iterator[Block]:
+    rows, count = history.rows, 0
+    lines: list[list[str]] = []
+    for position, before in enumerate(history.unfilled):
+        if before is not (after := rows.columns[position]):
+            gaps = np.flatnonzero(before.missing)
+            count += len(gaps)
+            for row in gaps[: _MOST_FILLED - len(lines)].tolist():
+                cell = after[row]
+                text = amount(cell) if isinstance(cell, float) else str(cell)
+                lines.append([after.name, str(rows.numbers[row]), text])
+    if lines:
+        yield Heading("Filling the gaps")
+        yield from abridged(Grid(lines, ["column", "row", "filled with"]), count)
 
 
 def _rows(history: History, step: Step) -> str:
@@ -127,7 +152,9 @@ def _conclusion(words: Wording, step: Step) -> str:
         return f"{why}, so this is a leaf: {words.leaf(step.node)}."
     text = f"Test {names[words.nodes.column[step.node]]}"
     if rivals := [names[position] for position in np.flatnonzero(status == TIED)]:
-        text += f", which wins its tie with {listed(rivals)} by coming first (--prefer overrides)"
+        is_first = words.nodes.column[step.node] < (status == TIED).argmax()
+        why = "by coming first (--prefer overrides)" if is_first else "as --prefer asks"
+        text += f", which wins its tie with {listed(rivals)} {why}"
     ends = [branch for branch in words.branches(step.node) if words.ends_at_leaf(branch)]
     leaves = [f"{words.condition(branch)}: {words.outcome(branch)}" for branch in ends[:8]]
     return (

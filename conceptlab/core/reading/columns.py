@@ -140,12 +140,15 @@ class ColumnReader:
         doubtful = next((t for t in texts if ("," in t or "." in t) and is_number(t)), None)
         if doubtful is None:
             return "."
-        mark = self.table_mark or self.usual_mark
-        if mark or "," not in doubtful or self.sheet.separator == ";":
-            return mark or ("," if "," in doubtful else ".")
+        sign, other = ",." if "," in doubtful else ".,"
+        is_plain = sign == "." or self.sheet.separator == ";"
+        # A file that seems to be written otherwise than the training file was is in doubt too.
+        if self.table_mark or (self.usual_mark in (None, sign) if is_plain else self.usual_mark):
+            return self.table_mark or self.usual_mark or sign
         raise TableError(
-            f"In {name}, the comma in {doubtful} could mark decimals or thousands. "
-            "Give --decimal , for the first or --decimal . for the second."
+            f"In {name}, the {'comma' if sign == ',' else 'point'} in {doubtful} could mark "
+            f"decimals or thousands. Give --decimal {sign} for the first or --decimal {other} "
+            "for the second."
         )
 
     @cached_property

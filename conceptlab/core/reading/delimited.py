@@ -17,8 +17,10 @@ from conceptlab.core.reading.layout import (
     sheet_of_rows,
     usual_width,
 )
+from conceptlab.core.reading.numerals import is_not_available, is_number
 from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import Sheet
+from conceptlab.core.spelling import Names
 
 BULK_BYTES = 1_000_000
 SPACES = " "
@@ -33,9 +35,12 @@ def read_delimited(data: bytes, form: Format) -> Sheet:
     """Read separated UTF-8 text, in bulk where it is large and regular."""
     if hint := _EXCEL_HINT.match(next(_lines(data), "")):
         form = replace(form, separator=form.separator or hint[1], skip=max(form.skip, 1))
-    separator = _given_separator(form.separator) or find_separator(
-        islice(_lines(data), form.skip, None)
-    )
+    separator = _given_separator(form.separator)
+    if separator is None and _is_one_column_of_decimals(
+        islice(_lines(data), form.skip, None), form
+    ):
+        separator = ";"
+    separator = separator or find_separator(islice(_lines(data), form.skip, None))
     sheet = None
     if len(data) > BULK_BYTES:
         from conceptlab.core.reading.bulk import read_bulk
@@ -45,6 +50,14 @@ def read_delimited(data: bytes, form: Format) -> Sheet:
     if sheet is None:
         sheet = sheet_of_rows(split_rows(_lines(data), separator), form)
     return replace(sheet, separator=separator)
+
+
+def _is_one_column_of_decimals(text: Iterable[str], form: Format) -> bool:
+    """Under the one name that is expected, 2,75 is a number and not two cells."""
+    lines = (line.strip() for line in islice(text, HEAD_ROWS) if not is_filler([line]))
+    if not form.expected or Names(form.expected).find(next(lines, "").strip('"')) is None:
+        return False
+    return all(is_number(line) or is_not_available(line) for line in lines)
 
 
 def _lines(data: bytes) -> Iterator[str]:

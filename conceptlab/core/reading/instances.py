@@ -68,13 +68,21 @@ def read_instances(
             tuple(columns[: len(kinds)]),
             columns[-1] if len(columns) > len(kinds) else None,
             name=source_name(source) or UNNAMED,
-            notes=sheet.notes,
+            notes=sheet.notes if target is None else (*sheet.notes, *_unanswered_lines(sheet)),
             ids=tuple(
                 _as_written(names[n], sheet.columns[n])
                 for n in (others if target is not None else ())
                 if is_identifier(sheet, n, sheet.names)
             ),
         )
+
+
+def _unanswered_lines(sheet: Sheet) -> list[str]:
+    """Answers pasted back beside the rows would slip by these."""
+    lines = sheet.lines
+    if lines is None or not len(lines) or not (extra := int(lines[-1] - lines[0]) + 1 - len(lines)):
+        return []
+    return [f"{counted(extra, 'line')} among the rows, empty or not a row, will get no answer"]
 
 
 def _spelling_matters(kinds: Kinds) -> bool:

@@ -47,6 +47,11 @@ class Domain:
         code = matcher.find(text)
         return self._same_truth(text) if code is None else code
 
+    def truths(self) -> dict[bool, str]:
+        """The values that True and False name, if they name any."""
+        codes = {truth: self.code(str(truth)) for truth in (True, False) if len(self.values) < 3}
+        return {truth: self.values[code] for truth, code in codes.items() if code is not None}
+
     def _same_truth(self, text: str) -> int | None:
         """True names the yes of yes and no, or the 1 of 0 and 1. But 1 may mean a position."""
         truths = [(_TRUTHS | _BITS).get(value.casefold()) for value in self.values[:3]]
