@@ -3,11 +3,11 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import eq
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 MOST_ROUNDS = 25
@@ -25,27 +25,28 @@ class Race:
     expected: Any = None
     target: str = ""
     note: Callable[[], str] | None = None
+    others: Sequence[tuple[str, Callable[[], Any]]] = ()
+    pause: float = 0  # for one side's threads to fall idle before the next is timed
 
     def run(self, job: str) -> list[str]:
-        """One row of the report. A first round, not timed, warms both sides and checks them."""
-        sides = [self.ours] if self.peer is None else [self.ours, self.peer]
+        """One row of the report. A first round, not timed, warms all sides and checks them."""
+        peers = {name: peer for name, peer in [(self.peer_name, self.peer), *self.others] if peer}
+        sides = [self.ours, *peers.values()]
         ours, *theirs = (side() for side in sides)
-        if not self.agree(ours, theirs[0] if theirs else self.expected):
+        if not all(self.agree(ours, answer) for answer in theirs or [self.expected]):
             sys.exit(f"The answers differ: {job}")
         times: list[list[float]] = [[] for _ in sides]
         while len(times[0]) < MOST_ROUNDS and sum(map(sum, times)) < ENOUGH_SECONDS:
             for side, taken in zip(sides, times, strict=True):
+                sleep(self.pause)
                 start = perf_counter()
                 side()
                 taken.append(perf_counter() - start)
-        mine, *peers = map(median, times)
-        against = (
-            [f"{self.peer_name}: {_time(peers[0])}", f"{peers[0] / mine:.2f}x"]
-            if peers
-            else ["", ""]
-        )
+        mine, *medians = map(median, times)
+        named = (f"{name}: {_time(taken)}" for name, taken in zip(peers, medians, strict=True))
+        ratios = (f"{taken / mine:.2f}x" for taken in medians)
         note = f", {self.note()}" if self.note else ""
-        return [job, _time(mine) + note, *against, self.target]
+        return [job, _time(mine) + note, "; ".join(named), "; ".join(ratios), self.target]
 
 
 def _time(seconds: float) -> str:

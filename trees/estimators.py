@@ -59,10 +59,6 @@ class _TreeEstimator(Adapter):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _keep(self, parameters: dict[str, Any]) -> None:
-        for name in parameters.keys() - {"self"}:
-            setattr(self, name, parameters[name])
-
 
 class _TreeClassifier(_TreeEstimator, Classifier):
     def predict_proba(self, X: Any) -> Floats:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import OptionError
-from conceptlab.core.phrases import counted, listed
-from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.phrases import counted
 from conceptlab.core.reading.tables import column_positions, read_table
 from conceptlab.learning.fills import Fill, filled, learn_fills
 from conceptlab.learning.folds import held_out
+from conceptlab.learning.options import parted
 from conceptlab.learning.training import Training, prepare
 from trees.growing.growth import grown
 from trees.growing.rule import (
@@ -59,13 +59,8 @@ def cart(table: Any, **options: Any) -> Tree:
 
 def learn(table: Any, algorithm: str, options: dict[str, Any]) -> Tree:
     """The options are the fields of `Settings`, and those of `read_table`."""
-    reading: Any = {name: value for name, value in options.items() if name not in NAMES}
-    if unknown := reading.keys() - TableOptions.__annotations__:
-        raise OptionError(
-            f"There is no option {min(unknown)!r}. Choose from: {listed(NAMES, 30)}, "
-            "or an option of read_table."
-        )
-    settings = checked(algorithm=algorithm, **{n: options[n] for n in options if n in NAMES})
+    own, reading = parted(options, NAMES)
+    settings = checked(algorithm=algorithm, **own)
     table = read_table(table, **reading)
     rows = prepare(table, settings.settled_task, settings.weights, settings.prefer_class)
     return fit(rows, settings)

@@ -8,10 +8,11 @@ from typing import Any
 from conceptlab.core.table import Column, Table
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.dot import Graph
+from conceptlab.show.numbers import amount
 from conceptlab.show.result import Result
 from trees.model import TreeModel
 from trees.nodes import NONE
-from trees.views.branches import Wording, amount, indent, number
+from trees.views.branches import Wording, indent, number
 from trees.views.picture import Picture
 
 _MOST_LINES = 200

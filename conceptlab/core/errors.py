@@ -9,7 +9,7 @@ class FileError(ConceptLabError):
     """A file cannot be read or written."""
 
 
-class TableError(ConceptLabError):
+class TableError(ConceptLabError, ValueError):
     """A table is malformed, or can be read in more than one way."""
 
 
@@ -23,6 +23,10 @@ class UnknownValueError(ConceptLabError):
 
 class LimitError(ConceptLabError):
     """The input is larger than a stated limit."""
+
+
+class ConvergenceError(ConceptLabError):
+    """An optimiser did not reach its tolerance, so there is no model."""
 
 
 class BudgetError(LimitError):

@@ -87,6 +87,9 @@ TABLES = Catalogue(
         *_both_languages("watermelon-3.0a", "Zhou, table 4.5"),
         *_both_languages("lihang-loan", "Li Hang, table 5.1"),
         _table("lihang-bayes", "Li Hang, example 4.1", {"X1": ("1", "2", "3")}),
+        _table("lihang-points", "Li Hang, examples 7.1 and 7.2"),
+        _table("lihang-five-points", "Li Hang, exercise 7.2"),
+        _table("xor", "Zhou, figure 6.3"),
         _table("lihang-regression", "Li Hang, table 5.2"),
     ),
 )

@@ -1,1 +1,5 @@
 """scikit-learn estimators, which only adapt the learners."""
+
+from conceptlab.estimators.svm import SVC, SVR
+
+__all__ = ["SVC", "SVR"]

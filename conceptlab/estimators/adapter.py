@@ -32,6 +32,10 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
 
     model_: Model
 
+    def _keep(self, parameters: dict[str, Any]) -> None:
+        for name in parameters.keys() - {"self"}:
+            setattr(self, name, parameters[name])
+
     def _learn(self, rows: Training) -> Model:
         raise NotImplementedError
 

@@ -22,6 +22,7 @@ class Model(Result):
 
     kind: ClassVar[str]
     schema: Schema
+    notes: tuple[str, ...]  # what the learner had to decide
 
     @abstractmethod
     def answers(self, rows: Encoded) -> NDArray[Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,21 @@ class Training:
 
     def take(self, rows: NDArray[Any]) -> "Training":
         columns = [column.take(rows) for column in self.columns]
-        return Training(
-            self.schema, columns, self.targets[rows], self.weights[rows], self.numbers[rows]
+        details = (self.targets[rows], self.weights[rows], self.numbers[rows])
+        return Training(self.schema, columns, *details, self.notes)
+
+    def without_empty_classes(self) -> "Training":
+        """Forget any declared class that no row has."""
+        present: Any = (
+            np.bincount(self.targets.astype(int), minlength=self.classes) > 0
+            if self.classes
+            else []
         )
+        if all(present):
+            return self
+        classes = tuple(compress(self.schema.classes or (), present))
+        targets = (np.cumsum(present) - 1.0)[self.targets.astype(int)]
+        return replace(self, schema=replace(self.schema, classes=classes), targets=targets)
 
     def others(self, source: Any) -> "Training":
         """Further labelled rows, such as a validation set. A new class is numbered -1."""

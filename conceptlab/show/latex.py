@@ -26,6 +26,12 @@ _ESCAPES = str.maketrans(
         ">": "$>$",
         "∅": r"$\emptyset$",
         "×": r"$\times$",
+        "α": r"$\alpha$",
+        "β": r"$\beta$",
+        "ε": r"$\varepsilon$",
+        "·": r"$\cdot$",
+        "√": r"$\surd$",
+        "≈": r"$\approx$",
         "±": r"$\pm$",
         "…": r"\ldots{}",
     }

@@ -256,7 +256,7 @@ def test_a_column_of_a_hundred_thousand_categories(learner):
         ({"min_leaf": "two"}, "--min-leaf takes a number above 0"),
         ({"confidence": 0.9}, "up to 0.5"),
         ({"alpha": float("nan")}, "--alpha takes"),
-        ({"prune": "hard"}, "Choose from: none"),
+        ({"prune": "hard"}, "one of none"),
         ({"prune": "none", "alpha": 1}, "--alpha goes with --prune"),
         ({"task": "regress"}, "only classifies"),
         ({"missing": "mean"}, "--missing cannot be mean"),

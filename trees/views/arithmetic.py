@@ -7,8 +7,8 @@ import numpy as np
 
 from conceptlab.core.table import Floats
 from conceptlab.show.document import Formula, Paragraph
+from conceptlab.show.numbers import amount
 from trees.measures import conditional_entropy, entropy, gini, gini_index
-from trees.views.branches import amount
 
 MOST_TERMS = 6
 _LARGEST_DENOMINATOR = 1000

@@ -10,6 +10,7 @@ import numpy as np
 from conceptlab.core.phrases import listed
 from conceptlab.core.spelling import spell
 from conceptlab.learning.schema import Schema
+from conceptlab.show.numbers import amount
 from trees.nodes import NONE, Nodes
 
 _MOST_EMPTY_LEAVES = 20
@@ -37,15 +38,6 @@ class Branch(NamedTuple):
 def number(value: float) -> str:
     """A threshold or a cell, in full."""
     return spell(value)
-
-
-def amount(value: float, digits: int = 6) -> str:
-    """So many significant digits, but no fewer than the whole part has.
-
-    >>> amount(0.3815), amount(1234567.891), amount(1e-9), amount(2.0)
-    ('0.3815', '1234568', '1e-09', '2')
-    """
-    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e16 else f"{value + 0:.{digits}g}"
 
 
 def weight(value: float) -> str:

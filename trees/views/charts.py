@@ -1,23 +1,15 @@
 """The small charts inside a picture's boxes, made of table cells so that DOT can hold them."""
 
-import colorsys
 from collections.abc import Sequence
 
 import numpy as np
 
 from conceptlab.core.table import Floats
-from conceptlab.show.dot import BLUE, INK, LINE, MUTED, PALETTE, cell, grid, markup
-from trees.views.branches import amount
+from conceptlab.show.dot import BLUE, INK, LINE, MUTED, cell, grid, markup
+from conceptlab.show.numbers import amount
 
 WIDTH, _HEIGHT, _BINS = 96, 34, 16
 _PALE_GREY = "#eef0f3"
-
-
-def class_colour(label: int) -> str:
-    if label < len(PALETTE):
-        return PALETTE[label]
-    shades = colorsys.hsv_to_rgb(label * 0.381966 % 1, 0.6, 0.55 + label % 3 / 7)
-    return "#" + "".join(f"{round(255 * shade):02x}" for shade in shades)
 
 
 def paler(colour: str, strength: float) -> str:

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from conceptlab.show.numbers import amount
 from trees.history import History
 from trees.pruning.record import CUT, KEPT, CostPath, Pruning
 from trees.settings import BY_VALIDATION
 from trees.views.arithmetic import portion
-from trees.views.branches import Wording, amount
+from trees.views.branches import Wording
 
 MOST_DECISIONS, _MOST_ALPHAS = 200, 40
 _VERDICTS = ("keep", "make a leaf", "raise its heaviest branch")

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from conceptlab.show.dot import Graph, label, markup
-from trees.views.branches import Branch, Wording, amount
+from conceptlab.show.numbers import amount
+from trees.views.branches import Branch, Wording
 
 _MOST_VALUES, _DIGITS = 4, 8
 

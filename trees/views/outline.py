@@ -7,10 +7,11 @@ import numpy as np
 
 from conceptlab.core.phrases import counted, listed
 from conceptlab.show.document import Block, Grid, Heading, visible
+from conceptlab.show.numbers import amount
 from trees.model import TreeModel
 from trees.nodes import NONE
 from trees.settings import ALGORITHMS
-from trees.views.branches import Branch, Wording, amount, indent, weight
+from trees.views.branches import Branch, Wording, indent, weight
 from trees.views.weighing import named_ties
 
 _MOST_TIES = 5

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import LimitError, OptionError
-from conceptlab.core.labels import POSITIVE
-from conceptlab.core.spelling import folded
 from conceptlab.core.table import Flags, Floats
+from conceptlab.show.colours import class_colours
 from conceptlab.show.dot import BLUE, INK, LINE, MUTED, Graph, label, markup, new_graph
+from conceptlab.show.numbers import amount
 from trees.model import TreeModel
 from trees.nodes import NONE, Nodes
 from trees.router import Router
 from trees.views import charts, outline
-from trees.views.branches import Branch, Wording, amount, weight
+from trees.views.branches import Branch, Wording, weight
 from trees.views.edges import add_edge, edge_text
 from trees.views.ghosts import Ghosts
 
@@ -44,10 +44,7 @@ class Picture:
 
     @cached_property
     def _colours(self) -> list[str]:
-        """Of two classes, a yes is always blue."""
-        classes = self.tree.schema.classes or ()
-        colours = [charts.class_colour(n) for n in range(len(classes))]
-        return colours[::-1] if len(classes) == 2 and folded(classes[1]) in POSITIVE else colours
+        return class_colours(self.tree.schema.classes or ())
 
     @cached_property
     def _ghosts(self) -> Ghosts:

@@ -8,6 +8,7 @@ import numpy as np
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.table import Floats
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from conceptlab.show.numbers import amount
 from trees.growing.candidates import ALLOWED, CHOSEN, NO_GAIN, SPENT, TIED, TOO_LIGHT, least_side
 from trees.growing.growth import Step
 from trees.history import History
@@ -22,7 +23,7 @@ from trees.views.arithmetic import (
     remainder_sum,
     tallies,
 )
-from trees.views.branches import Wording, amount
+from trees.views.branches import Wording
 from trees.views.weighing import Weighing, watched
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_FILLED = 20, 40, 40

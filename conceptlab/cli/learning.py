@@ -1,0 +1,71 @@
+"""What every learner's command does: open or learn a model, save it, and show it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from conceptlab.cli.output import Command, protect_inputs, remark
+from conceptlab.cli.tables import say_how_read
+from conceptlab.core.errors import OptionError
+from conceptlab.core.files import naming_errors
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.reading.tables import read_table
+from conceptlab.core.saving import check_model_name, is_model_name
+from conceptlab.learning.model import Model, load
+from conceptlab.learning.options import flag
+
+Kind = TypeVar("Kind", bound=Model)
+TABLE = click.argument("source", metavar="TABLE")
+SAVE = click.option("--save", metavar="FILE", help="Save the model as .json, for predict.")
+WEIGHTS = click.option("--weights", metavar="COLUMN", help="The column of row weights.")
+
+
+def choice(name: str, choices: Iterable[str], help: str) -> Any:
+    return click.option(name, type=click.Choice(list(choices), case_sensitive=False), help=help)
+
+
+def missing_option(default: str) -> Any:
+    methods = "mode or correlated for categories, median or regression for numbers"
+    help = f"{methods}; as in mode,median.  [default: {default}]"
+    return click.option("--missing", metavar="FILLS", help=help)
+
+
+def command(name: str, help: str, options: Sequence[Any], run: Command) -> click.Command:
+    def call(**given: Any) -> None:
+        run(**given)
+
+    decorated: Command = call
+    for option in reversed(options):
+        decorated = option(decorated)
+    return click.command(name, help=help)(decorated)
+
+
+def model_from(
+    source: str,
+    kind: type[Kind],
+    learner: Callable[..., Kind],
+    options: dict[str, Any],
+    reading: TableOptions,
+    save: str | None,
+) -> Kind:
+    """It is saved before it is shown, so that a reader that closes the pipe cannot lose it."""
+    options = {name: value for name, value in options.items() if value not in (None, ())}
+    if save is not None:
+        check_model_name(save)
+        protect_inputs(save, [source, options.get("validation")])
+    if is_model_name(source):
+        if options:
+            raise OptionError(f"{source} is learnt already. Leave out {flag(min(options))}.")
+        if not isinstance(model := load(source), kind):
+            raise OptionError(f"{source} holds a model of the kind {model.kind}, not {kind.kind}.")
+    else:
+        say_how_read(table := read_table(source, **reading))
+        with naming_errors(table.name):
+            model = learner(table, **options)
+        if model.notes:
+            remark(f"  ({'; '.join(model.notes)})")
+    if save is not None:
+        model.save(save)
+        remark(f"Saved {save}.")
+    return model

@@ -1,0 +1,143 @@
+"""`conceptlab svm`, and kernel LDA and nearest neighbours under `conceptlab fit`."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import click
+
+from conceptlab import svm as methods
+from conceptlab.cli.learning import (
+    SAVE,
+    TABLE,
+    WEIGHTS,
+    choice,
+    command,
+    missing_option,
+    model_from,
+)
+from conceptlab.cli.output import View, remark, view_options
+from conceptlab.cli.tables import split_list, table_options
+from conceptlab.core.errors import OptionError
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.learning.training import TASKS
+
+
+def _number(text: str) -> float:
+    """Also reads a fraction, such as 1/3."""
+    top, _, bottom = text.partition("/")
+    try:
+        return float(Fraction(int(top), int(bottom)) if bottom else text)
+    except (ValueError, ArithmeticError):
+        raise OptionError(f"{text!r} is not a number.") from None
+
+
+def _class_weight(text: str) -> Any:
+    if text.lower() == "balanced":
+        return "balanced"
+    pairs = [item.rpartition("=") for item in split_list(text)]
+    if not all(equals for _, equals, _ in pairs):
+        raise OptionError(f"Write --class-weight as balanced, or as yes=3,no=1; not {text!r}.")
+    return {label: _number(weight) for label, _, weight in pairs}
+
+
+def _kernel_options(default: str) -> list[Any]:
+    kinds = "linear, poly, rbf, laplacian, sigmoid or precomputed; or as in 0.5*rbf+linear."
+    return [
+        click.option("--kernel", metavar="K", help=f"{kinds}  [default: {default}]"),
+        click.option(
+            "--gamma", metavar="X", type=_number, help="[default: by the variance; 1 for poly]"
+        ),
+        click.option("--degree", metavar="N", type=int, help="For poly.  [default: 3]"),
+        click.option(
+            "--coef0", metavar="X", type=_number, help="[default: 1 for poly, 0 for sigmoid]"
+        ),
+    ]
+
+
+_TASK = choice("--task", TASKS, "When the target is whole numbers.")
+_SHARED = (
+    click.option("--scale/--no-scale", default=None, help="Standardise the numbers first."),
+    missing_option("an error"),
+    SAVE,
+    view_options,
+    table_options,
+)
+
+
+def _run(
+    kind: Any,
+    learner: Callable[..., Any],
+    source: str,
+    save: str | None,
+    view: View,
+    reading: TableOptions,
+    **options: Any,
+) -> None:
+    view.show(model_from(source, kind, learner, options, reading, save), [source])
+
+
+svm = command(
+    "svm",
+    """Learn a support vector machine, for classes or for a number.
+
+    TABLE is a file, - for standard input, a name from `conceptlab examples`, or a model saved as
+    .json. A COLUMN is a name or a position counted from 1.
+
+    \b
+    Example:  conceptlab svm lihang-points -C inf --exact --steps --draw svm.png
+    """,
+    [
+        TABLE,
+        click.option(
+            "-C",
+            "--C",
+            "C",
+            metavar="NUMBER",
+            type=_number,
+            help="inf is a hard margin.  [default: 1]",
+        ),
+        click.option("--exact", is_flag=True, default=None, help="Solve in fractions."),
+        *_kernel_options("linear"),
+        _TASK,
+        click.option(
+            "--epsilon", metavar="X", type=_number, help="A regression's tube.  [default: 0.1]"
+        ),
+        WEIGHTS,
+        click.option(
+            "--class-weight",
+            metavar="WEIGHTS",
+            type=_class_weight,
+            help="balanced, or as in yes=3,no=1.",
+        ),
+        click.option(
+            "--tol", metavar="X", type=float, help="The most KKT violation.  [default: 0.001]"
+        ),
+        click.option("--max-iter", metavar="N", type=int, help="The most steps of a machine."),
+        click.option(
+            "--cache", metavar="MB", type=float, help="For kernel values.  [default: 200]"
+        ),
+        *_SHARED,
+    ],
+    partial(_run, methods.SVM, partial(methods.fit, progress=remark)),
+)
+kernel_lda = command(
+    "kernel-lda",
+    "Kernel linear discriminant analysis.",
+    [
+        TABLE,
+        *_kernel_options("rbf"),
+        click.option(
+            "--ridge", metavar="X", type=float, help="Steadies the scatter.  [default: 0.001]"
+        ),
+        *_SHARED,
+    ],
+    partial(_run, methods.KernelLDA, methods.kernel_lda),
+)
+knn = command(
+    "knn",
+    "k nearest neighbours.",
+    [TABLE, click.option("-k", metavar="N", type=int, help="[default: 5]"), _TASK, *_SHARED],
+    partial(_run, methods.Neighbours, methods.knn),
+)

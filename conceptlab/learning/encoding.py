@@ -1,0 +1,154 @@
+"""Rows as points in space, for the learners that need a number in every cell."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from conceptlab.core.errors import LimitError, TableError
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.saving import State, require, saved_numbers
+from conceptlab.core.table import Categorical, Column, Floats, Table
+from conceptlab.learning.fills import filled, learn_fills
+from conceptlab.learning.schema import Encoded, Schema
+from conceptlab.learning.training import LARGEST, Training
+
+MOST_CELLS = 2**28
+_BAD_RATIO = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """A category becomes a 0 or 1 for each of its values; a new value is all 0.
+
+    If `spreads` is given, each coordinate is first less its centre and then over its spread.
+    """
+
+    schema: Schema
+    centres: Floats | None = None
+    spreads: Floats | None = None
+
+    @cached_property
+    def names(self) -> list[str]:
+        pairs = self.schema.kinds.items()
+        return [
+            n if v is None else f"{n}={v}"
+            for n, vs in pairs
+            for v in ((None,) if vs is None else vs)
+        ]
+
+    @cached_property
+    def is_numeric(self) -> np.ndarray:
+        """Of each coordinate."""
+        flags = np.array([values is None for values in self.schema.domains])
+        return flags.repeat(np.where(flags, 1, self.schema.arities))
+
+    def points(self, rows: Encoded) -> Floats:
+        """Of rows from `Schema.encoded` or `Schema.read`."""
+        if isinstance(rows, Table):
+            has_fill = {fill.column for fill in self.schema.fills}
+            _refuse_gaps([c for n, c in enumerate(rows.attributes) if n not in has_fill], None)
+            return self.scaled(self.laid_out(self.schema.columns(rows)))
+        if not (np.abs(rows).max() <= LARGEST):
+            return self.points(self.schema.read(rows))  # which names the cell
+        return self.scaled(np.asarray(rows, np.float64))
+
+    def laid_out(self, columns: Sequence[Column]) -> Floats:
+        size, width = len(columns[0]), len(self.is_numeric)
+        if size * width > MOST_CELLS:
+            widest = self.schema.names[int(self.schema.arities.argmax())]
+            raise LimitError(
+                f"{size:,} rows by {width:,} coordinates pass {MOST_CELLS:,} cells. Each category "
+                f"is a coordinate, so try --ignore {widest}, or fewer rows."
+            )
+        coordinates, first = np.zeros((width, size)), 0
+        for column in columns:
+            if isinstance(column, Categorical):
+                known = (~column.missing).nonzero()[0]
+                coordinates[column.codes[known].astype(np.intp) + first, known] = 1
+            else:
+                coordinates[first] = column.numbers
+            first += len(column.values) if isinstance(column, Categorical) else 1
+        if (too_large := np.abs(coordinates).max(axis=1, initial=0) > LARGEST).any():
+            raise LimitError(
+                f"{self.names[too_large.argmax()]} goes beyond {LARGEST:g}. Rescale it."
+            )
+        return coordinates.T.copy()
+
+    def scaled(self, points: Floats) -> Floats:
+        if self.centres is None or self.spreads is None:
+            return points
+        return (points - self.centres) / self.spreads
+
+    def unscaled(self, points: Floats) -> Floats:
+        if self.centres is None or self.spreads is None:
+            return points
+        return points * self.spreads + self.centres
+
+    def standardising(self, points: Floats, weights: Floats) -> "Encoding":
+        """One that gives each column of numbers a mean of 0 and a variance of 1."""
+        centres, spreads = centres_and_spreads(points, weights)
+        spreads = np.where(self.is_numeric & (spreads > 0), spreads, 1)
+        return replace(self, centres=np.where(self.is_numeric, centres, 0), spreads=spreads)
+
+    def badly_scaled(self, points: Floats) -> str:
+        """Name the columns that vary a hundred times more than the least varied one, if any do."""
+        spreads = np.where(self.is_numeric, np.ptp(points, axis=0), 1)
+        least = int(np.where(spreads > 0, spreads, np.inf).argmin())
+        wide = [
+            n for n in (-spreads).argsort(kind="stable") if spreads[n] > _BAD_RATIO * spreads[least]
+        ]
+        if not wide:
+            return ""
+        verb = "spans" if len(wide) == 1 else "span up to"
+        return (
+            f"{listed([self.names[n] for n in wide], 4)} {verb} "
+            f"{spreads[wide[0]]:.3g}, and {self.names[least]} only {spreads[least]:.3g}"
+        )
+
+    def state(self) -> State | None:
+        if self.centres is None or self.spreads is None:
+            return None
+        return {"centres": self.centres.tolist(), "spreads": self.spreads.tolist()}
+
+    @classmethod
+    def from_state(cls, state: State | None, schema: Schema) -> "Encoding":
+        if state is None:
+            return cls(schema)
+        width = len(cls(schema).names)
+        centres, spreads = (saved_numbers(state[key], width) for key in ("centres", "spreads"))
+        require(spreads > 0, "a spread is not positive")
+        return cls(schema, centres, spreads)
+
+
+def centres_and_spreads(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    shares = weights / weights.sum()
+    centres = points[0] + shares @ (points - points[0])  # exact for a constant column
+    return centres, np.sqrt(shares @ np.square(points - centres))
+
+
+def encode(rows: Training, missing: Collection[str]) -> tuple[Encoding, Floats]:
+    """Learn any fills, and lay out the training rows."""
+    wanted = range(len(rows.columns) if missing else 0)
+    fills = tuple(learn_fills(rows.columns, rows.weights, missing, wanted))
+    columns = filled(rows.columns, fills)
+    _refuse_gaps(columns, rows.numbers)
+    encoding = Encoding(replace(rows.schema, fills=fills))
+    return encoding, encoding.laid_out(columns)
+
+
+def _refuse_gaps(columns: Sequence[Column], numbers: np.ndarray | None) -> None:
+    if gappy := [column for column in columns if column.missing.any()]:
+        gaps, row = sum(int(c.missing.sum()) for c in gappy), int(gappy[0].missing.argmax())
+        empty = [column.name for column in gappy if column.missing.all() and numbers is not None]
+        advice = (
+            f"--ignore {','.join(empty)}"
+            if empty
+            else "Fill them in, or learn with --missing mode,median"
+        )
+        raise TableError(
+            f"This learner needs every cell, but finds {counted(gaps, 'missing value')} (NaN) in "
+            f"{listed([column.name for column in gappy])}, first in row "
+            f"{row + 1 if numbers is None else numbers[row]}. {'Give ' * bool(empty)}{advice}."
+        )

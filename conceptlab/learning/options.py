@@ -1,0 +1,79 @@
+"""Checking the options that a user gives a learner."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.phrases import listed
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.learning.fills import FOR_CATEGORIES, FOR_NUMBERS
+
+ABOVE_ZERO = 5e-324
+# What an option may be: bool, a tuple of words, or a type of number with its least and most.
+Rule = type[bool] | tuple[str, ...] | tuple[type, float, float]
+
+
+def flag(name: str) -> str:
+    return ("-" if len(name) == 1 else "--") + name.replace("_", "-")
+
+
+def parted(options: Mapping[str, Any], names: Collection[str]) -> tuple[dict[str, Any], Any]:
+    """The learner's own options, and those for `read_table`."""
+    if unknown := options.keys() - {*names, *TableOptions.__annotations__}:
+        raise OptionError(
+            f"There is no option {min(unknown)!r}. Choose from: {listed(list(names), 30)}, "
+            "or an option of read_table."
+        )
+    own = {name: value for name, value in options.items() if name in names}
+    return own, {name: value for name, value in options.items() if name not in names}
+
+
+def given(options: Mapping[str, Any], rules: Mapping[str, Rule]) -> dict[str, Any]:
+    """The options that are not None, each checked against its rule if it has one."""
+    present = {name: value for name, value in options.items() if value is not None}
+    for name in present.keys() & rules.keys():
+        if wanted := _unmet(present[name], rules[name]):
+            raise OptionError(f"{flag(name)} takes {wanted}, not {present[name]!r}.")
+    return present
+
+
+def _unmet(value: Any, rule: Any) -> str:
+    if rule is bool:
+        return "" if np.isscalar(value) and value in (True, False) else "True or False"
+    if isinstance(rule[0], str):
+        return "" if isinstance(value, str) and value in rule else f"one of {listed(rule)}"
+    kind, low, high = rule
+    if isinstance(value, kind) and not isinstance(value, bool) and low <= value <= high:
+        return ""
+    start = "above 0" if low == ABOVE_ZERO else f"from {low:g}"
+    end = f", up to {high:g}" if high <= 1e6 else " or inf" if high == math.inf else ""
+    return f"a {'whole ' * (kind is Integral)}number {start}{end}"
+
+
+def whole(low: int, high: float = 2**62) -> Rule:
+    return Integral, low, high
+
+
+def number(low: float, high: float = 1e100) -> Rule:
+    return Real, low, high
+
+
+def several(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
+def fill_methods(value: Any, others: Collection[str] = ()) -> tuple[str, ...]:
+    """Read `mode,median` or a list. `others` are further words that the learner knows."""
+    methods = tuple(m.strip().lower() for text in several(value) for m in str(text).split(","))
+    kinds = (FOR_CATEGORIES, FOR_NUMBERS)
+    is_known = set(methods) <= {*others, *FOR_CATEGORIES, *FOR_NUMBERS}
+    if not is_known or any(set(kind) <= set(methods) for kind in kinds):
+        raise OptionError(
+            f"--missing cannot be {listed(methods)}. It takes mode or correlated for categories, "
+            "and median or regression for numbers, as in mode,median."
+        )
+    return methods

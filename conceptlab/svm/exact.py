@@ -1,0 +1,115 @@
+"""The exact optimum, by the active-set method in fractions, starting from SMO's answer.
+
+SMO's own iterates would pass forty digits within ten steps. Its answer nearly always has the
+right rows free, and then one exact linear system finishes the work.
+"""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import ConvergenceError
+from conceptlab.svm.faces import advance, free_rows, slopes
+from conceptlab.svm.kernels import Kernel, Points
+from conceptlab.svm.smo import Box
+from conceptlab.svm.solver import up_and_down
+
+MOST_ROWS = 1000
+_TYPED_DIGITS = 14
+Exact = NDArray[Any]  # of Fractions
+
+
+def fraction(number: Any) -> Any:
+    """The number that a float was meant to be: 0.1 is 1/10, and 1 / 3 is 1/3. Infinity stays."""
+    if isinstance(number, Fraction) or math.isinf(number):
+        return number
+    if float(short := f"{float(number):.{_TYPED_DIGITS}g}") == number:
+        return Fraction(short)
+    simple = Fraction(float(number)).limit_denominator(10**6)
+    return simple if float(simple) == number else Fraction(repr(float(number)))
+
+
+def fractions(numbers: NDArray[Any]) -> Exact:
+    return np.asarray(np.frompyfunc(fraction, 1, 1)(numbers), object)
+
+
+def _fast(number: Any) -> Any:
+    from flint import fmpq
+
+    return fmpq(*fraction(number).as_integer_ratio())
+
+
+def _slow(numbers: Any) -> Exact:
+    return np.array([Fraction(int(n.p), int(n.q)) for n in numbers], object)
+
+
+def exact_gram(kernel: Kernel, points: Points) -> NDArray[Any]:
+    """Of lifted points, in FLINT's fractions, whose arithmetic is many times faster."""
+    exact = np.frompyfunc(_fast, 1, 1)(points)
+    places = points if kernel.name == "precomputed" else exact
+    return kernel.converted(_fast).block(exact, places)
+
+
+def exact_optimum(gram: NDArray[Any], y: Exact, near: Box, bounds: Box) -> Box:
+    """`bounds` has the exact limits and epsilon; `near` is SMO's answer."""
+    box = bounds._replace(beta=_feasible(near, bounds), residuals=y.copy())
+    rows = free_rows(box)
+    sides = np.where(box.beta[rows] > 0, 1, -1)
+    for _ in range(100 + 10 * len(y)):
+        support = box.beta.nonzero()[0]
+        if len(support):
+            box.residuals[:] = y - _slow(gram[:, support] @ list(map(_fast, box.beta[support])))
+        direction, length = _direction(gram[np.ix_(rows, rows)], slopes(box, rows, sides), sides)
+        if direction.any():
+            if (blocked := advance(box, rows, sides, direction, length)) is not None:
+                rows, sides = np.delete(rows, blocked), np.delete(sides, blocked)
+            continue
+        up, down = up_and_down(box)
+        if up.max() <= down.min():
+            return box
+        b = slopes(box, rows, sides)[0] if len(rows) else down.min()
+        row, push = (up.argmax(), 1) if up.max() > b else (down.argmin(), -1)
+        side = push if box.beta[row] == 0 else 1 if box.beta[row] > 0 else -1
+        rows, sides = np.append(rows, row), np.append(sides, side)
+    raise ConvergenceError("The exact search goes round in circles. Leave out --exact.")
+
+
+def _feasible(near: Box, bounds: Box) -> Exact:
+    """SMO's multipliers as short fractions that sum to exactly 0."""
+    largest = np.abs(near.beta).max()
+    grain = Fraction(2) ** (math.frexp(largest)[1] - 36)
+    beta = np.array([round(Fraction(value) / grain) * grain for value in near.beta], object)
+    beta = np.where(
+        near.beta == near.high, bounds.high, np.where(near.beta == near.low, bounds.low, beta)
+    )
+    beta = np.clip(beta, bounds.low, bounds.high)
+    excess = beta.sum()
+    for row in np.argsort((near.beta == near.high) | (near.beta == near.low), kind="stable"):
+        if beta[row] * excess > 0:
+            cut = min(beta[row], excess, key=abs)
+            beta[row], excess = beta[row] - cut, excess - cut
+    return np.asarray(beta)
+
+
+def _direction(face: NDArray[Any], slope: Exact, sides: NDArray[Any]) -> tuple[Exact, Any]:
+    """The move to the top of a face, with length 1. If the face has a flat line, along that.
+
+    Such a line is followed to a bound even if it is level, so the answer is a simple one.
+    """
+    from flint import fmpq_mat
+
+    size = len(slope)
+    if size < 2:
+        return slope * 0, 1
+    lines = [[*line, 1, _fast(value)] for line, value in zip(face, slope, strict=True)]
+    reduced = fmpq_mat([*lines, [1] * size + [0, 0]]).rref()[0]
+    loose = next((n for n in range(size) if reduced[n, n] == 0), None)
+    if loose is None:
+        return _slow(reduced[n, size + 1] for n in range(size)), 1
+    line = np.zeros(size, object) + Fraction(0)
+    line[:loose], line[loose] = -_slow(reduced[n, loose] for n in range(loose)), Fraction(1)
+    rise = line @ slope
+    return (-line if rise < 0 or (rise == 0 and sides[loose] > 0) else line), math.inf

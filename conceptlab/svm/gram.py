@@ -1,0 +1,114 @@
+"""The training rows as a kernel sees them, and whether a Gram matrix is a kernel's at all."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.errors import LimitError, OptionError
+from conceptlab.core.table import Floats
+from conceptlab.learning.encoding import Encoding, centres_and_spreads
+from conceptlab.learning.training import Training
+from conceptlab.svm.kernels import Function, Kernel, Points, Precomputed, Sigmoid
+
+_MOST_CHECKED = 300
+
+
+@dataclass(frozen=True, eq=False)
+class GramCheck:
+    """True if the matrix is positive semi-definite. If not, v K v < 0 for v = `witness`."""
+
+    is_symmetric: bool
+    least_eigenvalue: float
+    witness: Floats | None
+
+    def __bool__(self) -> bool:
+        return self.is_symmetric and self.witness is None
+
+    def __repr__(self) -> str:
+        if not self.is_symmetric:
+            return "<not symmetric>"
+        verdict = "positive semi-definite" if self else "not positive semi-definite"
+        return f"<{verdict}: least eigenvalue {self.least_eigenvalue:.6g}>"
+
+
+def check_gram(matrix: Any) -> GramCheck:
+    """Test Mercer's condition (Zhou, theorem 6.1), allowing for rounding.
+
+    >>> check_gram([[1, 2], [2, 1]])
+    <not positive semi-definite: least eigenvalue -1>
+    """
+    try:
+        gram = np.array(matrix, np.float64)
+    except (TypeError, ValueError):
+        gram = np.zeros(0)
+    if gram.ndim != 2 or not 0 < len(gram) == gram.shape[1] or not np.isfinite(gram).all():
+        raise OptionError("A Gram matrix is square, and holds finite numbers.")
+    is_single = (gram % 1).any() and (gram.clip(-1e38, 1e38).astype(np.float32) == gram).all()
+    precision = 1e-6 if is_single else 1e-12
+    sizes, directions = np.linalg.eigh(gram / 2 + gram.T / 2)
+    rounding = precision * np.abs(sizes).max()
+    is_symmetric = bool(np.abs(gram - gram.T).max() <= rounding)
+    return GramCheck(
+        is_symmetric, float(sizes[0]), directions[:, 0] if sizes[0] < -rounding else None
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """`given` are the lifted points; `points` are the same with `origin` moved to 0."""
+
+    encoding: Encoding
+    kernel: Kernel
+    origin: Floats
+    scaled: Floats
+    given: Points
+    points: Points
+    notes: list[str]
+
+
+def space_of(kernel: Kernel, encoding: Encoding, laid_out: Floats, rows: Training) -> Space:
+    """Points far from the origin lose digits, so they are centred if the kernel allows."""
+    scaled = encoding.scaled(laid_out)
+    centres, spreads = centres_and_spreads(scaled, rows.weights)
+    kernel = kernel.settled(len(centres) * (np.mean(spreads**2) + centres.var()))
+    origin = centres if kernel.ignores_origin else np.zeros_like(centres)
+    points = kernel.lifted(scaled - origin)
+    if isinstance(kernel, Precomputed):
+        _check_square(encoding, rows)
+        points[:, -1] = rows.numbers - 1
+    given = scaled if kernel.ignores_origin else points
+    return Space(encoding, kernel, origin, scaled, given, points, _doubts(kernel, points))
+
+
+def _check_square(encoding: Encoding, rows: Training) -> None:
+    width = len(encoding.names)
+    is_square = width == len(rows) or (bool(rows.notes) and width >= rows.numbers[-1])
+    if not (is_square and encoding.is_numeric.all() and encoding.spreads is None):
+        raise OptionError(
+            f"A precomputed kernel is a square matrix of numbers, never scaled; this has "
+            f"{len(rows):,} rows and {width:,} columns."
+        )
+
+
+def _doubts(kernel: Kernel, points: Points) -> list[str]:
+    """Check some of the rows, unless the kernel is known to be a true one."""
+    is_sure = not any(
+        isinstance(part, Function | Precomputed | Sigmoid) or getattr(part, "coef0", 0) < 0
+        for part in kernel.parts
+    )
+    if is_sure:
+        return []
+    sample = points[:: -(-len(points) // _MOST_CHECKED)]
+    if not np.isfinite(gram := kernel.block(sample, sample)).all():
+        raise LimitError(
+            "The kernel's values are not all finite. Give --scale, or mend the kernel."
+        )
+    if not (check := check_gram(gram)).is_symmetric:
+        raise OptionError("The kernel is not symmetric: K(x, z) must equal K(z, x).")
+    if check:
+        return []
+    return [
+        f"the Gram matrix is not positive semi-definite (an eigenvalue is "
+        f"{check.least_eigenvalue:.3g}), so the optimum may be only a local one"
+    ]

@@ -1,0 +1,312 @@
+"""Kernels, which can be added, multiplied and scaled (Zhou, 6.3)."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import OptionError
+
+Points = NDArray[Any]
+# Beyond this, |x|^2 + |z|^2 - 2 x.z loses the digits that an exponent needs.
+_LARGEST_SAFE_SQUARE = 1e6
+
+
+class Kernel(ABC):
+    """Called on two arrays of rows, or on one, a kernel gives their Gram matrix.
+
+    >>> (Linear() + 2 * Polynomial(degree=2))([[1, 0], [1, 1]]).tolist()
+    [[9.0, 9.0], [9.0, 20.0]]
+    """
+
+    name: ClassVar[str]
+    # Whether moving the origin changes no support vector machine, so that points may be centred.
+    ignores_origin: ClassVar[bool] = False
+
+    def __call__(self, x: Any, z: Any = None) -> Points:
+        try:
+            x, z = (np.atleast_2d(np.asarray(p, np.float64)) for p in (x, x if z is None else z))
+        except (TypeError, ValueError):
+            raise OptionError("A kernel takes rows of numbers.") from None
+        if x.ndim != 2 or x.shape[1:] != z.shape[1:]:
+            raise OptionError(f"A kernel takes rows of one length, not {x.shape} and {z.shape}.")
+        kernel = self.settled(x.shape[1] * x.var())
+        return kernel.block(kernel.lifted(x), kernel.lifted(z))
+
+    def lifted(self, points: Points) -> Points:
+        """The points, with whatever `block` would otherwise work out again on each call."""
+        return points
+
+    @abstractmethod
+    def block(self, x: Points, z: Points) -> Points:
+        """A new Gram matrix of lifted points; `z` is the smaller."""
+
+    def against(self, z: Points) -> Callable[[Points], Points]:
+        """`block`, for many x and one z."""
+        return lambda x: self.block(x, z)
+
+    @property
+    def parts(self) -> tuple["Kernel", ...]:
+        return (self,)
+
+    def settled(self, spread: float) -> "Kernel":
+        """With gamma = 1 / spread wherever none was given. The spread is columns × variance."""
+        if getattr(self, "gamma", 0) is not None:
+            return self
+        return replace(self, gamma=1 / max(float(spread) or 1, 1e-300))  # type: ignore[type-var]
+
+    def converted(self, number: Callable[[Any], Any]) -> "Kernel":
+        """With constants of another type, for exact arithmetic."""
+        raise OptionError(f"--exact needs a rational kernel, and {self.name} is not. Try poly.")
+
+    def __post_init__(self) -> None:
+        for field in fields(self):  # type: ignore[arg-type]
+            value, (low, what) = getattr(self, field.name), _LOWEST.get(field.name, (None, ""))
+            if low is None or (value is None and field.name == "gamma"):
+                continue
+            is_number = isinstance(value, Real) or hasattr(value, "denominator")
+            is_valid = is_number and low < float(value) < math.inf
+            if not is_valid or (field.name == "degree" and (value % 1 or value > _MOST_DEGREE)):
+                raise OptionError(f"A kernel's {field.name} must be {what}, not {value!r}.")
+
+    def __add__(self, other: Any) -> "Kernel":
+        return Sum(self, _as_term(other))
+
+    def __mul__(self, other: Any) -> "Kernel":
+        return Product(self, _as_term(other))
+
+    __radd__ = __add__
+
+    def __rmul__(self, other: Any) -> "Kernel":
+        return Product(_as_term(other), self)
+
+
+_MOST_DEGREE = 50
+_LOWEST = {
+    "gamma": (0, "a number above 0"),
+    "value": (0, "a number above 0"),
+    "coef0": (-math.inf, "a number"),
+    "degree": (-1, f"a whole number up to {_MOST_DEGREE}"),
+}
+
+
+def _as_term(other: Any) -> Kernel:
+    if isinstance(other, Kernel):
+        return other
+    return Function(other) if callable(other) else Constant(other)
+
+
+def _text(number: Any) -> str:
+    return "gamma" if number is None else f"{float(number):.6g}"
+
+
+def _affine(gamma: Any, coef0: Any) -> str:
+    scaled = "x·z" if gamma == 1 else f"{_text(gamma)} x·z"
+    return f"{scaled} {'-' if coef0 < 0 else '+'} {_text(abs(coef0))}" if coef0 else scaled
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    name = "linear"
+    ignores_origin = True
+
+    def block(self, x: Points, z: Points) -> Points:
+        return x @ z.T.copy()  # the copy avoids numpy's slower routine for x @ x.T
+
+    def converted(self, number: Callable[[Any], Any]) -> Kernel:
+        return self
+
+    def __str__(self) -> str:
+        return "x·z"
+
+
+@dataclass(frozen=True)
+class Polynomial(Kernel):
+    name = "poly"
+    degree: int = 3
+    gamma: Any = 1
+    coef0: Any = 1
+
+    def block(self, x: Points, z: Points) -> Points:
+        base = x @ (self.gamma * z).T
+        base += self.coef0
+        power = base.copy() if self.degree else base * 0 + 1
+        for _ in range(int(self.degree) - 1):
+            power *= base
+        return np.asarray(power)
+
+    def converted(self, number: Callable[[Any], Any]) -> Kernel:
+        return replace(self, gamma=number(self.gamma), coef0=number(self.coef0))
+
+    def __str__(self) -> str:
+        return f"({_affine(self.gamma, self.coef0)})^{self.degree:.0f}"
+
+
+@dataclass(frozen=True)
+class Sigmoid(Kernel):
+    """Not positive semi-definite in general."""
+
+    name = "sigmoid"
+    gamma: Any = None
+    coef0: float = 0
+
+    def block(self, x: Points, z: Points) -> Points:
+        return np.asarray(np.tanh(x @ (self.gamma * z).T + self.coef0))
+
+    def __str__(self) -> str:
+        return f"tanh({_affine(self.gamma, self.coef0)})"
+
+
+@dataclass(frozen=True)
+class RBF(Kernel):
+    """The Gaussian kernel; the books' sigma is 1 / sqrt(2 gamma)."""
+
+    name = "rbf"
+    ignores_origin = True
+    gamma: Any = None
+
+    def lifted(self, points: Points) -> Points:
+        """With |x|^2 and 1 appended, one matrix product gives the whole exponent."""
+        squares = np.einsum("ij,ij->i", points, points)
+        return np.column_stack([points, squares, np.ones(len(points))])
+
+    def block(self, x: Points, z: Points) -> Points:
+        return self.against(z)(x)
+
+    def against(self, z: Points) -> Callable[[Points], Points]:
+        if z[:, -2].max(initial=0) * self.gamma > _LARGEST_SAFE_SQUARE:
+            return lambda x: np.exp(-self.gamma * _distances(x[:, :-2], z[:, :-2], "sqeuclidean"))
+        other = z * (2 * self.gamma)
+        other[:, -2], other[:, -1] = -self.gamma, z[:, -2] * -self.gamma
+        return lambda x: np.exp(exponents := x @ other.T, out=exponents)
+
+    def __str__(self) -> str:
+        return f"exp(-{_text(self.gamma)} |x - z|^2)"
+
+
+@dataclass(frozen=True)
+class Laplacian(Kernel):
+    """By Euclidean distance, as in Zhou's table 6.1; sigma is 1 / gamma."""
+
+    name = "laplacian"
+    ignores_origin = True
+    gamma: Any = None
+
+    def settled(self, spread: float) -> Kernel:
+        squared: Any = super().settled(spread)
+        return self if squared is self else Laplacian(math.sqrt(squared.gamma))
+
+    def block(self, x: Points, z: Points) -> Points:
+        return np.asarray(np.exp(-self.gamma * _distances(x, z, "euclidean")))
+
+    def __str__(self) -> str:
+        return f"exp(-{_text(self.gamma)} |x - z|)"
+
+
+def _distances(x: Points, z: Points, metric: str) -> Points:
+    from scipy.spatial.distance import cdist
+
+    return np.asarray(cdist(x, z, metric))
+
+
+@dataclass(frozen=True)
+class Constant(Kernel):
+    name = "constant"
+    value: Any
+
+    def block(self, x: Points, z: Points) -> Points:
+        return np.full((len(x), len(z)), self.value, x.dtype)
+
+    def converted(self, number: Callable[[Any], Any]) -> Kernel:
+        return Constant(number(self.value))
+
+    def __str__(self) -> str:
+        return _text(self.value)
+
+
+@dataclass(frozen=True)
+class Function(Kernel):
+    """A user's function of two arrays of rows, which returns their Gram matrix."""
+
+    name = "function"
+    function: Callable[[Points, Points], Any]
+
+    def block(self, x: Points, z: Points) -> Points:
+        gram = np.array(self.function(x, z), np.float64, order="C")
+        if gram.shape != (len(x), len(z)):
+            raise OptionError(
+                f"Given {len(x)} rows and {len(z)}, the kernel returned the shape {gram.shape}. "
+                "It must take two arrays of rows and return their Gram matrix, as x @ z.T does."
+            )
+        return gram
+
+    def __str__(self) -> str:
+        return f"{getattr(self.function, '__name__', 'function')}(x, z)"
+
+
+@dataclass(frozen=True)
+class Precomputed(Kernel):
+    """A row holds its kernel values with each training row, which is known by its place."""
+
+    name = "precomputed"
+
+    def lifted(self, points: Points) -> Points:
+        return np.column_stack([points, np.arange(len(points))])
+
+    def block(self, x: Points, z: Points) -> Points:
+        return x.take(z[:, -1].astype(np.intp), axis=1)
+
+    def converted(self, number: Callable[[Any], Any]) -> Kernel:
+        return self
+
+    def __str__(self) -> str:
+        return "the given Gram matrix"
+
+
+@dataclass(frozen=True)
+class Pair(Kernel):
+    first: Kernel
+    second: Kernel
+
+    def __post_init__(self) -> None:
+        if any(isinstance(part, Precomputed) for part in self.parts):
+            raise OptionError("Combine Gram matrices before giving them, not as kernels.")
+
+    @property
+    def parts(self) -> tuple[Kernel, ...]:
+        return self.first.parts + self.second.parts
+
+    def _blocks(self, x: Points, z: Points) -> list[Points]:
+        return [part.block(part.lifted(x), part.lifted(z)) for part in (self.first, self.second)]
+
+    def settled(self, spread: float) -> Kernel:
+        return type(self)(self.first.settled(spread), self.second.settled(spread))
+
+    def converted(self, number: Callable[[Any], Any]) -> Kernel:
+        return type(self)(self.first.converted(number), self.second.converted(number))
+
+
+class Sum(Pair):
+    name = "sum"
+
+    def block(self, x: Points, z: Points) -> Points:
+        return np.asarray(np.add(*self._blocks(x, z)))
+
+    def __str__(self) -> str:
+        return f"{self.first} + {self.second}"
+
+
+class Product(Pair):
+    name = "product"
+
+    def block(self, x: Points, z: Points) -> Points:
+        return np.asarray(np.multiply(*self._blocks(x, z)))
+
+    def __str__(self) -> str:
+        parts = (self.first, self.second)
+        return " × ".join(f"({part})" if isinstance(part, Sum) else str(part) for part in parts)

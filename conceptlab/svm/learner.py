@@ -1,0 +1,209 @@
+"""From a table to a support vector machine: one for a number, or one for each pair of classes."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+from threading import Event
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import ConvergenceError, LimitError, OptionError, TableError
+from conceptlab.core.labels import positive_labels
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.reading.tables import read_table
+from conceptlab.core.spelling import Matcher, spell
+from conceptlab.core.table import Categorical, Floats
+from conceptlab.core.threads import in_threads
+from conceptlab.learning.encoding import encode
+from conceptlab.learning.options import parted
+from conceptlab.learning.training import Training, prepare
+from conceptlab.svm import exact
+from conceptlab.svm.expansion import own_threads
+from conceptlab.svm.gram import Space, space_of
+from conceptlab.svm.kernels import Function, Linear
+from conceptlab.svm.machine import Fitting, Problem, Solution, made_exact
+from conceptlab.svm.model import SVM, assembled
+from conceptlab.svm.separability import InseparableError
+from conceptlab.svm.settings import Settings, checked, names_of
+from conceptlab.svm.views.numbers import text
+
+MOST_CLASSES = 200
+_EPSILON, _PATIENCE_BEFORE_SCALING, _ROWS_WORTH_THREADS = 0.1, 0.15, 1000
+
+
+def fit(table: Any, **options: Any) -> SVM:
+    """Learn a support vector machine (Li Hang, 7; Zhou, 6). docs/svm.md lists the options.
+
+    >>> fit("lihang-points", C=math.inf, exact=True).w
+    [Fraction(1, 2), Fraction(1, 2)]
+    """
+    own, reading = parted(options, names_of(Settings))
+    settings, table = checked(**own), read_table(table, **reading)
+    task = settings.task or ("regress" if settings.epsilon is not None else None)
+    rows = prepare(table, task, settings.weights).without_empty_classes()
+    return fit_rows(rows, settings, positive_class(rows, table.positive))
+
+
+def positive_class(rows: Training, chosen: object) -> int:
+    """Of two classes: the chosen one, or the one that means yes, or else the second."""
+    classes = rows.schema.classes or ()
+    with suppress(TableError):
+        labels = positive_labels(Categorical("", classes, np.zeros(0, np.int8)), chosen)
+        if len(labels) == 1 and labels[0] in classes:
+            return classes.index(labels[0])
+    return 1
+
+
+def fit_rows(
+    rows: Training, settings: Settings, positive: int = 1, unfinished: bool = False
+) -> SVM:
+    """A model that has not converged is an error, unless `unfinished` allows it."""
+    problems = _problems(rows, settings, positive)
+    encoding, points = encode(rows, settings.missing)
+    is_given = settings.kernel.name == "precomputed"
+    imbalance = "" if is_given or settings.scale else encoding.badly_scaled(points)
+    may_scale = (
+        bool(imbalance) and settings.scale is None and not (settings.exact or settings.max_iter)
+    )
+    if settings.scale:
+        encoding = encoding.standardising(points, rows.weights)
+    with own_threads(len(rows) ** 2):
+        space = space_of(settings.kernel, encoding, points, rows)
+        if settings.exact:
+            _check_exact(space)
+        solutions = _solve(problems, space, settings, _PATIENCE_BEFORE_SCALING if may_scale else 1)
+    for solution in solutions:
+        if solution.witness is not None:
+            raise _inseparable(solution, space, rows)
+    if stuck := next((solution for solution in solutions if not solution.converged), None):
+        if may_scale:
+            note = f"standardised the numbers, as no fit was found while {imbalance}"
+            return fit_rows(
+                replace(rows, notes=(*rows.notes, note)), replace(settings, scale=True), positive
+            )
+        if not unfinished:
+            raise _unconverged(stuck, settings, imbalance)
+    if settings.exact:
+        solutions = [made_exact(solution, space.kernel, space.given) for solution in solutions]
+    notes = [f"{imbalance}; --scale would weigh them alike"] * bool(imbalance) + space.notes
+    return assembled(space, rows, solutions, settings.C, (*rows.notes, *notes))
+
+
+def _problems(rows: Training, settings: Settings, positive: int) -> list[Problem]:
+    number = exact.fractions if settings.exact else np.asarray
+    weights = number(rows.weights)
+    cost = exact.fraction(settings.C) if settings.exact else float(settings.C)
+    if not rows.classes:
+        if settings.class_weight is not None or math.isinf(cost):
+            raise OptionError("A regression takes a finite -C, and no --class-weight.")
+        epsilon = _EPSILON if settings.epsilon is None else settings.epsilon
+        return [Problem(np.arange(len(rows)), rows.targets, cost * weights, epsilon)]
+    if settings.epsilon is not None:
+        raise OptionError("--epsilon is for a regression. Leave out --task classify.")
+    if rows.classes > MOST_CLASSES:
+        raise LimitError(
+            f"There are {rows.classes:,} classes. Each pair needs a machine, so the limit is "
+            f"{MOST_CLASSES}."
+        )
+    labels = rows.targets.astype(int)
+    weights = weights * class_weights(rows, settings.class_weight, number)[labels]
+    members = [(labels == code).nonzero()[0] for code in range(rows.classes)]
+    if rows.classes < 2:
+        raise TableError(
+            f"An SVM needs two classes, but the rows have only one class of {rows.schema.target}."
+        )
+    problems = []
+    for first, second in (
+        [(positive, 1 - positive)] if rows.classes == 2 else combinations(range(rows.classes), 2)
+    ):
+        places = np.sort(np.concatenate([members[first], members[second]]))
+        y = np.where(labels[places] == first, 1.0, -1.0)
+        problems.append(Problem(places, y, cost * weights[places], classes=(first, second)))
+    return problems
+
+
+def class_weights(rows: Training, wanted: Any, number: Any = np.asarray) -> NDArray[Any]:
+    """Balanced classes each weigh the same in all."""
+    classes = rows.schema.classes or ()
+    if isinstance(wanted, str):
+        totals = number(np.bincount(rows.targets.astype(int), rows.weights, len(classes)))
+        return np.asarray(totals.sum() / len(totals) / totals)
+    weights, matcher = np.ones(len(classes)), Matcher(classes)
+    for label, weight in wanted.items() if isinstance(wanted, Mapping) else ():
+        if (code := matcher.find(spell(label))) is None:
+            raise OptionError(f"There is no class {label!r}. Choose from: {listed(classes)}.")
+        weights[code] = weight
+    return np.asarray(number(weights))
+
+
+def _check_exact(space: Space) -> None:
+    space.kernel.converted(exact.fraction)  # refuses an irrational kernel
+    if len(space.points) > exact.MOST_ROWS:
+        raise LimitError(
+            f"--exact takes up to {exact.MOST_ROWS:,} rows, not {len(space.points):,}."
+        )
+    if space.notes:
+        raise OptionError(f"--exact cannot certify this: {space.notes[0]}.")
+
+
+def _solve(
+    problems: list[Problem], space: Space, settings: Settings, patience: float
+) -> list[Solution]:
+    stop = Event()
+    fitting = Fitting(space.kernel, space.points, settings, patience, is_stopped=stop.is_set)
+    is_ours = not any(isinstance(part, Function) for part in space.kernel.parts)
+    side_by_side = is_ours and len(problems) > 2 and len(problems[0].rows) >= _ROWS_WORTH_THREADS
+    failures: list[Solution] = []
+
+    def solve(job: tuple[int, Problem]) -> Solution:
+        if failures and not settings.max_iter:
+            return failures[0]
+        fitting.stage = f"machine {job[0]} of {len(problems)}: " * (len(problems) > 1)
+        if not (solution := fitting.solve(job[1], threaded=not side_by_side)).converged:
+            failures.append(solution)
+        return solution
+
+    return in_threads(solve, enumerate(problems, 1), side_by_side, stop)
+
+
+def _unconverged(solution: Solution, settings: Settings, imbalance: str) -> ConvergenceError:
+    if imbalance:
+        advice = f"The columns are badly scaled: {imbalance}. Give --scale, or standardise them."
+    elif math.isinf(settings.C):
+        advice = "The classes may touch. Give a finite -C."
+    else:
+        advice = "Try --scale, a smaller -C, a larger --tol, or a larger --max-iter."
+    return ConvergenceError(
+        f"After {counted(solution.steps, 'step')} the KKT violation is "
+        f"{solution.certificate.kkt_violation:.3g}, and has not settled under "
+        f"{settings.tol:g}. {advice}"
+    )
+
+
+def _inseparable(solution: Solution, space: Space, rows: Training) -> InseparableError:
+    problem, names = solution.problem, rows.schema.classes or ()
+    assert problem.classes is not None and solution.witness is not None
+    witness, means = {}, []
+    for code, side in zip(problem.classes, (1, -1), strict=True):
+        shares: Floats = solution.witness * (problem.y == side)
+        numbers = rows.numbers[problem.rows[shares > 0]].tolist()
+        witness[names[code]] = dict(zip(numbers, shares[shares > 0].tolist(), strict=True))
+        terms = [
+            f"{text(s, tidy=True)} × row {n}".removeprefix("1 × ")
+            for n, s in witness[names[code]].items()
+        ]
+        means.append(f"{listed(terms, 8).replace(', ', ' + ')} (class {names[code]})")
+    place = "in the kernel's feature space"
+    if isinstance(space.kernel, Linear):
+        point = space.encoding.unscaled(shares @ space.given[problem.rows])
+        place = f"at ({listed([text(value) for value in point], 8)})"
+    error = InseparableError(
+        f"No hard margin exists, because the classes' convex hulls meet {place}: "
+        f"{means[0]} = {means[1]}. Give a finite -C, or another --kernel."
+    )
+    error.witness = witness
+    return error

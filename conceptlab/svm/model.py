@@ -1,0 +1,148 @@
+"""A support vector machine, and everything that a user can ask of it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.table import Floats
+from conceptlab.learning.training import Training
+from conceptlab.show.document import Block
+from conceptlab.show.plot import Axes
+from conceptlab.svm.gram import Space
+from conceptlab.svm.kernels import Linear, Precomputed
+from conceptlab.svm.machine import Solution
+from conceptlab.svm.machines import History, Machine, Machines
+from conceptlab.svm.views import plots, reasons, summary, working
+from conceptlab.svm.views.quantities import Quantities
+
+
+class SVM(Machines):
+    """What `fit` returns. With `exact=True` its numbers are Fractions, and its margin is sympy's.
+
+    With more than two classes, `pairs` has the numbers of each machine.
+    """
+
+    kind = "svm"
+
+    @property
+    def pairs(self) -> dict[tuple[Any, Any], Quantities]:
+        """By positive and negative class."""
+        labels = self.classes
+        return {
+            (labels[machine.classes[0]], labels[machine.classes[1]]): Quantities(self, place)
+            for place, machine in enumerate(self.machines)
+            if machine.classes
+        }
+
+    @property
+    def _only(self) -> Quantities:
+        if len(self.machines) > 1:
+            raise OptionError("There is a machine for each pair of classes. See `pairs`.")
+        return Quantities(self, 0)
+
+    alpha = property(lambda self: self._only.alpha, doc=Quantities.alpha.__doc__)
+    w = property(lambda self: self._only.w, doc=Quantities.w.__doc__)
+    b = property(lambda self: self._only.b)
+    b_interval = property(lambda self: self._only.b_interval, doc=Quantities.b_interval.__doc__)
+    margin = property(lambda self: self._only.margin, doc=Quantities.margin.__doc__)
+
+    @property
+    def support(self) -> list[int]:
+        """The support vectors' rows, counted from 1."""
+        return sorted(self.numbers.tolist())
+
+    @property
+    def objective(self) -> Any:
+        """The dual's maximum, summed over the machines."""
+        return sum(machine.certificate.objective for machine in self.machines)
+
+    @property
+    def duality_gap(self) -> Any:
+        return sum(machine.certificate.duality_gap for machine in self.machines)
+
+    @property
+    def kkt_violation(self) -> Any:
+        return max(machine.certificate.kkt_violation for machine in self.machines)
+
+    def decision(self, rows: Any, **options: Unpack[TableOptions]) -> Floats:
+        """f(x) for each row; with more than two classes, for each row and each of `pairs`."""
+        decisions = self.decisions_at(self.encoding.points(self.schema.encoded(rows, **options)))
+        return decisions[:, 0] if len(self.machines) == 1 else decisions
+
+    def title(self) -> str:
+        return summary.title(self)
+
+    def answer(self) -> Iterable[Block]:
+        return summary.blocks(self)
+
+    def working(self) -> Iterable[Block]:
+        return working.blocks(self)
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        return summary.as_json(self, steps)
+
+    def reasons_at(self, point: Floats) -> tuple[list[Block], dict[str, Any]]:
+        return reasons.reasons(self, point)
+
+    def sample(self) -> tuple[Floats, Floats]:
+        if self.history is not None:
+            return self.history.space.scaled, self.history.rows.targets
+        if isinstance(self.kernel, Precomputed) or not len(self.vectors):
+            raise OptionError("This model keeps no points to draw. Learn it afresh to see it.")
+        return self.vectors, self.targets
+
+    def backdrop(self, axes: Axes, points: Floats) -> Callable[[Floats, Floats], Floats]:
+        if len(self.classes) == 2:
+            return plots.boundary(self, axes, points)
+        return super().backdrop(axes, points)
+
+    def curve(self, axes: Axes, x: Floats, predicted: Floats) -> None:
+        super().curve(axes, x, predicted)
+        plots.tube(axes, x, predicted, float(self.epsilon))
+
+    def mark(self, axes: Axes, xy: Floats, shown: NDArray[Any]) -> None:
+        plots.support(self, axes, xy, shown)
+
+
+def assembled(
+    space: Space, rows: Training, solutions: Sequence[Solution], cost: Any, notes: tuple[str, ...]
+) -> SVM:
+    supports = [s.problem.rows[s.box.beta.nonzero()[0]] for s in solutions]
+    used = np.unique(np.concatenate(supports))
+    used = used[rows.targets[used].argsort(kind="stable")] if rows.classes else used
+    places = np.empty(len(rows), np.int32)
+    places[used] = np.arange(len(used))
+    machines = tuple(
+        _machine(solution, space, support, places[support])
+        for solution, support in zip(solutions, supports, strict=True)
+    )
+    vectors = space.scaled[used, : 0 if isinstance(space.kernel, Precomputed) else None]
+    details = (space.kernel, cost, solutions[0].problem.epsilon, space.origin, vectors)
+    support = (rows.targets[used], rows.numbers[used], machines)
+    return SVM(
+        space.encoding, len(rows), notes, *details, *support, History(space, rows, solutions)
+    )
+
+
+def _machine(
+    solution: Solution, space: Space, support: NDArray[Any], places: NDArray[Any]
+) -> Machine:
+    """SMO's b is for the centred points, and an exact one for the points as given."""
+    box, found = solution.box, solution.certificate
+    beta, offset = box.beta[box.beta.nonzero()[0]].astype(np.float64), float(found.b)
+    if isinstance(space.kernel, Linear):
+        shift = float(beta @ space.points[support] @ space.origin)
+        if box.beta.dtype == object:
+            offset += shift
+        else:
+            found = replace(
+                found, b=found.b - shift, b_low=found.b_low - shift, b_high=found.b_high - shift
+            )
+    return Machine(
+        solution.problem.classes, places, beta, offset, found, solution.steps, solution.converged
+    )

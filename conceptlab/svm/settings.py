@@ -1,0 +1,146 @@
+"""What a user can ask of a support vector machine, checked once."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from functools import reduce
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.phrases import listed
+from conceptlab.core.saving import State, require
+from conceptlab.learning.options import ABOVE_ZERO, Rule, fill_methods, flag, given, number, whole
+from conceptlab.learning.training import TASKS
+from conceptlab.svm import kernels
+from conceptlab.svm.kernels import Kernel
+
+KERNELS: dict[str, Any] = {
+    kind.name: kind
+    for kind in (
+        kernels.Linear,
+        kernels.Polynomial,
+        kernels.RBF,
+        kernels.Laplacian,
+        kernels.Sigmoid,
+        kernels.Precomputed,
+    )
+}
+_SYNONYMS = {"polynomial": "poly", "gaussian": "rbf", "gram": "precomputed"}
+_MOST_TERMS = 32
+RULES: dict[str, Rule] = {
+    "C": number(1e-100, math.inf),
+    "epsilon": number(0),
+    "tol": number(ABOVE_ZERO),
+    "max_iter": whole(1),
+    "cache": number(1),
+    "task": TASKS,
+    "exact": bool,
+    "scale": bool,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class KernelSettings:
+    """What every kernel method takes. docs/svm.md explains each."""
+
+    kernel: Any = "linear"
+    gamma: Any = None
+    degree: Any = None
+    coef0: Any = None
+    scale: bool | None = None
+    missing: Any = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Settings(KernelSettings):
+    C: Any = 1
+    epsilon: Any = None
+    task: str | None = None
+    exact: bool = False
+    weights: Any = None
+    class_weight: Any = None
+    tol: float = 1e-3
+    max_iter: int | None = None
+    cache: float = 200
+    progress: Callable[[str], None] | None = None
+
+
+def names_of(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind)]
+
+
+def checked(**options: Any) -> Settings:
+    """Settings with a Kernel, and with `missing` as a tuple."""
+    settings = Settings(**given(options, RULES))
+    if settings.exact and settings.scale:
+        raise OptionError("--exact solves the table as it is. Leave out --scale.")
+    if not (settings.progress is None or callable(settings.progress)):
+        raise OptionError("progress takes a function of a line of text, such as print.")
+    weights = settings.class_weight
+    if isinstance(weights, Mapping):
+        for weight in weights.values():
+            given({"class_weight": weight}, {"class_weight": number(1e-100)})
+    elif weights is not None and not (isinstance(weights, str) and weights == "balanced"):
+        raise OptionError(f"--class-weight takes balanced, or a weight by class; not {weights!r}.")
+    return replace(settings, kernel=kernel_of(settings), missing=fill_methods(settings.missing))
+
+
+def kernel_of(settings: KernelSettings) -> Kernel:
+    """From a Kernel, a function, or text such as `rbf` or `0.5*rbf + linear`."""
+    constants = {name: getattr(settings, name) for name in ("gamma", "degree", "coef0")}
+    constants = {name: value for name, value in constants.items() if value is not None}
+    source, used = settings.kernel, set[str]()
+
+    def term(text: str) -> Kernel:
+        name = text.strip().lower()
+        if (kind := KERNELS.get(_SYNONYMS.get(name, name))) is not None:
+            used.update(own := constants.keys() & set(names_of(kind)))
+            return kind(**{key: constants[key] for key in own})  # type: ignore[no-any-return]
+        try:
+            return kernels.Constant(float(name))
+        except ValueError:
+            raise OptionError(
+                f"There is no kernel {name!r}. Choose from {listed(list(KERNELS))}; or combine "
+                "them with positive numbers, as in 0.5*rbf+linear."
+            ) from None
+
+    if isinstance(source, str) and source.count("+") + source.count("*") < _MOST_TERMS:
+        products = (reduce(operator.mul, map(term, part.split("*"))) for part in source.split("+"))
+        kernel: Kernel = reduce(operator.add, products)
+    elif callable(source):
+        kernel = source if isinstance(source, Kernel) else kernels.Function(source)
+    else:
+        raise OptionError(
+            "A kernel is a name, a Kernel or a function. A Gram matrix goes in place of X, "
+            "with kernel='precomputed'."
+        )
+    if spare := sorted(constants.keys() - used):
+        raise OptionError(f"This kernel takes no {flag(spare[0])}. Choose another with --kernel.")
+    return kernel
+
+
+def kernel_state(kernel: Any) -> State:
+    if isinstance(kernel, kernels.Function):
+        raise OptionError(
+            "A model with your own kernel function cannot be saved: files hold no code."
+        )
+    values = {name: getattr(kernel, name) for name in names_of(kernel)}
+    return {"name": kernel.name} | {
+        name: kernel_state(value) if isinstance(value, Kernel) else np.float64(value).item()
+        for name, value in values.items()
+    }
+
+
+def kernel_from_state(state: State, depth: int = 0) -> Kernel:
+    kinds = KERNELS | {k.name: k for k in (kernels.Sum, kernels.Product, kernels.Constant)}
+    require(depth < 4 * _MOST_TERMS, "its kernel is nested too deeply")
+    kind = kinds[state["name"]]
+    values = [state[name] for name in names_of(kind)]
+    if issubclass(kind, kernels.Pair):
+        return kind(*(kernel_from_state(value, depth + 1) for value in values))
+    require(all(isinstance(value, Real) for value in values), "its kernel lacks a number")
+    return kind(*values)

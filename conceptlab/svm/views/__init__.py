@@ -1,0 +1,1 @@
+"""A support vector machine as text, working and plots."""
