@@ -7,6 +7,7 @@ import click
 from conceptlab.cli.output import View
 from conceptlab.core.examples import TABLES, Catalogue
 from conceptlab.show.document import Grid, Heading
+from conceptlab.symbolic.examples import DERIVATIONS, PROBLEMS
 
 
 @click.command()
@@ -18,7 +19,8 @@ def examples(name: str | None, as_json: bool) -> None:
     \b
     Example:  conceptlab examples enjoysport
     """
-    catalogues = [TABLES, *(point.load() for point in entry_points(group="conceptlab.examples"))]
+    added = (point.load() for point in entry_points(group="conceptlab.examples"))
+    catalogues = [TABLES, *added, DERIVATIONS, PROBLEMS]
     if name is not None:
         everything = Catalogue("", tuple(e for catalogue in catalogues for e in catalogue.examples))
         click.echo(everything[name].path.read_text("utf-8"), nl=False)

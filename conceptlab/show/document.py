@@ -35,10 +35,12 @@ class Grid:
 
 @dataclass(frozen=True)
 class Formula:
-    """`latex` is the one piece of markup; whoever writes it escapes users' text."""
+    """`latex` and `mathml` are the only markup; whoever writes them escapes users' text."""
 
     text: str
     latex: str
+    mathml: str = ""
+    note: str = ""  # set beside the formula, as a book sets an equation's number
 
 
 class Math(str):

@@ -50,8 +50,11 @@ def _block(block: Block) -> str:
             return rf"\subsubsection*{{{escape(text)}}}"
         case Paragraph(text):
             return rf"\noindent {escape(text)}"
-        case Formula(_, latex):
+        case Formula(_, latex, "", ""):
             return rf"\noindent ${latex}$"
+        case Formula(_, latex, _, note):  # set ragged and apart, as it may be long and tall
+            beside = rf"\quad\mbox{{({escape(note)})}}" if note else ""
+            return rf"\smallskip{{\raggedright\hangindent=4em ${latex}${beside}\par}}\smallskip"
         case Bullets(items):
             lines = [rf"\item {escape(item)}" for item in items]
             return "\n".join([r"\begin{itemize}", *lines, r"\end{itemize}"]) if lines else ""

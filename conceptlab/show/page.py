@@ -39,8 +39,12 @@ def _block(block: Block) -> str:
     match block:
         case Heading(text):
             return f"<h4>{escape(text)}</h4>"
-        case Paragraph(text) | Formula(text):
+        case Paragraph(text):
             return f"<p>{escape(text)}</p>"
+        case Formula(text, _, mathml, note):
+            shown = f'<math displaystyle="true">{mathml}</math>' if mathml else escape(text)
+            beside = f" &emsp;({escape(note)})" if note else ""
+            return f'<p style="overflow-x:auto;padding:.2em 0">{shown}{beside}</p>'
         case Bullets(items):
             return f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>"
         case Grid(rows, header):

@@ -15,8 +15,10 @@ def _lines(block: Block) -> Iterator[str]:
     match block:
         case Heading(text):
             yield from ("", visible(text))
-        case Paragraph(text) | Formula(text):
+        case Paragraph(text):
             yield f"  {visible(text)}"
+        case Formula(text, note=note):
+            yield f"  {visible(text)}" + (f"   [{visible(note)}]" if note else "")
         case Bullets(items):
             yield from (f"  - {visible(item)}" for item in items)
         case Grid():

@@ -1,0 +1,87 @@
+"""`conceptlab verify`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from conceptlab.cli.output import UNDECIDED, Command, View, protect_inputs, remark, view_options
+from conceptlab.core.errors import ConceptLabError
+from conceptlab.core.files import naming_errors
+from conceptlab.symbolic import verification
+from conceptlab.symbolic.limits import STEP_SECONDS, preparing
+from conceptlab.symbolic.notation.reader import parse, read_text
+
+if TYPE_CHECKING:
+    from conceptlab.symbolic.notation.document import Document
+    from conceptlab.symbolic.views.result import MathResult
+
+REFUTED = 1
+
+
+def formula_options(command: Command) -> Command:
+    """FILE or -e for the input, and the views that formulas have."""
+    options = (
+        click.argument("source", metavar="[FILE]", required=False),
+        click.option("-e", "lines", metavar="TEXT", multiple=True, help="A line, instead of FILE."),
+        click.option("--markdown", is_flag=True, help="Print Markdown."),
+    )
+    command = view_options(command)
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def reading(source: str | None, lines: Sequence[str]) -> Iterator[Document]:
+    if (source is None) == (not lines):
+        raise ConceptLabError('Give either a FILE, or formulas with -e "...".')
+    with naming_errors(source or ""):
+        with preparing():
+            document = parse("\n".join(lines) if source is None else read_text(source))
+        yield document
+
+
+def show(result: MathResult, view: View, markdown: bool, source: str | None) -> None:
+    if not markdown:
+        view.show(result, [source])
+        return
+    if view.as_json or view.as_latex:
+        raise ConceptLabError("Choose one of --json, --latex and --markdown.")
+    click.echo(result.markdown(view.steps))
+    if view.draw is not None:
+        protect_inputs(view.draw, [source])
+        result.draw(view.draw)
+        remark(f"Drew {view.draw}.")
+
+
+@click.command()
+@formula_options
+@click.option(
+    "--budget",
+    metavar="SECONDS",
+    type=float,
+    default=STEP_SECONDS,
+    show_default=True,
+    help="Time for each step.",
+)
+@click.option("--seed", type=int, default=0, show_default=True, help="For counterexamples.")
+def verify(
+    source: str | None, lines: Sequence[str], markdown: bool, budget: float, seed: int, view: View
+) -> None:
+    """Prove or refute each step of a derivation, in plain notation or LaTeX.
+
+    FILE is a file, - for standard input, or a name from `conceptlab examples`. The exit status is
+    0 if every step is proved, 1 if one is refuted, and otherwise 3.
+
+    \b
+    Example:  conceptlab verify -e "sum(a[i], i=1..N)^2 = sum(a[i]^2, i=1..N)"
+    """
+    with reading(source, lines) as document:
+        result = verification.verify(document, budget=budget, seed=seed)
+    show(result, view, markdown, source)
+    if result.verdict != "proved":
+        raise SystemExit(REFUTED if result.verdict == "refuted" else UNDECIDED)

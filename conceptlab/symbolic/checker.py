@@ -1,0 +1,102 @@
+"""Deciding one step, by turns: a look for a counterexample, then an attempt at a proof."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from conceptlab.core.errors import LimitError
+from conceptlab.symbolic import findings
+from conceptlab.symbolic.algebra.translation import Goal, translate
+from conceptlab.symbolic.counter.example import Counterexample, describe
+from conceptlab.symbolic.counter.search import Search
+from conceptlab.symbolic.counter.trial import Point
+from conceptlab.symbolic.errors import Undefined, Unsupported
+from conceptlab.symbolic.limits import OutOfTime, share_of_time, time_limit
+from conceptlab.symbolic.meaning.theory import Question
+from conceptlab.symbolic.proof.inequalities import is_contradictory
+from conceptlab.symbolic.proof.prover import prove
+from conceptlab.symbolic.tree import Node
+
+PROVED, REFUTED, UNDECIDED = "proved", "refuted", "undecided"
+_NOWHERE = "Nothing satisfies the assumptions and cited facts while both sides are defined."
+_UNSEEN = "No example of the assumptions and cited facts was found; check that they can all hold."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str
+    reason: str = ""
+    methods: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    difference: Node | None = None  # left - right, if it is short
+
+
+def decide(question: Question, seconds: float, seed: int = 0) -> Outcome:
+    try:
+        with time_limit(seconds):
+            return _Attempt(question, seed).outcome()
+    except OutOfTime:
+        return Outcome(UNDECIDED, f"The time limit of {seconds:g} s ended; see --budget.")
+    except (RecursionError, LimitError):
+        return Outcome(UNDECIDED, "The formulas grew too large. Split the step.")
+
+
+class _Attempt:
+    def __init__(self, question: Question, seed: int) -> None:
+        self.question, self.search = question, Search(question, seed)
+        self.goal: Goal | None = None
+        self.obstacle = ""
+
+    def outcome(self) -> Outcome:
+        for look, with_solver in ((self.search.glance, False), (self.search.look, True)):
+            with suppress(OutOfTime), share_of_time(0.1):
+                look()
+            if point := self.search.counterexample:
+                return self._refuted(point)
+            if methods := self._proof(with_solver):
+                return self._proved(methods)
+        if self._is_vacuous():
+            return Outcome(UNDECIDED, _NOWHERE)
+        self.search.persist()
+        if point := self.search.counterexample:
+            return self._refuted(point)
+        reason = f"Neither a proof nor a counterexample was found{self.obstacle}."
+        return Outcome(UNDECIDED, reason, difference=findings.difference(self.question))
+
+    def _proof(self, with_solver: bool) -> list[str] | None:
+        try:
+            with share_of_time(0.6 if with_solver else 0.4):
+                goal = self.goal = self.goal or translate(self.question)
+                return prove(goal.algebra, goal.left - goal.right, goal.allowed, with_solver)
+        except Unsupported as error:
+            self.obstacle = f": {error}"
+        except OutOfTime:
+            self.obstacle = " in the time allowed; see --budget"
+        except Undefined:
+            self.obstacle = ": a formula seems to be undefined everywhere"
+        return None
+
+    def _proved(self, methods: list[str]) -> Outcome:
+        """Anything follows from a contradiction, so a proof also needs a world that it is about."""
+        with suppress(OutOfTime), share_of_time(0.3):
+            self.search.find_witness()
+        if point := self.search.counterexample:
+            return self._refuted(point)
+        if self._is_vacuous():
+            return Outcome(UNDECIDED, _NOWHERE)
+        conditions = findings.conditions(self.question, self.goal) if self.goal else ()
+        return Outcome(
+            PROVED, "" if self.search.has_witness else _UNSEEN, tuple(methods), conditions
+        )
+
+    def _is_vacuous(self) -> bool:
+        with suppress(Unsupported, Undefined):
+            is_open = self.goal is not None and not self.search.has_witness
+            return is_open and self.goal is not None and is_contradictory(self.goal.algebra)
+        return False
+
+    def _refuted(self, point: Point) -> Outcome:
+        example = describe(self.question, point)
+        return Outcome(
+            REFUTED, counterexample=example, difference=findings.difference(self.question)
+        )

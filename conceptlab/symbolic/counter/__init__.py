@@ -1,0 +1,1 @@
+"""Counterexamples: small worlds of numbers, checked exactly or with rigorous bounds."""

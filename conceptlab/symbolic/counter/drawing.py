@@ -1,0 +1,86 @@
+"""Drawing small numbers for variables, within the simplest bounds that the hypotheses give."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import ceil, floor
+from random import Random
+
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.counter.world import Key
+from conceptlab.symbolic.meaning.theory import Family, Question
+from conceptlab.symbolic.tree import SIGNS, Node
+
+
+def _both_signs(text: str) -> list[Fraction]:
+    return [sign * Fraction(value) for value in text.split() for sign in (1, -1)]
+
+
+# Later levels add stranger numbers and larger sizes.
+_POOLS = [
+    [Fraction(n) for n in (0, 1, 1, 2, 2, 3, -1)],
+    _both_signs("0 1 2 3 1/2"),
+    _both_signs("0 1 2 3 5 1/2 1/3 1/4 3/4 3/2 1/10"),
+    _both_signs("0 1 2 4 10 100 1000 1/2 1/10 9/10 11/10 1/100 1/1000"),
+]
+_SIZES = [(0, 1, 1), (0, 1, 1, 2), (0, 1, 2, 3), (0, 1, 2, 3, 4, 6, 11)]
+LEVELS = len(_POOLS)
+
+
+@dataclass
+class Domain:
+    members: tuple[Fraction, ...] = ()
+    bounds: list[tuple[Fraction, frozenset[int]]] = field(default_factory=list)
+
+    def allows(self, value: Fraction) -> bool:
+        return all((value > edge) - (value < edge) in signs for edge, signs in self.bounds)
+
+    def near_bounds(self) -> list[Fraction]:
+        edges = sorted(edge for edge, _ in self.bounds)
+        between = [edges[0] + (edges[-1] - edges[0]) * Fraction(n, 4) for n in range(5) if edges]
+        return [*between, *(edge + step for edge in edges for step in (-2, -1, 1, 2))]
+
+
+class Drawer:
+    def __init__(self, question: Question, random: Random) -> None:
+        self.theory, self.random, self.level = question.theory, random, 0
+        self._domains: dict[Family, Domain] = {}
+        self._indices = {binder.name for binder in question.indices}
+        for hypothesis in question.hypotheses:
+            self._note(tree.quantifiers(hypothesis)[1])
+
+    def _note(self, relation: Node) -> None:
+        left, right = relation.args
+        for member, other, turn in ((left, right, 1), (right, left, -1)):
+            if member.op == "name" and all(arg.is_letter for arg in member.args):
+                domain = self._domains.setdefault((member.name, len(member.args)), Domain())
+                if relation.name == "in":
+                    domain.members = tree.members(other)
+                elif (edge := tree.constant(other)) is not None:
+                    domain.bounds.append((edge, frozenset(turn * s for s in SIGNS[relation.name])))
+
+    def is_discrete(self, key: Key) -> bool:
+        return self.is_whole(key) or bool(self._domain(key).members)
+
+    def is_whole(self, key: Key) -> bool:
+        is_index = key.name in self._indices and not key.subscripts
+        return is_index or self.theory.is_whole(key.name, len(key.subscripts))
+
+    def _domain(self, key: Key) -> Domain:
+        return self._domains.get((key.name, len(key.subscripts)), Domain())
+
+    def __call__(self, key: Key) -> Fraction:
+        domain = self._domain(key)
+        least = self.theory.least(key.name, len(key.subscripts))
+        if key.name in self._indices and not key.subscripts:
+            least = 1
+        pool, spare = _POOLS[self.level], domain.near_bounds()
+        if least is not None:
+            pool = [Fraction(least + n) for n in _SIZES[self.level]]
+        if self.is_whole(key):
+            pool = [value for value in pool if value.denominator == 1]
+            spare = [Fraction(rounded(x)) for x in spare for rounded in (floor, ceil)]
+            spare = [value for value in spare if least is None or value >= least]
+        allowed = [value for value in domain.members or pool if domain.allows(value)]
+        if len(set(allowed)) < 3 and not domain.members and (least is None or not allowed):
+            allowed += filter(domain.allows, spare)
+        return self.random.choice(allowed or pool)

@@ -1,0 +1,211 @@
+"""One attempt to build a world in which the hypotheses hold, and to test the claim in it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.counter import reals
+from conceptlab.symbolic.counter.drawing import Drawer
+from conceptlab.symbolic.counter.reals import Real
+from conceptlab.symbolic.counter.world import Key, Scope, World
+from conceptlab.symbolic.errors import Undefined
+from conceptlab.symbolic.meaning.theory import Question
+from conceptlab.symbolic.notation.ranges import binder_axes
+from conceptlab.symbolic.tree import OPEN, SIGNS, Node
+
+_SWEEPS, _REPAIRS, _MOST_PASSES = 4, 6, 12
+Instance = tuple[Node, Scope]
+
+
+@dataclass(frozen=True)
+class Point:
+    """A world that satisfies the hypotheses, with both sides' values at each entry."""
+
+    values: dict[Key, Real]
+    entries: list[tuple[int, ...]]
+    left: list[Real]
+    right: list[Real]
+    refutes: bool
+
+
+class Trial:
+    def __init__(self, question: Question, drawer: Drawer) -> None:
+        self.question, self.drawer = question, drawer
+        self.world = World(question.theory, drawer)
+        ranges = [
+            tree.relation(tree.name(binder.name), sign, limit)
+            for binder in question.indices
+            if binder.args[2] != OPEN
+            for sign, limit in zip((">=", "<="), binder.args[1:3], strict=True)
+        ]
+        self.hypotheses = [*ranges, *question.hypotheses]
+        self._reach = (1, 1)
+
+    def prepare(self) -> None:
+        """Choose the indices, and ask for every value that the claim needs."""
+        for binder in self.question.indices:
+            if binder.args[2] != OPEN and (scopes := list(self.world.scopes(binder, {}))):
+                chosen = self.drawer.random.choice(scopes)[binder.name]
+                self.world.drawn[Key(binder.name)] = reals.ends(chosen)[0]
+        self.sides()
+
+    def entries(self) -> Iterator[Scope]:
+        return self._scopes(self.question.entries, {})
+
+    def sides(self) -> list[list[Real]]:
+        scopes = list(self.entries())
+        return [[self.world.value(side, s) for s in scopes] for side in self.question.claim.args]
+
+    def instances(self) -> Iterator[Instance]:
+        """Each hypothesis at each index in use, which those yielded before it may add to."""
+        done: set[tuple[int, tuple[Real, ...]]] = set()
+        self._reach = (1, 1)
+        self._widen_reach()
+        for _ in range(_MOST_PASSES):
+            count = len(done)
+            for n, hypothesis in enumerate(self.hypotheses):
+                binders, relation = tree.quantifiers(hypothesis)
+                for scope in list(self._scopes(binders, {})):
+                    if (n, tuple(scope.values())) not in done:
+                        done.add((n, tuple(scope.values())))
+                        before = set(self.world.read)
+                        yield relation, scope
+                        if not (_is_recurrence(relation) and _is_open(binders)):
+                            self._widen_reach(before)
+            if len(done) == count:
+                return
+        raise Undefined
+
+    def _widen_reach(self, known: Collection[Key] = ()) -> None:
+        used = [n for key in self.world.read if key not in known for n in key.subscripts]
+        self._reach = (min(*self._reach, *used), max(*self._reach, *used))
+
+    def _scopes(self, binders: Sequence[Node], scope: Scope) -> Iterator[Scope]:
+        if not binders:
+            yield scope
+            return
+        window = self._window(binders[0]) if binders[0].args[2] == OPEN else range(0)
+        for inner in self.world.scopes(binders[0], scope, window):
+            yield from self._scopes(binders[1:], inner)
+
+    def _window(self, binder: Node) -> range:
+        """An index without a range takes each value that is in use for its families."""
+        shifted = (
+            (member.name, len(member.args), position)
+            for member in binder.find("name")
+            for position, subscript in enumerate(member.args)
+            if binder.name in subscript.free
+        )
+        wanted = binder_axes(binder) or set(shifted)
+        used = [
+            subscript
+            for key in self.world.read
+            for position, subscript in enumerate(key.subscripts)
+            if (key.name, len(key.subscripts), position) in wanted
+        ]
+        # A recurrence brings ever more members into use, so the window stops where the step does.
+        low, high = self._reach
+        return range(max(low, min([1, *used])), min(high, max([1, *used])) + 1)
+
+    def holds(self, relation: Node, scope: Scope) -> bool:
+        left, right = relation.args
+        if relation.name == "in":
+            return self.world.value(left, scope) in tree.members(right)
+        if relation.name == "=" and (key := self._defined_by(relation, scope)):
+            self.world.get(key)
+            return True
+        return reals.sign(self._gap(relation, scope)) in SIGNS[relation.name]
+
+    def _gap(self, relation: Node, scope: Scope) -> Real:
+        left, right = (self.world.value(side, scope) for side in relation.args)
+        return left - right
+
+    def _subjects(self, relation: Node, scope: Scope) -> Iterator[tuple[Key, Node]]:
+        for member, formula in (relation.args, relation.args[::-1]):
+            if member.op == "name" and not (member.is_letter and member.name in scope):
+                yield self.world.key(member, scope), formula
+
+    def _defined_by(self, relation: Node, scope: Scope) -> Key | None:
+        pairs = self._subjects(relation, scope)
+        return next((k for k, f in pairs if self.world.formulas.get(k) == (f, scope)), None)
+
+    def satisfy(self) -> None:
+        """Mend each broken hypothesis by changing one variable; the check comes afterwards."""
+        for _ in range(_SWEEPS):
+            settled: set[Key] = set()
+            broken = [not self._mend(*instance, settled) for instance in self.instances()]
+            if not any(broken):
+                return
+
+    def _mend(self, relation: Node, scope: Scope, settled: set[Key]) -> bool:
+        """Whether the hypothesis already held."""
+        world, before = self.world, self.world.read
+        world.read = {}
+        try:
+            held = self.holds(relation, scope)
+            needed = list(world.read)
+            if not held and not self._define(relation, scope):
+                self._move(relation, scope, [k for k in needed if k in world.drawn], settled)
+            settled.update(needed if relation.name == "=" else ())
+            return held
+        finally:
+            world.read = before | world.read
+
+    def _define(self, relation: Node, scope: Scope) -> bool:
+        for key, formula in self._subjects(relation, scope) if relation.name == "=" else ():
+            if key not in self.world.formulas and not self.drawer.is_discrete(key):
+                self.world.formulas[key] = (formula, scope)
+                try:
+                    self.world.get(key)
+                except Undefined:  # the formula needs the variable itself
+                    del self.world.formulas[key]
+                else:
+                    return True
+        return False
+
+    def _move(self, relation: Node, scope: Scope, keys: list[Key], settled: set[Key]) -> None:
+        drawn, random = self.world.drawn, self.drawer.random
+        keys = [key for key in keys if key not in self.world.formulas]
+        keys = sorted(
+            random.sample(keys, len(keys)), key=lambda k: (k in settled, self.drawer.is_whole(k))
+        )
+        for key in (keys * _REPAIRS)[:_REPAIRS]:
+            old = drawn[key]
+            if relation.name == "=" and not self.drawer.is_discrete(key):
+                gap = self._gap(relation, scope)  # solve as if it were linear in this variable
+                drawn[key] = old + 1
+                slope = self._gap(relation, scope) - gap
+                if isinstance(gap, Fraction) and isinstance(slope, Fraction) and slope:
+                    drawn[key] = old - gap / slope
+            else:
+                drawn[key] = self.drawer(key)
+            if self.holds(relation, scope):
+                return
+            drawn[key] = old
+
+    def check(self) -> Point | None:
+        """Evaluate everything afresh; only this decides whether the world counts."""
+        self.world.read = {}
+        left, right = self.sides()
+        if not all(self.holds(*instance) for instance in self.instances()):
+            return None
+        allowed = SIGNS[self.question.claim.name]
+        refutes = any(_is_outside(a - b, allowed) for a, b in zip(left, right, strict=True))
+        entries = [tuple(int(reals.ends(n)[0]) for n in scope.values()) for scope in self.entries()]
+        return Point(self.world.read, entries, left, right, refutes)
+
+
+def _is_recurrence(relation: Node) -> bool:
+    return any(arg.args for member in relation.find("name") for arg in member.args)
+
+
+def _is_open(binders: list[Node]) -> bool:
+    return any(binder.args[2] == OPEN for binder in binders)
+
+
+def _is_outside(gap: Real, allowed: frozenset[int]) -> bool:
+    try:
+        return reals.sign(gap) not in allowed
+    except Undefined:
+        return False

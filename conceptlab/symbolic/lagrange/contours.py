@@ -1,0 +1,100 @@
+"""The picture of a small problem: the objective's contours touching the constraints."""
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from conceptlab.show.dot import BLUE, INK, LINE, ORANGE, PALETTE
+from conceptlab.show.plot import Axes, Plot, caption, new_plot
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.lagrange.concrete import Solution
+from conceptlab.symbolic.lagrange.problem import Problem
+from conceptlab.symbolic.meaning.definitions import unmarked
+from conceptlab.symbolic.tree import Node
+from conceptlab.symbolic.views.plain import plain
+
+_POINTS = 301
+_OPERATIONS: dict[str, Any] = {
+    "add": np.add,
+    "mul": np.multiply,
+    "div": np.divide,
+    "pow": np.power,
+    "neg": np.negative,
+    "max": np.maximum,
+    "min": np.minimum,
+    **{name: getattr(np, name) for name in ("exp", "log", "abs", "sign", "sin", "cos")},
+}
+_COLOURS = (ORANGE, *PALETTE[2:])
+
+
+def plot(problem: Problem, solution: Solution) -> Plot:
+    """For one or two variables."""
+    members = [variable.member for variable in problem.variables]
+    points = np.array([[float(x) for x in p.variables.values()] for p in solution.points])
+    low, high = np.minimum(points.min(0), 0), np.maximum(points.max(0), 0)
+    centre, reach = (low + high) / 2, max(float((high - low).max()), 1.0)
+    grids = np.meshgrid(*(np.linspace(c - reach, c + reach, _POINTS) for c in centre))
+    objective, *gaps = (
+        _on_grid(problem, node, dict(zip(members, grids, strict=True)))
+        for node in (problem.objective, *(constraint.gap for constraint in problem.constraints))
+    )
+    feasible = np.ones_like(objective, bool)
+    for constraint, gap in zip(problem.constraints, gaps, strict=True):
+        feasible &= constraint.is_equation | (gap >= 0)
+    labels = [*map(plain, members), "objective"][:2]
+    value = float(solution.points[0].value)
+    with new_plot(f"{problem.sense} {plain(problem.objective)}", *labels) as axes:
+        if len(members) == 1:
+            axes.plot(grids[0], objective, color=LINE)
+            axes.plot(grids[0], np.where(feasible, objective, np.nan), color=BLUE, label="feasible")
+            points = np.column_stack([points, np.full(len(points), value)])
+        else:
+            _contours(axes, grids, objective, value, feasible)
+            for n, (constraint, gap) in enumerate(zip(problem.constraints, gaps, strict=True)):
+                _level(axes, grids, gap, 0, _COLOURS[n % len(_COLOURS)], plain(constraint.relation))
+        label = "optimum" if solution.is_optimal else "best KKT point"
+        axes.plot(*points.T, "o", color=INK, label=label)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        return axes.figure
+
+
+def _contours(axes: Axes, grids: Any, objective: Any, value: float, feasible: Any) -> None:
+    axes.set_aspect("equal")
+    if not feasible.all():
+        axes.contourf(*grids, (~feasible).astype(float), [0.5, 1.5], colors=[LINE], alpha=0.25)
+        axes.fill([], [], color=LINE, alpha=0.25, label="infeasible")
+    if np.isfinite(objective).any():
+        levels = np.unique(np.nanquantile(objective, np.linspace(0.03, 0.9, 8)))
+        axes.contour(*grids, objective, levels, colors=[LINE], linewidths=0.7, linestyles="solid")
+    _level(axes, grids, objective, value, BLUE, f"objective = {value:.6g}")
+
+
+def _level(axes: Axes, grids: Any, heights: Any, level: float, colour: str, label: str) -> None:
+    if (heights < level).any() and (heights > level).any():
+        axes.contour(*grids, heights, [level], colors=[colour], linewidths=2, linestyles="solid")
+        axes.plot([], [], color=colour, linewidth=2, label=caption(label))
+
+
+def _on_grid(problem: Problem, node: Node, values: dict[Node, Any]) -> Any:
+    def evaluate(part: Node) -> Any:
+        if part.op in ("number", "name"):
+            return values[part] if part.op == "name" else np.float64(part.value)
+        if part.op in ("sum", "prod"):
+            low, high = (int(evaluate(limit)) for limit in part.args[1:3])
+            at = ({part.name: tree.number(n)} for n in range(low, high + 1))
+            kept = (i for i in at if evaluate(tree.substitute(part.args[3], i)))
+            terms = (evaluate(tree.substitute(part.args[0], i)) for i in kept)
+            return reduce(
+                np.add if part.op == "sum" else np.multiply, terms, float(part.op == "prod")
+            )
+        args = [evaluate(arg) for arg in part.args]
+        if part.op == "indicator":
+            return np.float64(np.sign(args[0] - args[1]) in tree.SIGNS[part.name])
+        operation = _OPERATIONS[part.op]
+        return reduce(operation, args) if len(args) > 1 else operation(*args)
+
+    lowered = unmarked(problem.theory.components.entry(problem.theory.expand(node)))
+    with np.errstate(all="ignore"):
+        heights = evaluate(lowered) + 0 * next(iter(values.values()))
+    return np.where(np.isfinite(heights), heights, np.nan)

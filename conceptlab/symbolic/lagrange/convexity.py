@@ -1,0 +1,76 @@
+"""Whether a problem is convex: by the second derivative along any direction, put to the prover."""
+
+from dataclasses import dataclass, replace
+
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.algebra.knowledge import ANY, NONZERO, Known
+from conceptlab.symbolic.checker import PROVED, REFUTED, decide
+from conceptlab.symbolic.lagrange.problem import Problem
+from conceptlab.symbolic.lagrange.workspace import Row, Workspace
+from conceptlab.symbolic.limits import seconds_left
+from conceptlab.symbolic.tree import ZERO, Node
+from conceptlab.symbolic.views.plain import plain
+
+_MOST_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Convexity:
+    """`is_convex` is None if it could not be told."""
+
+    is_convex: bool | None
+    reason: str
+    is_affine: bool = False  # of all the constraints
+
+
+def convexity(space: Workspace, variables: list[Row]) -> Convexity:
+    problem = space.problem
+    shape = "convex" if problem.sense == "minimize" else "concave"
+    tests = [(problem.objective, ">=" if shape == "convex" else "<=", f"the objective is {shape}")]
+    is_affine = True
+    for constraint in problem.constraints:
+        gap = constraint.multiplier.for_all(constraint.gap)
+        if _verdict(problem, gap, "=", share=0.05) != PROVED:
+            is_affine = False
+            sign, kind = ("=", "affine") if constraint.is_equation else ("<=", "convex")
+            tests.append((gap, sign, f"the constraint {plain(constraint.relation)} is {kind}"))
+    verdicts = {claim: _verdict(problem, node, sign) for node, sign, claim in tests}
+    for claim in (claim for claim, verdict in verdicts.items() if verdict == REFUTED):
+        some = "" if problem.is_concrete else " for all the data that the assumptions allow"
+        return Convexity(False, f"It is not true{some} that {claim}.", is_affine)
+    doubts = [claim for claim, verdict in verdicts.items() if verdict != PROVED]
+    domain = [*space.domain, *(k for k in space.algebra.known if k.signs in ({1}, {-1}))]
+    if not all(_is_convex_domain(space, variables, item) for item in domain):
+        doubts.append("the set on which the problem is defined is convex")
+    if doubts:
+        return Convexity(None, f"It could not be told whether {doubts[0]}.", is_affine)
+    others = "affine" if is_affine else "convex, with any equations affine"
+    rest = f" and the constraints are {others}" if problem.constraints else ""
+    return Convexity(True, f"The objective is {shape}{rest}.", is_affine)
+
+
+def _verdict(problem: Problem, function: Node, sign: str, share: float = 0.2) -> str:
+    """Compare with 0 the second derivative of f(v + t dv) by t, at t = 0."""
+    document, step = problem.theory.document, Node("defined", (ZERO,), tree.fresh_name())
+
+    def moved(node: Node) -> Node:
+        if not any(variable.matches(node) for variable in problem.variables):
+            return node
+        direction = replace(node, name=f"{node.name}#direction")
+        if document.rank(node.name):
+            document.declare(
+                direction.name, "vector" if document.rank(node.name) == 1 else "matrix"
+            )
+        return tree.add(node, tree.mul(step, direction))
+
+    binders, body = tree.quantifiers(problem.written_out(function))
+    curvature = tree.call("diff", tree.call("diff", tree.rewrite(body, moved), step), step)
+    question = problem.theory.question(tree.rebind(binders, tree.relation(curvature, sign, ZERO)))
+    return decide(question, min(_MOST_SECONDS, share * seconds_left())).verdict
+
+
+def _is_convex_domain(space: Workspace, variables: list[Row], condition: Known) -> bool:
+    if not any(space.occurs(row, condition.poly) for row in variables):
+        return True
+    parts = space.by_degree(condition.poly, variables)
+    return condition.signs not in (ANY, NONZERO) and parts is not None and max(parts) <= 1

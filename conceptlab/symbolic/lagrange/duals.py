@@ -1,0 +1,130 @@
+"""The dual problem, with the multipliers that it can do without taken out."""
+
+from dataclasses import dataclass, field, replace
+
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.algebra.factors import content
+from conceptlab.symbolic.algebra.knowledge import NONNEGATIVE, NONPOSITIVE
+from conceptlab.symbolic.algebra.terms import ZERO, Poly
+from conceptlab.symbolic.lagrange.elimination import Elimination
+from conceptlab.symbolic.lagrange.problem import Constraint
+from conceptlab.symbolic.lagrange.workspace import Row, Workspace
+from conceptlab.symbolic.tree import Node, relation
+
+
+@dataclass
+class Dual:
+    space: Workspace
+    objective: Poly
+    solutions: list[Row]
+    equations: list[Row]
+    multipliers: dict[Constraint, Row]
+    slack: list[tuple[Row, Row]] = field(
+        default_factory=list
+    )  # an equation, and mu's value from it
+    idle: list[tuple[Row, Node]] = field(default_factory=list)  # mu = 0, and the objective before
+
+    @classmethod
+    def of(cls, elimination: Elimination) -> "Dual":
+        space = elimination.space
+        own = {c: space.row(c.multiplier, c.multiplier.member) for c in space.problem.constraints}
+        solutions, equations = list(elimination.solutions), list(elimination.constraints)
+        dual = cls(space, elimination.value(), solutions, equations, own)
+        for constraint in reversed([c for c in own if not c.is_equation]):
+            if len(dual.multipliers) > 1 and (
+                dual._is_slack(constraint) or dual._is_idle(constraint)
+            ):
+                del dual.multipliers[constraint]
+        return dual
+
+    def _is_slack(self, constraint: Constraint) -> bool:
+        """With mu >= 0 in no other constraint, C - alpha - mu = 0 only says that alpha <= C."""
+        space, own = self.space, self.multipliers[constraint]
+        others = [*self.equations, *(value for _, value in self.slack)]
+        rows = [row for row in others if space.occurs(own, row.poly)]
+        names = space.problem.written_out(constraint.relation).names
+        is_bound = len({v.member.name for v in space.problem.variables} & names) == 1
+        if len(rows) != 1 or rows[0] not in self.equations or not is_bound:
+            return False
+        (row,) = rows
+        if [index.args for index in own.indices] != [index.args for index in row.indices]:
+            return False
+        at = {index: other.poly for index, other in zip(own.indices, row.indices, strict=True)}
+        atom = space.algebra.rename(own.atom.poly, at).atoms[0]
+        parts = row.poly.split(atom)
+        if not parts or not parts[0].constant or space.occurs(own, parts[1]):
+            return False
+        value = Row(row.variable, atom, parts[1].scaled(-1 / parts[0].constant))
+        self.equations.remove(row)
+        self.slack.append((row, value))
+        self._put(value)
+        return True
+
+    def _is_idle(self, constraint: Constraint) -> bool:
+        """A multiplier that is free to fall, and that can only worsen the objective, is 0."""
+        space, own = self.space, self.multipliers[constraint]
+        others = [*self.equations, *(value for _, value in self.slack)]
+        if any(space.occurs(own, row.poly) for row in others) or not space.occurs(
+            own, self.objective
+        ):
+            return False
+        signs = [row.known(NONNEGATIVE) for c, row in self.multipliers.items() if not c.is_equation]
+        before = space.readback().formula(self.objective)
+        slope = space.row(own.variable, tree.call("diff", before, own.variable.member)).poly
+        harmful = NONPOSITIVE if space.problem.sense == "minimize" else NONNEGATIVE
+        if not space.algebra.assuming(*signs).sign(slope) <= harmful:
+            return False
+        self.idle.append((own, before))
+        self._put(replace(own, poly=ZERO))
+        return True
+
+    def _put(self, value: Row) -> None:
+        self.objective = self.space.put(self.objective, value)
+        self.solutions = [
+            replace(row, poly=self.space.put(row.poly, value)) for row in self.solutions
+        ]
+
+    def comparison(self, row: Row, sign: str) -> Node:
+        """`poly >= 0` or `poly = 0`, with the multipliers on the left and the rest on the right."""
+        space, poly = self.space, row.poly
+        names = {c.multiplier.member.name for c in space.problem.constraints}
+        left = poly.select(lambda monomial: Poly({monomial: 1}).names & names)
+        scale = 1 / abs(content(left)) if left else 1
+        values = list(left.terms.values())
+        if 2 * sum(c < 0 for c in values) > len(values):
+            scale, sign = -scale, {">=": "<="}.get(sign, sign)
+        sides = (space.by_name(row, side.scaled(scale)) for side in (left, left - poly))
+        return row.variable.for_all(relation(next(sides), sign, next(sides)))
+
+    def constraints(self) -> list[Node]:
+        equations = [self.comparison(row, "=") for row in self.equations]
+        bounds = [self.bound(row, value) for row, value in self.slack[::-1]]
+        signs = [
+            sign_of(constraint) for constraint in self.multipliers if not constraint.is_equation
+        ]
+        return [*equations, *signs, *bounds]
+
+    def bound(self, equation: Row, value: Row) -> Node:
+        return self.comparison(replace(equation, poly=value.poly), ">=")
+
+
+def sign_of(constraint: Constraint) -> Node:
+    multiplier = constraint.multiplier
+    return multiplier.for_all(relation(multiplier.member, ">=", tree.ZERO))
+
+
+def boxed(constraints: list[Node]) -> list[Node]:
+    """Join alpha >= 0 and alpha <= C into 0 <= alpha <= C, for showing."""
+    shown = list(constraints)
+    for lower in constraints:
+        binders, body = tree.quantifiers(lower)
+        for upper in shown if body.name == ">=" and body.args[1] == tree.ZERO else ():
+            others, bound = tree.quantifiers(upper)
+            is_same = [(b.name, b.args[1:]) for b in binders] == [
+                (b.name, b.args[1:]) for b in others
+            ]
+            if is_same and bound.name == "<=" and bound.args[0] == body.args[0]:
+                shown[shown.index(lower)] = tree.rebind(binders, relation(tree.ZERO, "<=", bound))
+                shown.remove(upper)
+                break
+    return shown

@@ -1,0 +1,132 @@
+"""The procedure itself: Lagrangian, stationarity, elimination, dual (Li Hang, appendix C)."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from conceptlab.core.errors import BudgetError, LimitError
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.errors import NotationError, Undefined, Unsupported
+from conceptlab.symbolic.expressions import Expression, as_document
+from conceptlab.symbolic.lagrange import chain, concrete
+from conceptlab.symbolic.lagrange.convexity import convexity
+from conceptlab.symbolic.lagrange.derivation import Derivation, DualProblem
+from conceptlab.symbolic.lagrange.duals import Dual, sign_of
+from conceptlab.symbolic.lagrange.elimination import Elimination
+from conceptlab.symbolic.lagrange.kernels import kernel_name, with_kernel
+from conceptlab.symbolic.lagrange.problem import Problem, read_problem, taken_names
+from conceptlab.symbolic.lagrange.smoothing import smoothed
+from conceptlab.symbolic.lagrange.workspace import Workspace
+from conceptlab.symbolic.limits import PROBLEM_SECONDS, OutOfTime, preparing, time_limit
+from conceptlab.symbolic.meaning.theory import Theory
+from conceptlab.symbolic.tree import ZERO, Node, relation
+from conceptlab.symbolic.verification import verify
+
+
+def dual(problem: Any, *, kernel: bool = False, budget: float = PROBLEM_SECONDS) -> Derivation:
+    """Derive the KKT conditions and the dual of a problem: text, a path or an example's name.
+
+    >>> dual("svm-soft-margin").constraints
+    (sum(alpha[i]*y[i], i=1..N) = 0, alpha[i] >= 0 for i=1..N, alpha[i] <= C for i=1..N)
+    """
+    with preparing():
+        primal = read_problem(Theory(as_document(problem)))
+    try:
+        with time_limit(budget):
+            return _derive(primal, kernel)
+    except OutOfTime:
+        message = f"The derivation did not finish in {budget:g} s. Allow more with --budget."
+        raise BudgetError(message) from None
+    except Undefined:
+        raise NotationError("The problem is undefined: it divides by zero, say.") from None
+    except (Unsupported, RecursionError) as error:
+        raise LimitError(f"The problem is beyond this procedure: {error}. Simplify it.") from None
+
+
+def _derive(primal: Problem, kernel: bool) -> Derivation:
+    problem, theorems = smoothed(primal)
+    elimination = _eliminate(problem)
+    space, problem = elimination.space, elimination.space.problem
+    found = None
+    with suppress(Undefined):
+        found = None if elimination.unsolved else Dual.of(elimination)
+    shape = convexity(space, elimination.gradients)
+    name = tree.name(tree.unused(("L", "Lambda"), taken_names(problem)))
+    if concrete.is_small(problem) and not (found and shape.is_convex):
+        # Half an elimination would only hide the cases that the exact solution goes through.
+        found, elimination = None, Elimination(space, elimination.gradients)
+    solutions = found.solutions if found else elimination.solutions
+    gradients = [(row.variable, space.formula(row)) for row in elimination.gradients]
+    claim = chain.claim(elimination, found, name)
+    return Derivation(
+        primal=primal,
+        problem=problem,
+        theorems=tuple(theorems),
+        name=name,
+        gradients=tuple(gradients),
+        kkt=_kkt(problem, [v.for_all(relation(gradient, "=", ZERO)) for v, gradient in gradients]),
+        solved=tuple(chain.solved(space, row) for row in solutions),
+        conditions=tuple(dict.fromkeys(elimination.conditions)),
+        dual=_dual_problem(found, kernel) if found else None,
+        convexity=shape,
+        solution=concrete.solve(problem, bool(shape.is_convex))
+        if concrete.is_small(problem)
+        else None,
+        claim=claim,
+        check=verify(claim),
+    )
+
+
+def _eliminate(problem: Problem) -> Elimination:
+    """An equation's multipliers take the sign that gives w = +sum(...), as in the books."""
+    space = Workspace(problem)
+    gradients = [space.gradient(variable) for variable in problem.variables]
+    vector = next((row for row in gradients if problem.theory.document.rank(row.atom.name)), None)
+    constraints = []
+    for constraint in problem.constraints:
+        name = constraint.multiplier.member.name
+        weights = [
+            c for m, c in (vector.poly if vector else ()) if any(name in a.poly.names for a, _ in m)
+        ]
+        is_plus = weights and all((c > 0) == (problem.sense == "minimize") for c in weights)
+        wanted = bool(constraint.is_equation and constraint.multiplier.binders and is_plus)
+        constraints.append(replace(constraint, is_turned=wanted))
+    if tuple(constraints) != problem.constraints:
+        space = Workspace(replace(problem, constraints=tuple(constraints)))
+        gradients = [space.gradient(variable) for variable in problem.variables]
+    return Elimination(space, gradients).run()
+
+
+def _kkt(problem: Problem, stationarity: list[Node]) -> dict[str, tuple[Expression, ...]]:
+    signed = [constraint for constraint in problem.constraints if not constraint.is_equation]
+    groups = {
+        "stationarity": stationarity,
+        "primal feasibility": [c.multiplier.for_all(c.relation) for c in problem.constraints],
+        "dual feasibility": list(map(sign_of, signed)),
+        "complementary slackness": [
+            c.multiplier.for_all(relation(problem.times_multiplier(c), "=", ZERO)) for c in signed
+        ],
+    }
+    return {
+        title: tuple(Expression(node, problem.theory) for node in nodes)
+        for title, nodes in groups.items()
+    }
+
+
+def _dual_problem(found: Dual, kernel: bool) -> DualProblem:
+    problem = found.space.problem
+    formulas = [found.space.readback().formula(found.objective), *found.constraints()]
+    notes = [
+        f"{value.atom.name} >= 0 is in one equation only, which becomes an inequality without it."
+        for _, value in reversed(found.slack)
+    ]
+    notes += [f"{row.atom.name} = 0, as it can only worsen the objective." for row, _ in found.idle]
+    if kernel:
+        name = kernel_name(problem)
+        formulas = [with_kernel(problem, formula, name) for formula in formulas]
+        notes.append(
+            f"{name} replaces the inner product, which is valid if it is symmetric and positive "
+            "semidefinite (Mercer's theorem)."
+        )
+    multipliers = tuple(constraint.multiplier for constraint in found.multipliers)
+    return DualProblem(formulas[0], multipliers, tuple(formulas[1:]), tuple(notes))

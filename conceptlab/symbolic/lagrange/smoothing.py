@@ -1,0 +1,135 @@
+"""Equivalent problems that have derivatives: slack variables for max and abs, and r for R^2."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.checker import PROVED, decide
+from conceptlab.symbolic.errors import NotationError
+from conceptlab.symbolic.lagrange.problem import Problem, Variable, taken_names, with_constraint
+from conceptlab.symbolic.limits import seconds_left
+from conceptlab.symbolic.tree import TWO, ZERO, Node, relation
+from conceptlab.symbolic.views.plain import plain
+
+_CORNERS = ("max", "min", "abs", "norm1", "sign", "indicator")
+Rewritten = tuple[Problem, list[str]]
+
+
+def smoothed(problem: Problem) -> Rewritten:
+    """The problem to work on, and the theorem behind each change made to it."""
+    theorems: list[str] = []
+    for change in (_two_sided, _with_slacks, _without_squares):
+        problem, cited = change(problem)
+        theorems += cited
+    parts = (problem.objective, *(constraint.relation for constraint in problem.constraints))
+    for corner in (node for part in parts for node in problem.written_out(part).find(*_CORNERS)):
+        if problem.has_variable(corner):
+            raise _no_derivative(corner)
+    return problem, theorems
+
+
+def _no_derivative(corner: Node) -> NotationError:
+    return NotationError(
+        f"`{plain(corner)}` has no derivative at some points, and a slack variable is not known to "
+        "be equivalent. Assume that its weight is positive, or restate it with constraints.",
+        corner.at,
+    )
+
+
+def _stated(node: Node, binders: tuple[Node, ...], *multiplier: Node) -> Node:
+    return tree.rebind(binders, tree.call("constraint", node, *multiplier))
+
+
+def _two_sided(problem: Problem) -> Rewritten:
+    """|a| <= b says that a <= b and -a <= b."""
+    done, theorems = replace(problem, constraints=()), []
+    for constraint in problem.constraints:
+        sign, multiplier = constraint.relation.name, constraint.multiplier
+        small, large = constraint.relation.args[:: -1 if sign == ">=" else 1]
+        if sign != "=" and small.op == "abs" and problem.has_variable(small):
+            upper = replace(constraint, relation=relation(small.args[0], "<=", large))
+            done = replace(done, constraints=(*done.constraints, upper))
+            name = tree.unused([f"{multiplier.member.name}_hat"], taken_names(problem))
+            lower = relation(tree.minus(ZERO, small.args[0]), "<=", large)
+            other = replace(multiplier.member, name=name)
+            done = with_constraint(done, _stated(lower, multiplier.binders, other))
+            theorems.append("|a| <= b is equivalent to the two constraints a <= b and -a <= b.")
+        else:
+            done = replace(done, constraints=(*done.constraints, constraint))
+    return done, theorems[:1]
+
+
+def _corners(node: Node, binders: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    if node.op in ("max", "min", "abs"):
+        yield node, tuple(replace(b, op="forall") for b in binders if b.name in node.free)
+        return
+    for arg in node.args:
+        yield from _corners(arg, (*binders, node) if node.op == "sum" else binders)
+
+
+def _with_slacks(problem: Problem) -> Rewritten:
+    """The epigraph form: max(a, b) becomes a variable that is at least a and at least b."""
+    theorems, written = [], problem.written_out(problem.objective)
+    for corner, binders in dict(_corners(written)).items():
+        if not problem.has_variable(corner):
+            continue
+        name = tree.unused(("xi", "zeta", "t", "s"), taken_names(problem))
+        slack = Variable(tree.name(name, *(tree.name(b.name) for b in binders)), binders)
+        written = tree.swap(written, corner, slack.member)
+        problem = replace(problem, objective=written, variables=(*problem.variables, slack))
+        bounds = (corner.args[0], tree.neg(corner.args[0])) if corner.op == "abs" else corner.args
+        sign = "<=" if corner.op == "min" else ">="
+        for bound in sorted(bounds, key=lambda node: not node.names):
+            problem = with_constraint(
+                problem, _stated(relation(slack.member, sign, bound), binders)
+            )
+        if not _is_pushed_tight(problem, slack, corner):
+            raise _no_derivative(corner)
+        theorems.append(
+            f"{plain(slack.member)} stands for {plain(corner)}. The problems are equivalent, as "
+            f"the objective never gains by leaving {name} slack (the epigraph form)."
+        )
+    return problem, theorems
+
+
+def _is_pushed_tight(problem: Problem, slack: Variable, corner: Node) -> bool:
+    is_rising = (problem.sense == "minimize") == (corner.op != "min")
+    slope = tree.call("diff", problem.objective, slack.member)
+    question = problem.theory.question(
+        slack.for_all(relation(slope, ">=" if is_rising else "<=", ZERO))
+    )
+    if corner.op == "abs" or (corner.op == "max" and ZERO in corner.args):
+        known = slack.for_all(relation(slack.member, ">=", ZERO))
+        question = replace(question, hypotheses=(*question.hypotheses, known))
+    return decide(question, seconds_left() / 4).verdict == PROVED
+
+
+def _without_squares(problem: Problem) -> Rewritten:
+    """A radius that occurs only squared is better seen as its square, in which all is linear."""
+    theorems = []
+    for variable in () if problem.is_concrete else problem.variables:
+        square, name = tree.call("pow", variable.member, TWO), variable.member.name
+        new = tree.name(tree.unused("rst", taken_names(problem)))
+        parts = [problem.objective, *(constraint.relation for constraint in problem.constraints)]
+        changed = [tree.swap(part, square, new) for part in parts]
+        is_radius = new.name in changed[0].names and any(new.name in c.names for c in changed[1:])
+        if (
+            variable.member.args
+            or not is_radius
+            or any(name in problem.written_out(c).names for c in changed)
+        ):
+            continue
+        problem = replace(
+            problem,
+            objective=changed[0],
+            variables=tuple(Variable(new) if v == variable else v for v in problem.variables),
+            constraints=tuple(
+                replace(c, relation=r)
+                for c, r in zip(problem.constraints, changed[1:], strict=True)
+            ),
+        )
+        theorems.append(
+            f"{new.name} stands for {name}^2, as {name} occurs in no other way. The problems are "
+            f"equivalent if the optimal {new.name} is not negative."
+        )
+    return problem, theorems

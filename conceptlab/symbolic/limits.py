@@ -1,0 +1,78 @@
+"""The sizes that are refused, and a time limit that holds in any thread on any system."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from math import inf
+from time import monotonic
+
+from conceptlab.core.budget import Deadline
+from conceptlab.core.errors import LimitError
+
+STEP_SECONDS = 5.0
+PROBLEM_SECONDS = 20.0
+MOST_CHARACTERS = 100_000
+MOST_STEPS = 200
+MOST_NESTING = 40
+MOST_DEPTH = 120
+MOST_NODES = 20_000
+MOST_DIGITS = 100
+LARGEST_EXPONENT = 100
+MOST_TERMS = 5_000
+MOST_BITS = 12_000
+_READING_SECONDS = 5.0
+
+_end: ContextVar[float] = ContextVar("end", default=inf)
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that no library's `except Exception` can swallow it."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Make `check_time` raise after some seconds, or when an enclosing limit ends."""
+    token = _end.set(min(_end.get(), monotonic() + Deadline(seconds).seconds))
+    try:
+        yield
+    finally:
+        _end.reset(token)
+
+
+def share_of_time(part: float) -> AbstractContextManager[None]:
+    return time_limit(part * seconds_left())
+
+
+def check_time(*_: object) -> None:
+    if monotonic() > _end.get():
+        raise OutOfTime
+
+
+def seconds_left() -> float:
+    return max(_end.get() - monotonic(), 1e-3)
+
+
+@contextmanager
+def watching_time() -> Iterator[None]:
+    """Check the time at every call, for sympy's code, which never checks it."""
+    if sys.getprofile() is not None:  # a profiler, or an enclosing watch, holds the hook
+        yield
+        return
+    sys.setprofile(check_time)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
+
+
+@contextmanager
+def preparing() -> Iterator[None]:
+    """Reading and writing out a text has a time limit of its own."""
+    try:
+        with time_limit(_READING_SECONDS):
+            yield
+    except OutOfTime:
+        raise LimitError("The formulas are too large to write out. Split them up.") from None
+    except RecursionError:
+        raise LimitError("The formulas are nested too deeply. Split them into steps.") from None

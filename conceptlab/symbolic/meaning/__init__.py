@@ -1,0 +1,1 @@
+"""From a document to questions about scalars: no definitions, vectors or derivatives are left."""

@@ -1,0 +1,146 @@
+"""The rules of differentiation, on scalar trees.
+
+They simplify nothing, so a derivative is defined just where each rule that it uses applies: not
+at the corner of abs, max or min, nor at the jump of sign or an indicator.
+"""
+
+from dataclasses import replace
+
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.errors import NotationError
+from conceptlab.symbolic.tree import ONE, TWO, ZERO, Node, add, call, div, minus, mul, neg
+
+
+def derivative(node: Node, variable: Node) -> Node:
+    """Differentiate by a name or one member of a family; no index in `node` may capture it."""
+    if variable.name not in node.names:
+        return ZERO
+    args = node.args
+
+    def d(part: Node) -> Node:
+        return derivative(part, variable)
+
+    match node.op:
+        case "name" | "defined" if _is_same_family(node, variable):
+            return mul(*map(kronecker, subscripts(node), subscripts(variable)))
+        case "name":
+            return ZERO
+        case "defined":
+            return d(args[0])
+        case "where":
+            return d(args[0])
+        case "add":
+            return add(*map(d, args))
+        case "neg":
+            return neg(d(args[0]))
+        case "mul":
+            return add(*(mul(*args[:n], d(arg), *args[n + 1 :]) for n, arg in enumerate(args)))
+        case "div":
+            top, bottom = args
+            return minus(div(d(top), bottom), div(mul(top, d(bottom)), call("pow", bottom, TWO)))
+        case "pow":
+            base, power = args
+            value = tree.constant(power)
+            lower = minus(power, ONE) if value is None else tree.number(value - 1)
+            by_base = ZERO if value == 0 else mul(power, call("pow", base, lower), d(base))
+            return add(by_base, mul(node, call("log", base), d(power)))
+        case "exp":
+            return mul(node, d(args[0]))
+        case "log":
+            return _logarithmic(args[0], variable)
+        case "sin":
+            return mul(call("cos", *args), d(args[0]))
+        case "cos":
+            return neg(mul(call("sin", *args), d(args[0])))
+        case "abs":
+            return div(mul(args[0], d(args[0])), node)
+        case "max" | "min":
+            return d(through_abs(node))
+        case "sign" | "indicator":
+            edge = args[0] if node.op == "sign" else minus(*args)
+            return ZERO if d(edge) == ZERO else call("where", ZERO, call("div", ONE, edge))
+        case "sum":
+            return ZERO if (body := d(args[0])) == ZERO else replace(node, args=(body, *args[1:]))
+        case "prod":
+            return _of_product(node, d(args[0]))
+        case "apply":
+            return add(*(_partial(node, n, d(arg)) for n, arg in enumerate(args[1:])))
+        case "array":
+            return d(args[0])
+    return _of_matrix_function(node, variable)
+
+
+def subscripts(member: Node) -> tuple[Node, ...]:
+    return member.args[member.op == "defined" :]
+
+
+def kronecker(left: Node, right: Node) -> Node:
+    if left.op == right.op == "number" or left == right:
+        return ONE if left == right else ZERO
+    return tree.relation(left, "=", right, "indicator")
+
+
+def through_abs(node: Node) -> Node:
+    """max(a, b) = (a + b + |a - b|)/2, and min with a minus."""
+    gap = call("abs", minus(*node.args))
+    return call("div", add(*node.args, gap if node.op == "max" else neg(gap)), TWO)
+
+
+def _is_same_family(node: Node, variable: Node) -> bool:
+    return (node.op, node.name, len(node.args)) == (variable.op, variable.name, len(variable.args))
+
+
+def _logarithmic(node: Node, variable: Node) -> Node:
+    """The derivative of log|node|, taking products apart first."""
+    if variable.name not in node.names:
+        return ZERO
+    if node.op == "defined" and not _is_same_family(node, variable):
+        return _logarithmic(node.args[0], variable)
+    if node.op == "mul":
+        return add(*(_logarithmic(factor, variable) for factor in node.args))
+    if node.op == "prod":
+        return replace(node, op="sum", args=(_logarithmic(node.args[0], variable), *node.args[1:]))
+    if node.op == "pow" and variable.name not in node.args[1].names and node.args[1] != ZERO:
+        return mul(node.args[1], _logarithmic(node.args[0], variable))
+    return div(derivative(node, variable), node)
+
+
+def _of_product(node: Node, changed: Node) -> Node:
+    body, low, high, condition = node.args
+    if changed == ZERO:
+        return ZERO
+    other = tree.name(tree.fresh_name())
+    body, kept = (tree.substitute(part, {node.name: other}) for part in (body, condition))
+    differs = tree.relation(other, "!=", tree.name(node.name), "indicator")
+    others = Node("prod", (body, low, high, mul(kept, differs)), other.name)
+    return replace(node, op="sum", args=(mul(changed, others), low, high, condition))
+
+
+def orders(application: Node) -> list[int]:
+    """How often a declared function has been differentiated by each argument."""
+    return [int(n) for n in application.name.split()] or [0] * (len(application.args) - 1)
+
+
+def _partial(node: Node, position: int, inner: Node) -> Node:
+    if inner != ZERO and node.args[position + 1].op == "array":
+        raise NotationError(
+            f"{node.args[0].name} can be differentiated by a scalar argument only. Define it with "
+            "`let`.",
+            node.args[0].at,
+        )
+    raised = (order + (n == position) for n, order in enumerate(orders(node)))
+    return mul(replace(node, name=" ".join(map(str, raised))), inner)
+
+
+def _of_matrix_function(node: Node, variable: Node) -> Node:
+    """d(inv M) = -inv(M) dM inv(M), and d(det M) = det(M) trace(inv(M) dM)."""
+    matrix = node.args[0]
+    row, size = matrix.args[0], matrix.args[2]
+    k, m = tree.name(tree.fresh_name()), tree.name(tree.fresh_name())
+    change = tree.substitute(derivative(row.args[0], variable), {matrix.name: k, row.name: m})
+    if node.op == "det":
+        term = mul(node, call("inverse", matrix, m, k), change)
+    else:
+        before, after = (node.args[1], k), (m, node.args[2])
+        term = neg(mul(call("inverse", matrix, *before), change, call("inverse", matrix, *after)))
+    return tree.bind("sum", k.name, tree.bind("sum", m.name, term, size), size)

@@ -1,0 +1,250 @@
+"""What a document assumes, and each of its steps as a self-contained question about scalars."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from conceptlab.core.errors import LimitError
+from conceptlab.core.phrases import listed
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.errors import NotationError
+from conceptlab.symbolic.limits import LARGEST_EXPONENT
+from conceptlab.symbolic.meaning.calculus import kronecker, subscripts
+from conceptlab.symbolic.meaning.components import Components, entrywise, new_index
+from conceptlab.symbolic.meaning.definitions import Definitions, unmarked
+from conceptlab.symbolic.meaning.shapes import Shapes
+from conceptlab.symbolic.notation.document import Document, Statement
+from conceptlab.symbolic.notation.ranges import axes, binder_axes, ranges_over, subscript_letters
+from conceptlab.symbolic.tree import ONE, OPEN, ZERO, Node, relation
+
+Family = tuple[str, int]  # a name and its number of subscripts
+
+
+@dataclass(frozen=True)
+class Question:
+    """Does `claim` hold at every entry and every value of the indices, given the hypotheses?"""
+
+    theory: "Theory"
+    claim: Node
+    indices: tuple[Node, ...]  # binders, which the hypotheses may also speak of
+    entries: tuple[Node, ...]
+    hypotheses: tuple[Node, ...]
+    conventions: tuple[Node, ...] = ()  # those hypotheses that the notation adds for this step
+    is_row: bool = False
+
+
+class Theory:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.expand = Definitions(document).expand
+        self.shapes = Shapes(document)
+        self.sources = _sources(document)
+        chances = 1 + max((max(sources) for sources in self.sources.values()), default=-1)
+        outcome = tuple(new_index() for _ in range(chances))
+        self.components = Components(document, self.shapes, self.sources, outcome)
+        self.fixed = [self.expand(statement.node) for statement in document.of("index")]
+        self._written_out = [self.expand(part) for part in _formulas(document)]
+        for node in self._written_out:
+            self.shapes.of(node)
+        self.sizes = _sizes([*self._written_out, *self.fixed]) | {
+            (size, 0): 1 for size in self.shapes.named if not size.isdigit()
+        }
+        for node in self._written_out:
+            self._check(node)
+
+    def is_whole(self, name: str, arity: int) -> bool:
+        return self.least(name, arity) is not None or self.document.is_(name, "integer")
+
+    def least(self, name: str, arity: int) -> int | None:
+        """The least value of a size, a dimension or a number of outcomes; None for other names."""
+        return 1 if name.endswith(")") else self.sizes.get((name, arity))
+
+    def question(self, step: Node, cites: Sequence[str] = ()) -> Question:
+        binders, claim = tree.quantifiers(self.expand(step))
+        stated = [
+            self.expand(s.node) for s in (*self.document.of("assume"), *self._cited(step, cites))
+        ]
+        scope = [claim, *stated]
+        indices = {binder.name: binder for binder in (*self.fixed, *binders)}
+        for letter in self._free_indices(claim):
+            indices.setdefault(letter, tree.bind("forall", letter, ONE, OPEN))
+        bounds = list(_numbered_members(claim, scope, self.sizes))
+        conventions = tuple(bounds)
+        for letter, binder in indices.items():
+            wanted = {axis for node in scope for axis in axes(node, letter)}
+            found = ranges_over(wanted, scope) or ranges_over(wanted, self._written_out)
+            if binder.args[2] == OPEN and found:
+                indices[letter] = replace(binder, args=(ONE, *found[0], binder.args[3]))
+                bounds += [relation(tree.name(letter), "<=", high) for _, high in found[1:]]
+                bounds += [relation(tree.name(letter), ">=", low) for low, _ in found[1:]]
+            if binder.args[3] != ONE:
+                bounds.append(replace(binder.args[3], op="relation"))
+        entries, lowered = entrywise(self.components, claim)
+        hypotheses = (*map(self._hypothesis, [*bounds, *stated]), *self._definiteness())
+        is_row = self.shapes.of(claim).kind == "row vector"
+        claim = unmarked(lowered)
+        return Question(
+            self, claim, tuple(indices.values()), tuple(entries), hypotheses, conventions, is_row
+        )
+
+    def _cited(self, step: Node, cites: Sequence[str]) -> list[Statement]:
+        facts = self.document.of("fact")
+        known = list(dict.fromkeys(fact.labels[0] for fact in facts))
+        for label in cites:
+            if label not in known:
+                advice = (
+                    f"Choose from: {listed(known)}." if known else f"Add `fact {label}: A = B`."
+                )
+                at = tree.quantifiers(step)[1].at
+                raise NotationError(f"There is no fact named {label}. {advice}", at)
+        return [fact for fact in facts if fact.labels[0] in cites]
+
+    def _free_indices(self, node: Node) -> list[str]:
+        fixed = {binder.name for binder in self.fixed}
+        letters = subscript_letters(node)
+        letters += [
+            x.name for n in node.find("kronecker", "entry") for x in n.args[-2:] if x.is_letter
+        ]
+        return [
+            letter
+            for letter in dict.fromkeys(letters)
+            if letter in node.free - fixed
+            and not self.is_whole(letter, 0)
+            and not self.document.rank(letter)
+        ]
+
+    def _hypothesis(self, node: Node) -> Node:
+        """A free index makes a statement one about every member of the family."""
+        binders, body = tree.quantifiers(node)
+        binders = [tree.bind("forall", x, ONE, OPEN) for x in self._free_indices(node)] + binders
+        for n, binder in enumerate(binders):
+            found = ranges_over(set(axes(body, binder.name)), [body])
+            if binder.args[2] == OPEN and found:
+                binders[n] = replace(binder, args=(ONE, *found[0], binder.args[3]))
+        entries, lowered = entrywise(self.components, body)
+        return tree.rebind([*binders, *entries], unmarked(lowered))
+
+    def _definiteness(self) -> Iterator[Node]:
+        """A semidefinite Q is R^T R, and a definite one is that plus a multiple of I."""
+        used = {(n.name, len(n.args)): n for f in self._written_out for n in f.find("name")}
+        for (name, arity), node in used.items():
+            if not self.document.is_(name, "positive"):
+                continue
+            size = self.shapes.size(self.shapes.of(node).rows)
+            *own, k, m, r = (new_index() for _ in range(arity + 3))
+            roots = (tree.name(f"{name}#root", *own, r, index) for index in (k, m))
+            value = tree.bind("sum", r.name, tree.mul(*roots), size)
+            members = [tree.bind("forall", index.name, ONE, OPEN) for index in own]
+            if self.document.is_(name, "definite"):
+                least = tree.name(f"{name}#least", *own)
+                value = tree.add(value, tree.mul(least, kronecker(k, m)))
+                yield tree.rebind(members, relation(least, ">", ZERO))
+            entries = [tree.bind("forall", index.name, ONE, size) for index in (k, m)]
+            yield tree.rebind(members + entries, relation(tree.name(name, *own, k, m), "=", value))
+
+    def _check(self, node: Node) -> None:
+        for part in node.find("diff"):
+            self._check_derivative(*part.args)
+        for part in node.find("expect", "var", "cov"):
+            if not self.sources:
+                raise NotationError("Nothing is random. Declare it, as in `random X`.", part.at)
+        for part in node.find("pow"):
+            if _degree(part) > LARGEST_EXPONENT:
+                raise LimitError(
+                    f"Line {part.at.line}, column {part.at.column}: A power may be up to "
+                    f"{LARGEST_EXPONENT}, nested powers together. Use a name as the exponent."
+                )
+
+    def _check_derivative(self, body: Node, variable: Node) -> None:
+        """Refuse the derivatives that would be 0 only because the text says too little."""
+        name, arity = variable.name, len(subscripts(variable))
+        arities = {len(subscripts(n)) for n in body.find("name", "defined") if n.name == name}
+        if variable.op not in ("name", "defined") or self.is_whole(name, arity):
+            fault = "Differentiate by a real variable, not by a size or an index."
+        elif arities and arity not in arities:
+            fault = f"{name} has another number of subscripts in what is differentiated."
+        elif not arities and body.op == "name":
+            fault = f"{body.name} is not defined in terms of {name}. Add `let {body.name} = ...`."
+        elif not arities and variable.op == "defined" and not name.startswith("#"):
+            fault = f"What is differentiated is not written in terms of {name}."
+        else:
+            return
+        raise NotationError(fault, variable.at)
+
+
+def _formulas(document: Document) -> Iterator[Node]:
+    for statement in document.of("assume", "fact", "step", "objective", "constraint"):
+        binders, body = tree.quantifiers(statement.node)
+        wrapped = statement.kind in ("objective", "constraint")
+        yield tree.rebind(binders, body.args[0] if wrapped else body)
+
+
+def _degree(node: Node) -> int:
+    """The power to which nested numerical exponents raise the innermost base."""
+    if node.op != "pow":
+        return max(map(_degree, node.args), default=1)
+    base, power = node.args
+    if power.op == "pow" and not power.names:  # a tower such as 9^9^9
+        bottom, top = (int(tree.constant(arg) or LARGEST_EXPONENT) for arg in power.args)
+        return _degree(base) * max(1, int(abs(bottom) ** min(max(top, 0), 10)))
+    value = tree.constant(unmarked(power))
+    return _degree(base) * (max(1, int(abs(value))) if value is not None else 1)
+
+
+def _sizes(nodes: Iterable[Node]) -> dict[Family, int]:
+    """The names in the limits of ranges are whole numbers, and N in 1..N is at least 1."""
+    sizes: dict[Family, int] = {}
+
+    def visit(node: Node, bound: frozenset[str]) -> None:
+        if node.op in tree.BINDERS:
+            _, low, high, _ = node.args
+            for part in (*_limit_names(low), *_limit_names(high)):
+                if part.name not in bound:
+                    key = (part.name, len(part.args))
+                    sizes[key] = max(sizes.get(key, 0), int(part == high and low == ONE))
+            bound |= {node.name}
+        for arg in node.args:
+            visit(arg, bound)
+
+    for node in nodes:
+        visit(node, frozenset())
+    return sizes
+
+
+def _limit_names(limit: Node) -> Iterator[Node]:
+    if limit.op == "name":
+        yield limit
+    elif limit.op not in ("add", "neg", "mul", "number", "open") or limit.value.denominator > 1:
+        raise NotationError("Write a limit with whole numbers, names, +, - and *.", limit.at)
+    else:
+        yield from (part for arg in limit.args for part in _limit_names(arg))
+
+
+def _numbered_members(claim: Node, scope: list[Node], sizes: dict[Family, int]) -> Iterator[Node]:
+    """To speak of a[2], where a is summed over 1..N, is to say that N >= 2."""
+    least: dict[Node, Node] = {}
+    binders = [binder for node in scope for binder in node.find("sum", "prod")]
+    for member in claim.find("name"):
+        for position, subscript in enumerate(member.args):
+            for binder in binders if subscript.value > 1 else ():
+                high = binder.args[2]
+                is_size = high.is_letter and (high.name, 0) in sizes
+                if is_size and (member.name, len(member.args), position) in binder_axes(binder):
+                    least[high] = max(least.get(high, ONE), subscript, key=lambda n: n.value)
+    return (relation(high, ">=", low) for high, low in least.items())
+
+
+def _sources(document: Document) -> dict[str, tuple[int, ...]]:
+    """Each independent group has a source of chance; any other random name depends on them all."""
+    random = [name for name in document.declarations if document.is_(name, "random")]
+    lines = document.of("independent")
+    groups = lines[0].node.args if lines else ()
+    sources: dict[str, tuple[int, ...]] = {}
+    for source, member in ((n, member) for n, group in enumerate(groups) for member in group.args):
+        if len(lines) > 1 or len(groups) < 2 or member.name not in set(random) - set(sources):
+            raise NotationError(
+                "Use one `independent` line, which lists two or more different random names or "
+                "bracketed groups of them.",
+                member.at,
+            )
+        sources[member.name] = (source,)
+    return {name: sources.get(name, tuple(range(len(groups) or 1))) for name in random}

@@ -1,0 +1,288 @@
+"""The forms with a syntax of their own: functions, sums, fractions, norms and derivatives."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.errors import NotationError
+from conceptlab.symbolic.notation import words
+from conceptlab.symbolic.tree import ONE, OPEN, SIGNS, TWO, ZERO, Node, call
+
+if TYPE_CHECKING:
+    from conceptlab.symbolic.notation.parser import Parser
+
+_UNBRACKETED = -1  # the `value` of a big operator whose reach no bracket shows
+
+
+def read(p: Parser) -> Node | None:
+    """Read the special form that starts here, if one does."""
+    token = p.peek()
+    if token.kind == "sign":
+        readers = {"∑": _big, "∏": _big, "\\frac": _fraction, "√": _root, "⟨": _inner_product}
+        readers |= {"|": _bars, "‖": _bars, "∂": _slashed_derivative, "∇": _gradient}
+        return readers[token.text](p) if token.text in readers else None
+    if token.text in p.clues.declared:
+        return None
+    following = p.peek(1).text
+    if token.text == "E" and p.clues.has_random and following in ("[", "(", "_", "\\{"):
+        return _function(p, "expect")
+    op = words.FUNCTION_SPELLINGS.get(token.text)
+    return _function(p, op) if op and (following == "(" or token.latex) else None
+
+
+def _function(p: Parser, op: str) -> Node:
+    token = p.take()
+    if op in ("sum", "prod", "diff"):
+        return p.enclosed(lambda: _plain_derivative(p) if op == "diff" else _plain_big(p, op))
+    if op == "indicator":
+        return p.enclosed(p.comparison)
+    base = _function_subscript(p, op) if p.accept("_") else []
+    power = p.exponent() if p.accept("^") else None
+    if power is not None and power.op != "number":
+        raise NotationError("Put the power after the bracketed function.", power.at)
+    args = [*_function_arguments(p, op), *base]
+    least, most = words.FUNCTIONS[op]
+    if not least <= len(args) <= most:
+        wanted = least if least == most else f"{least} to {most}"
+        raise NotationError(f"{token} takes {wanted} argument(s), not {len(args)}.", token.at)
+    node = call("log", *args, tree.number(int(op[3:]))) if op[3:].isdigit() else call(op, *args)
+    node = _norm(*args) if op == "norm" else node
+    return node if power is None else call("pow", node, power)
+
+
+def _function_subscript(p: Parser, op: str) -> list[Node]:
+    at = p.peek().at
+    if op not in ("log", "expect"):
+        raise NotationError(f"`{op}` takes no subscript. List its arguments in brackets.", at)
+    subscript = p.argument()
+    if op == "log":
+        return [subscript]
+    p.clues.expectation_subscripts.add(subscript.name)
+    if len(p.clues.expectation_subscripts) > 1:
+        raise NotationError("An expectation is over all that is random. Drop the subscripts.", at)
+    return []
+
+
+def _function_arguments(p: Parser, op: str) -> list[Node]:
+    if p.peek().text in ("(", "[", "{", "\\{"):
+        args = p.arguments()
+        if op == "log" and p.sees("^") and p.peek().latex:
+            raise NotationError(
+                "The power may be inside the logarithm or outside it. Add brackets.", p.peek().at
+            )
+        return args
+    with p.nested():
+        argument = p.factor()
+    following = p.peek()
+    starts_anew = following.text in {*words.FUNCTION_SPELLINGS, "∑", "∏"}
+    if (p.at_factor() and not starts_anew) or (p.sees("/") and p.peek(1).text not in ("log", "ln")):
+        raise NotationError(
+            f"It is unclear where the argument of `{op}` ends. Put it in brackets.", following.at
+        )
+    return [argument]
+
+
+def _norm(inside: Node, order: Node = TWO) -> Node:
+    if order not in (ONE, TWO, tree.name("F")):
+        raise NotationError("Only the 1-norm and the 2-norm are supported.", order.at)
+    return call("norm1" if order == ONE else "norm", inside)
+
+
+def _bars(p: Parser) -> Node:
+    if p.sees("|", "|") and not p.peek(1).spaced:  # ||w||, unless no pair of bars closes it
+        rest = range(p.position + 2, len(p.tokens) - 1)
+        bar = next((n for n in rest if p.tokens[n].text == "|"), 0)
+        if bar and p.tokens[bar + 1].text == "|":
+            for n in (bar, p.position):
+                p.tokens[n : n + 2] = [replace(p.tokens[n], text="‖")]
+    if p.sees("|"):
+        return call("abs", p.enclosed(p.expression))
+    inside = p.enclosed(p.expression)
+    if p.sees("^") and p.peek(2).text == "_":  # the power before the subscript
+        p.take()
+        power, _ = p.argument(), p.take()
+        return call("pow", _norm(inside, p.argument()), power)
+    return _norm(inside, p.argument() if p.accept("_") else TWO)
+
+
+def _inner_product(p: Parser) -> Node:
+    at, args = p.peek().at, p.arguments()
+    if len(args) != 2:
+        raise NotationError("An inner product takes two vectors.", at)
+    return call("dot", *args)
+
+
+def _root(p: Parser) -> Node:
+    p.take()
+    if p.sees("["):
+        degree = p.enclosed(p.expression)
+        return call("pow", p.argument(), call("div", ONE, degree))
+    return call("sqrt", p.argument())
+
+
+def at_range(p: Parser) -> bool:
+    dots = any(p.peek(n).text == ".." for n in range(3, 8))
+    return p.peek(1).text == "=" and p.peek(2).kind == "number" and dots
+
+
+def index_name(p: Parser) -> str:
+    text = p.take_name("an index").text
+    while p.accept("'") or p.accept("^", "{", "'", "}") or p.accept("^", "'"):
+        text += "'"
+    return text
+
+
+def index_range(p: Parser, op: str) -> Node:
+    """`i`, `i=1..N`, `i=1,2,...,N`, `i in D` or `j != i`, as a binder that has no body yet."""
+    at, index = p.peek().at, index_name(p)
+    low, high, condition = ONE, OPEN, ONE
+    if p.accept("in") and not p.sees("\\{") and p.peek().kind != "number":
+        high = Node("members", (p.variable(),), at=at)
+    elif p.accept("=") or p.peek(-1).text == "in":
+        braced = p.accept("\\{")
+        low, high = p.expression(), _upper_limit(p)
+        if braced:
+            p.expect("\\}")
+    elif p.peek().text in SIGNS:
+        condition = tree.relation(tree.name(index), p.take().text, p.expression(), "indicator")
+    if p.sees(",", index) and p.peek(2).text in SIGNS and op != "forall":
+        p.take()
+        condition = p.comparison()
+    return Node(op, (ZERO, low, high, condition), index, at=at)
+
+
+def _upper_limit(p: Parser) -> Node:
+    if p.accept(",", "..") or p.accept(",", "2", ",", "..") or p.accept(".."):
+        p.accept(",")
+        return p.expression()
+    return OPEN
+
+
+def _plain_big(p: Parser, op: str) -> Node:
+    body = p.expression()
+    p.expect(",", f"Write {op}(TERM, i=1..N).")
+    binders = p.separated(lambda: index_range(p, op))
+    return tree.rebind(map(whole_range, binders), body, op)
+
+
+def whole_range(binder: Node) -> Node:
+    _, low, high, _ = binder.args
+    if high == OPEN and low != ONE:
+        raise NotationError("This range has no end. Give both limits, as in i=1..N.", binder.at)
+    return binder
+
+
+def _big(p: Parser) -> Node:
+    """A big operator reaches over the product that follows it."""
+    op = "sum" if p.take().text == "∑" else "prod"
+    high = p.argument() if p.accept("^") else None
+    p.expect("_", "Name the index, as in \\sum_{i=1}^N.")
+    if p.sees("{"):
+        binders = p.enclosed(lambda: p.separated(lambda: index_range(p, op)))
+    else:
+        binders = [Node(op, (ZERO, ONE, OPEN, ONE), p.take_name("an index").text)]
+    if high := p.argument() if p.accept("^") else high:
+        binders = [replace(b, args=(ZERO, b.args[1], high, b.args[3])) for b in binders]
+    with p.nested():
+        body = p.term()
+    outside: tuple[Node, ...] = ()
+    last, indices = body.args[-1] if body.op in ("mul", "cdot") else None, {b.name for b in binders}
+    if op == "prod" and last and last.op in ("sum", "prod") and not indices & _letters(last):
+        body, outside = tree.mul(*body.args[:-1]), (last,)  # two products side by side
+    node = replace(tree.rebind(map(whole_range, binders), body, op), value=ONE.value * _UNBRACKETED)
+    return tree.mul(node, *outside)
+
+
+def _letters(node: Node) -> frozenset[str]:
+    """Free letters, counting those of subscripts that are not yet resolved."""
+    if node.op == "letters":
+        return frozenset({node.name, *(node.name if len(node.name) == 2 else "")})
+    found = node.free.union(*map(_letters, node.args))
+    return found - {node.name} if node.op in tree.BINDERS else found
+
+
+def check_reach(terms: list[Node]) -> None:
+    r"""Refuse \sum_i a_i + b_i, where the last term may or may not be meant to be summed."""
+    big = terms[-2]
+    while big.op in ("neg", "mul", "cdot"):
+        big = big.args[-1]
+    if big.op in ("sum", "prod") and big.value and big.name in _letters(terms[-1]):
+        raise NotationError(
+            f"This term uses {big.name}, but the {big.op} over {big.name} ends before it. "
+            "Put brackets around all that it should reach, or use another letter.",
+            terms[-1].at,
+        )
+
+
+def _plain_derivative(p: Parser) -> Node:
+    node = p.expression()
+    p.expect(",", "Write diff(EXPRESSION, VARIABLE).")
+    for variable in p.separated(p.variable):
+        node = call("diff", node, variable)
+    return node
+
+
+def _gradient(p: Parser) -> Node:
+    p.take()
+    p.expect("_", "Name the variable, as in \\nabla_w.")
+    variable = p.enclosed(p.variable) if p.sees("{") else p.argument()
+    with p.nested():
+        return call("diff", p.term(), variable)
+
+
+def _slashed_derivative(p: Parser) -> Node:
+    p.take()
+    with p.nested():
+        body = None if p.sees("/") else p.factor()
+        p.expect("/", "Write \\frac{\\partial A}{\\partial x}.")
+        p.expect("∂")
+        variable = p.variable()
+        return call("diff", body or p.term(), variable)
+
+
+def _fraction(p: Parser) -> Node:
+    p.take()
+    mark = p.peek(1).text
+    if not (p.sees("{") and mark in ("∂", "d") and _denominator_starts(p, mark)):
+        return call("div", p.argument(), p.argument())
+    at = p.peek().at
+    order, body = p.enclosed(lambda: _differential(p))
+    variables = p.enclosed(lambda: _differentials(p, mark))
+    if order != len(variables):
+        raise NotationError("The orders above and below the line differ.", at)
+    with p.nested():
+        node = body or p.term()
+    for variable in variables:
+        node = call("diff", node, variable)
+    return node
+
+
+def _denominator_starts(p: Parser, mark: str) -> bool:
+    depth = 0
+    for n in range(len(p.tokens) - p.position):
+        depth += (p.peek(n).text == "{") - (p.peek(n).text == "}")
+        if not depth:
+            return p.peek(n + 2).text == mark and p.peek(n + 3).is_name
+    return False
+
+
+def _order(p: Parser) -> int:
+    return min(int(p.argument().value), 10) if p.accept("^") else 1
+
+
+def _differential(p: Parser) -> tuple[int, Node | None]:
+    p.take()
+    return _order(p), None if p.sees("}") else p.expression()
+
+
+def _differentials(p: Parser, mark: str) -> list[Node]:
+    variables: list[Node] = []
+    while p.accept(mark):
+        variable = p.variable()
+        transposed = variables and any(
+            p.accept("^", t) or p.accept("^", "{", t, "}") for t in ("T", "⊤")
+        )
+        variables += [variable] * (1 if transposed else _order(p))
+    return variables

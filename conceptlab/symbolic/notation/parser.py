@@ -1,0 +1,236 @@
+"""Expressions, by recursive descent: what a bracket or a bar means depends on what came before."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from conceptlab.core.errors import LimitError
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.errors import NotationError
+from conceptlab.symbolic.limits import MOST_DIGITS
+from conceptlab.symbolic.notation import operators, words
+from conceptlab.symbolic.notation.cursor import Cursor
+from conceptlab.symbolic.notation.tokens import Token
+from conceptlab.symbolic.tree import SIGNS, Node
+
+_BRACKETS = ("(", "[", "{", "\\{")
+_STARTERS = {*_BRACKETS, "⟨", "∑", "∏", "∂", "∇", "√", "\\frac"}
+
+
+class Parser(Cursor):
+    def expression(self) -> Node:
+        at = self.peek().at
+        terms = [self._signed_term()]
+        while self.peek().text in ("+", "-"):
+            terms.append(self._signed_term())
+            operators.check_reach(terms)
+        return terms[0] if len(terms) == 1 else Node("add", tuple(terms), at=at)
+
+    def comparison(self, op: str = "indicator") -> Node:
+        left = self.expression()
+        if self.peek().text not in SIGNS:
+            raise self.unexpected("a relation such as = or <=")
+        return tree.relation(left, self.take().text, self.expression(), op)
+
+    def _signed_term(self) -> Node:
+        at = self.peek().at
+        if self.accept("-"):
+            return Node("neg", (self.term(),), at=at)
+        self.accept("+")
+        return self.term()
+
+    def term(self) -> Node:
+        node = self._side_by_side()
+        while self.peek().text in ("*", "·", "/"):
+            sign = self.take()
+            self.clues.multiplies |= sign.text == "*"
+            if sign.text == "/":
+                node = self._quotient(node)
+            elif sign.text == "·":
+                node = Node("cdot", (node, self._side_by_side()), at=sign.at)
+            else:
+                node = _product(node, self._side_by_side())
+        return node
+
+    def _quotient(self, top: Node) -> Node:
+        node = Node("div", (top, self.factor()), at=top.at)
+        if not self.at_factor():
+            return node
+        if tree.constant(node) is None or not self.peek().spaced:
+            raise NotationError(
+                "It is unclear whether this factor is in the denominator. Add brackets or `*`.",
+                self.peek().at,
+            )
+        return _product(node, self._side_by_side())
+
+    def _side_by_side(self) -> Node:
+        node = last = self.factor()
+        while self.at_factor():
+            token, before = self.peek(), self.peek(-1)
+            is_prose = token.is_name and before.is_name and self._is_unknown_word(token, before)
+            if token.kind == "number" or is_prose:
+                raise self.unexpected(
+                    "an operator", "Write `*` for a product, or `#` for a remark."
+                )
+            self.clues.juxtaposes = True
+            factor = self.factor()
+            if token.text == "(" and last.op == "name" and before.text != ")":
+                self.clues.before_brackets.append((last, factor))
+            node, last = _product(node, factor), factor
+        return node
+
+    def _is_unknown_word(self, *tokens: Token) -> bool:
+        known = {*words.GREEK, *words.FUNCTION_SPELLINGS, *self.clues.declared}
+        return any(t.kind == "word" and len(t.text) > 2 and t.text not in known for t in tokens)
+
+    def at_factor(self) -> bool:
+        token = self.peek()
+        if token.text in ("|", "‖"):
+            return self.closers[-1:] != [token.text]
+        if token.is_name:  # `i=1..N` after a constraint starts its range
+            return token.text not in words.CONNECTIVES and not operators.at_range(self)
+        return token.kind == "number" or token.text in _STARTERS
+
+    def factor(self) -> Node:
+        at = self.peek().at
+        if self.peek().text in ("-", "+"):
+            with self.nested():
+                negative, node = self.take().text == "-", self.factor()
+            return Node("neg", (node,), at=at) if negative else node
+        node = self.primary()
+        while self.accept("^"):
+            if self.accept("⊤") or self.accept("{", "⊤", "}"):
+                node = Node("transpose", (node,), at=at)
+            else:
+                node = Node("pow", (node, self.exponent()), at=at)
+        return node
+
+    def exponent(self) -> Node:
+        token = self.peek()
+        with self.nested():
+            if token.text == "{":
+                return self.enclosed(self.expression)
+            if token.text == "T" and self.peek(1).text != "[":
+                return Node("name", name=self.take().text, at=token.at)
+            return self.factor()
+
+    def argument(self) -> Node:
+        """What TeX gives to a command: a group in braces, or one character."""
+        self.take_digit()
+        if self.peek().is_name:
+            return Node("name", name=self.peek().text, at=self.take().at)
+        with self.nested():
+            return self.primary()
+
+    def primary(self) -> Node:
+        token = self.peek()
+        if token.kind == "number":
+            return _number(self.take())
+        if token.text == "{" and self.peek(1).is_name and self.peek(2).text == "}":
+            del self.tokens[self.position + 2], self.tokens[self.position]  # {x}_i
+            return self.primary()
+        if token.text in _BRACKETS:
+            return self.enclosed(self._one_expression)
+        if (special := operators.read(self)) is not None:
+            return replace(special, at=token.at)
+        if not token.is_name or token.text in words.CONNECTIVES:
+            raise self.unexpected("a number, a name or a bracket")
+        head, primes = self.variable(), 0
+        if token.text not in self.clues.functions:
+            return head
+        while self.accept("'") or self.accept("^", "{", "'", "}") or self.accept("^", "'"):
+            primes += 1
+        if not self.sees("("):
+            return head
+        return Node("apply", (head, *self.arguments()), value=Fraction(primes), at=token.at)
+
+    def _one_expression(self) -> Node:
+        node = self.expression()
+        if self.peek().text in (",", "|"):
+            raise self.unexpected("a closing bracket", "Declare a function with `function f`.")
+        return node
+
+    def arguments(self) -> list[Node]:
+        return self.enclosed(lambda: self.separated(self.expression))
+
+    def variable(self) -> Node:
+        """A name with its subscripts, and any marks such as ' or ^* that belong to it."""
+        token = self.take_name()
+        text = token.text
+        subscripts: list[Node] = []
+        if token.bold:
+            self.clues.bold.add(text)
+        while True:
+            if self.accept("_"):
+                subscripts += self._subscripts()
+            elif self._at_subscript_bracket(subscripts):
+                subscripts += self.arguments()
+            elif token.latex and self._at_upper_index():
+                self.take()
+                subscripts += self.enclosed(self.arguments)
+            elif text not in self.clues.functions and (mark := self._mark()):
+                text += mark
+            else:
+                return Node("name", tuple(subscripts), text, at=token.at)
+
+    def _at_subscript_bracket(self, so_far: list[Node]) -> bool:
+        if not self.sees("[") or not self.peek().latex:
+            return self.sees("[")
+        simple = self.peek(2).text in ("]", ",")
+        return simple and not self.peek().spaced and not any(s.op == "letters" for s in so_far)
+
+    def _at_upper_index(self) -> bool:
+        """x^{(i)} and theta^{(t+1)} are members of families."""
+        length = 1 if self.peek(4).text == ")" else 3
+        closed = (self.peek(3 + length).text, self.peek(4 + length).text) == (")", "}")
+        is_index = length == 1 or (self.peek(3).is_name and self.peek(5).kind == "number")
+        return self.sees("^", "{", "(") and closed and is_index
+
+    def _mark(self) -> str:
+        if self.accept("'"):
+            return "'"
+        if not self.sees("^"):
+            return ""
+        for label in ("*", "'", *sorted(words.LABELS)):
+            if self.accept("^", label) or self.accept("^", "{", label, "}"):
+                return {"*": "_star", "'": "'"}.get(label, f"_{label}")
+        return ""
+
+    def _subscripts(self) -> list[Node]:
+        if self.sees("{"):
+            return self.enclosed(lambda: [s for part in self.separated(self._run) for s in part])
+        return [self._subscript()]
+
+    def _run(self) -> list[Node]:
+        if self.peek(1).text in ("+", "-", "_", "*") and self.peek().kind != "sign":
+            return [self.expression()]
+        run = [self._subscript(primes=True)]
+        while self.peek().kind != "sign":
+            run.append(self._subscript(primes=True))
+        return run
+
+    def _subscript(self, primes: bool = False) -> Node:
+        """Whether letters are indices or a label, as in S_w, only the whole file can tell."""
+        token = self.peek()
+        if token.kind == "number":
+            return _number(self.take())
+        if token.text in ("+", "-"):
+            return Node("letters", name="plus" if self.take().text == "+" else "minus")
+        text = self.take_name("a subscript").text
+        while primes and self.accept("'"):
+            text += "'"
+        return Node("letters", name=text, at=token.at)
+
+
+def _product(left: Node, right: Node) -> Node:
+    factors = left.args if left.op == "mul" else (left,)
+    return Node("mul", (*factors, right), at=left.at)
+
+
+def _number(token: Token) -> Node:
+    digits, _, exponent = token.text.lower().partition("e")
+    if len(token.text) > MOST_DIGITS or len(digits) + abs(int(exponent or 0)) > MOST_DIGITS:
+        raise LimitError(
+            f"Line {token.at.line}, column {token.at.column}: A number may have up to "
+            f"{MOST_DIGITS} digits. Use a name in its place."
+        )
+    return Node("number", value=Fraction(token.text), at=token.at)

@@ -1,0 +1,124 @@
+"""The range of an index that is given none: that of the sums over the same family."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from conceptlab.symbolic import tree
+from conceptlab.symbolic.errors import NotationError
+from conceptlab.symbolic.notation.document import Document
+from conceptlab.symbolic.tree import ONE, OPEN, Node
+
+Axis = tuple[str, int, int]  # a family, how many subscripts it has, and which of them
+Limits = tuple[Node, Node]
+
+
+def axes(node: Node, index: str) -> Iterator[Axis]:
+    """Where a free index stands alone as a subscript."""
+    if index not in node.free:
+        return
+    if node.op in ("name", "defined"):
+        subscripts = node.args[node.op == "defined" :]
+        for position, subscript in enumerate(subscripts):
+            if subscript == tree.name(index):
+                yield node.name, len(subscripts), position
+    for arg in node.args:
+        yield from axes(arg, index)
+
+
+def binder_axes(binder: Node) -> set[Axis]:
+    return set(axes(binder.args[0], binder.name))
+
+
+def fill_ranges(document: Document) -> None:
+    r"""Give limits to each \sum_i, and read a set D as the numbers 1..D."""
+    _check_sets(document)
+    document.change(lambda node: tree.rewrite(node, _numbered))
+    binders = list(document.find("sum", "prod"))
+    limits: dict[int, Limits] = {}
+    for binder in binders:
+        if binder.args[2] == OPEN and id(binder) not in limits:
+            group = _linked(binder, binders)
+            found = _limits_of(binder, group, document, {high.name for _, high in limits.values()})
+            limits |= {id(member): found for member in group if member.args[2] == OPEN}
+
+    def filled(node: Node) -> Node:
+        done = node.map(filled)
+        if id(node) not in limits:
+            return done
+        return replace(done, args=(done.args[0], *limits[id(node)], done.args[3]))
+
+    document.change(filled)
+
+
+def _numbered(node: Node) -> Node:
+    if node.op == "members":
+        return node.args[0]
+    if node.op in tree.BINDERS and node.args[2].op == "abs":  # \sum_{t=1}^{|T|}
+        return replace(node, args=(*node.args[:2], node.args[2].args[0], node.args[3]))
+    return node
+
+
+def _check_sets(document: Document) -> None:
+    """Numbering two sets from 1 would claim that they share their first members."""
+    seen: dict[Axis, Node] = {}
+    for binder in document.find("sum", "prod"):
+        high = binder.args[2]
+        for axis in binder_axes(binder) if high != OPEN else ():
+            if seen.setdefault(axis, high) != high and "members" in (high.op, seen[axis].op):
+                raise NotationError(
+                    f"{axis[0]} is summed over two sets, whose overlap is unknown. Sum over one "
+                    "range, with a weight in {0, 1} for each set.",
+                    binder.at,
+                )
+
+
+def _linked(start: Node, binders: list[Node]) -> list[Node]:
+    """The sums that share a family with this one, or its letter if they have no limits either."""
+    group = [start]
+    for member in group:
+        if member.args[2] != OPEN:
+            continue
+        for other in binders:
+            same_letter = other.args[2] == OPEN and other.name == member.name
+            if (same_letter or binder_axes(member) & binder_axes(other)) and other not in group:
+                group.append(other)
+    return [binder for binder in binders if binder in group]
+
+
+def _limits_of(binder: Node, group: list[Node], document: Document, made: set[str]) -> Limits:
+    given = {(b.args[1], b.args[2]) for b in group if b.args[2] != OPEN}
+    if not given:
+        stated = (b for b in document.find(*tree.BINDERS) if b.args[2] != OPEN)
+        given = {(b.args[1], b.args[2]) for b in stated if b.name == binder.name}
+    if len(given) > 1:
+        raise NotationError(f"{binder.name} could have several ranges. Give its limits.", binder.at)
+    if given:
+        return given.pop()
+    size = tree.unused("NMKLnm", document.names | made)
+    document.remarks.append(f"The sum over {binder.name} has no limits, so it runs over 1..{size}.")
+    return ONE, tree.name(size)
+
+
+def ranges_over(wanted: set[Axis], nodes: list[Node]) -> list[Limits]:
+    """The limits of the sums that run along any of these axes, in order of appearance."""
+    bound = {binder.name for node in nodes for binder in node.find("sum", "prod")}
+    found = (
+        (binder.args[1], binder.args[2])
+        for node in nodes
+        for binder in node.find("sum", "prod", "forall")
+        if binder.args[2] != OPEN
+        and binder_axes(binder) & wanted
+        and not (binder.args[1].free | binder.args[2].free) & bound
+    )
+    return list(dict.fromkeys(found))
+
+
+def subscript_letters(node: Node) -> list[str]:
+    """The free letters that stand in subscripts, in order of appearance."""
+    letters = (
+        letter
+        for member in node.find("name", "defined")
+        for subscript in member.args[member.op == "defined" :]
+        for letter in sorted(subscript.free)
+    )
+    return [letter for letter in dict.fromkeys(letters) if letter in node.free]

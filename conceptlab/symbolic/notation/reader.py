@@ -1,0 +1,48 @@
+"""From text, or a file, to a document."""
+
+import os
+
+from conceptlab.core.errors import LimitError
+from conceptlab.core.files import PathLike, decode, detect_encoding, read_bytes
+from conceptlab.symbolic.examples import EXAMPLES
+from conceptlab.symbolic.limits import MOST_CHARACTERS
+from conceptlab.symbolic.notation.document import Document
+from conceptlab.symbolic.notation.lines import split_letters, statements
+from conceptlab.symbolic.notation.names import resolve_names
+from conceptlab.symbolic.notation.parser import Parser
+from conceptlab.symbolic.notation.ranges import fill_ranges
+from conceptlab.symbolic.notation.statements import gather_clues, read_statement
+from conceptlab.symbolic.notation.tokens import tokens
+
+
+def read_text(source: PathLike) -> str:
+    """The text of a file, of standard input (`-`) or of a built-in example."""
+    found = EXAMPLES.instead_of(source)
+    data = read_bytes(source if found is None else found.path)
+    _check_length(len(data) // 4)
+    return decode(data, detect_encoding(data)) if data else ""
+
+
+def text_of(source: PathLike) -> str:
+    """Text stands for itself, unless it is one word and so can only name a file or an example."""
+    if isinstance(source, str):
+        is_formula = not source.strip() or any(c in source for c in "=<>≤≥≠\n{") or " " in source
+        is_formula |= "\\" in source or "(" in source
+        return source if is_formula and not os.path.isfile(source) else read_text(source)  # noqa: PTH113
+    return read_text(source)
+
+
+def _check_length(characters: int) -> None:
+    if characters > MOST_CHARACTERS:
+        raise LimitError(f"The text has over {MOST_CHARACTERS:,} characters. Split it up.")
+
+
+def parse(text: str) -> Document:
+    _check_length(len(text))
+    lines = statements(tokens(text))
+    clues, document = gather_clues(lines), Document()
+    for line in split_letters(lines, clues.declared):
+        read_statement(Parser(line, clues), document)
+    resolve_names(document, clues)
+    fill_ranges(document)
+    return document

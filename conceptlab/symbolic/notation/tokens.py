@@ -1,0 +1,164 @@
+"""Text to tokens that remember their line and column. Plain and LaTeX share one set of tokens."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from conceptlab.symbolic.errors import NotationError, Place
+from conceptlab.symbolic.notation import words
+
+_SUPERSCRIPTS, _SUBSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₗₘₙₜ"
+_LETTER = rf"[^\W\d_{_SUPERSCRIPTS}{_SUBSCRIPTS}\u0370-\u03ffµℓℝ½¼¾⅓⅔]"
+_PIECE = re.compile(
+    rf"""(?P<skip>\s+|\#.*|(?<![0-9])%.*|^```\w*|\\(?:label|tag|hspace|vspace)\*?\{{[^{{}}]*\}}
+        |\\(?:left|right)\.)
+    |(?P<environment>\\(?:begin|end)\{{\w+\*?\}}|\$\$?|\\[][()])
+    |(?P<such_that>(?i:s\.\s?t\.|subject\s+to\b))
+    |(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?P<word>{_LETTER}(?:{_LETTER}|[0-9])*)
+    |(?P<script>[{_SUPERSCRIPTS}]+|[{_SUBSCRIPTS}]+)
+    |(?P<sign>\\\\(?:\[\d+\w\w\])?|\\[a-zA-Z]+|\\.|\.\.\.?|\*\*|[<>=!:]=|.)""",
+    re.VERBOSE,
+)
+_WRAPPERS = {*words.ACCENTS, *words.BOLD, *words.UPRIGHT, *words.FONTS}
+
+
+@dataclass(frozen=True)
+class Token:
+    """A `word` may yet prove to be a run of letters; a `name` is certainly one name."""
+
+    kind: str  # number, word, name or sign
+    text: str
+    at: Place
+    spaced: bool = False
+    latex: bool = False
+    bold: bool = False
+
+    def __str__(self) -> str:
+        return "the end of the line" if self.text == "break" else f"`{self.text}`"
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind in ("word", "name")
+
+
+def tokens(text: str) -> list[Token]:
+    return list(_unwrapped(list(_scan(text))))
+
+
+def _scan(text: str) -> Iterator[Token]:
+    displays, inline = 0, False  # within displayed LaTeX, only \\ ends a line
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        spaced, sized = True, False
+        line = "".join(map(_usual_width, line))
+        for match in _PIECE.finditer(line):
+            kind, piece, at = match.lastgroup or "", match[0], Place(number, match.start() + 1)
+            if kind == "environment":
+                displays, inline = _enter(piece, at, displays, inline)
+                if piece.startswith("\\end") or piece in ("$$", "\\]"):
+                    yield Token("sign", "break", at)
+            elif kind == "skip" or piece in words.SPACING or piece in words.SIZERS:
+                spaced, sized = True, sized or piece in words.SIZERS
+            else:
+                for token in _meaning(kind, piece, at):
+                    latex = token.latex or sized or inline or displays > 0
+                    yield replace(token, spaced=spaced, latex=latex)
+                spaced = sized = False
+        if not displays:
+            inline = False
+            yield Token("sign", "break", Place(number, len(line) + 1))
+    yield Token("sign", "break", Place(number, len(line) + 1))
+
+
+def _usual_width(char: str) -> str:
+    """Chinese keyboards give full-width signs, and copied formulas have mathematical italics."""
+    unusual = "\uff01" <= char <= "\uff5e" or "\U0001d434" <= char <= "\U0001d7ff" or char in "µϵϕ"
+    return unicodedata.normalize("NFKC", char) if unusual else char
+
+
+def _enter(piece: str, at: Place, displays: int, inline: bool) -> tuple[int, bool]:
+    if piece in ("$", "\\(", "\\)"):
+        return displays, not inline
+    if "{" in piece and piece.partition("{")[2].rstrip("*}") not in words.ENVIRONMENTS:
+        raise NotationError(f"`{piece}` is not supported. Use align or equation.", at)
+    opens = not displays if piece == "$$" else piece == "\\[" or piece.startswith("\\begin")
+    return max(0, displays + (1 if opens else -1)), False
+
+
+def _meaning(kind: str, piece: str, at: Place) -> list[Token]:
+    latex = piece.startswith("\\")
+    if kind in ("number", "word"):
+        return [Token(kind, piece, at)]
+    if kind == "such_that":
+        return [Token("sign", "s.t.", at)]
+    if kind == "script" or piece in "½¼¾⅓⅔":
+        plain = unicodedata.normalize("NFKC", piece).replace("⁄", "/")
+        inner = [replace(token, at=at) for token in _scan(plain) if token.text != "break"]
+        mark = "^" if piece[0] in _SUPERSCRIPTS else "_" if kind == "script" else ""
+        return [*(Token("sign", s, at) for s in f"{mark}{{"), *inner, Token("sign", "}", at)]
+    piece = "\\\\" if piece.startswith("\\\\") else piece
+    if piece in words.SYMBOLS or piece in _WRAPPERS or piece in words.COMBINING:
+        return [Token("sign", words.SYMBOLS.get(piece, piece), at, latex=latex)]
+    word = words.WORD_SIGNS.get(piece) or (piece[1:] if latex else _greek_name(piece))
+    if piece in words.WORD_SIGNS or word in words.GREEK or word in words.FUNCTION_SPELLINGS:
+        return [Token("name", word, at, latex=latex)]
+    advice = words.ADVICE.get(piece, "Remove it, or write it in the plain notation.")
+    raise NotationError(f"`{piece}` is not part of the notation. {advice}", at)
+
+
+def _greek_name(char: str) -> str:
+    found = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(char[0], ""))
+    letter = found[2].lower().replace("lamda", "lambda") if found else ""
+    return letter.title() if found and found[1] == "CAPITAL" else letter
+
+
+def _unwrapped(stream: list[Token]) -> Iterator[Token]:
+    r"""Fold \hat{y}, \mathbf{w} and \text{net} into single names."""
+    done: list[Token] = []
+    while stream:  # from the right, so that an argument is unwrapped before its command
+        token = stream.pop()
+        if token.text in words.COMBINING and stream and stream[-1].is_name:
+            letter = stream.pop()
+            token = replace(letter, text=f"{letter.text}_{words.COMBINING[token.text]}")
+            token = replace(token, kind="name")
+        done.extend(
+            reversed(_wrap(token, _argument(token, done))) if token.text in _WRAPPERS else [token]
+        )
+    return reversed(done)
+
+
+def _argument(command: Token, following: list[Token]) -> list[Token]:
+    first = following.pop()
+    if first.text != "{":
+        if first.kind == "word" and len(first.text) > 1:
+            following.append(replace(first, text=first.text[1:], spaced=False))
+            return [replace(first, text=first.text[0])]
+        return [first]
+    inside, depth = list[Token](), 1
+    while following:
+        token = following.pop()
+        depth += (token.text == "{") - (token.text == "}")
+        if not depth:
+            return inside
+        inside.append(token)
+    raise NotationError(f"The brace after {command} is never closed. Add `}}`.", command.at)
+
+
+def _wrap(command: Token, inside: list[Token]) -> list[Token]:
+    texts = [token.text for token in inside]
+    if command.text in words.UPRIGHT and {"s.t.", *words.CONNECTIVES} & set(texts[:2]):
+        return [replace(t, kind="name") if t.is_name else t for t in inside if t.text not in "()"]
+    if command.text in words.BOLD and texts == ["0"]:
+        return inside
+    if command.text in words.FONTS and texts == ["1"]:
+        inside = [replace(inside[0], kind="name", text="I")]
+    if not inside or not inside[0].is_name or texts[1:2] not in ([], ["_"], ["^"]):
+        raise NotationError(f"{command} takes one name here. Put remarks after `%`.", command.at)
+    first = replace(inside[0], kind="name", latex=True, at=command.at, spaced=command.spaced)
+    if command.text in words.BOLD:
+        first = replace(first, bold=True, kind=inside[0].kind)
+    elif mark := words.ACCENTS.get(command.text) or words.FONTS.get(command.text):
+        special = {"E_bb": "expect", "I_bb": "indicator", "R_bb": "R"}
+        first = replace(first, text=special.get(f"{first.text}_{mark}", f"{first.text}_{mark}"))
+    return [first, *inside[1:]]

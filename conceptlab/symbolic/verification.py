@@ -1,0 +1,220 @@
+"""`verify`: a verdict on each step of a derivation."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from conceptlab.core.errors import LimitError
+from conceptlab.core.phrases import counted, shortened
+from conceptlab.show import dot
+from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.symbolic import findings, tree
+from conceptlab.symbolic.checker import PROVED, REFUTED, UNDECIDED, Outcome, decide
+from conceptlab.symbolic.counter.example import Counterexample
+from conceptlab.symbolic.errors import NotationError
+from conceptlab.symbolic.expressions import Expression, as_document
+from conceptlab.symbolic.limits import MOST_STEPS, STEP_SECONDS, preparing, time_limit
+from conceptlab.symbolic.meaning.theory import Question, Theory
+from conceptlab.symbolic.notation.document import Statement
+from conceptlab.symbolic.tree import OPEN, Node
+from conceptlab.symbolic.views.notation import Writer
+from conceptlab.symbolic.views.plain import index_range, plain
+from conceptlab.symbolic.views.result import MathResult
+
+_COLOURS = {PROVED: dot.BLUE, REFUTED: dot.ORANGE, UNDECIDED: dot.MUTED}
+
+
+def verify(
+    claim: Any, *, given: Iterable[Any] = (), budget: float = STEP_SECONDS, seed: int = 0
+) -> "Verification":
+    """Prove or refute each step of a derivation, within `budget` seconds a step.
+
+    The claim is text, a path, an example's name, or a sympy relation or a list of them. With
+    sympy, `given` lists relations to assume.
+
+    >>> verify("sum(c*a[i], i=1..N) = c*sum(a[k], k=1..N)").verdict
+    'proved'
+    >>> verify("(a + b)^2 = a^2 + b^2").verdict
+    'refuted'
+    """
+    with time_limit(budget):  # refuses a budget that is no number of seconds
+        pass
+    with preparing():
+        theory = Theory(as_document(claim, given))
+        statements = _steps_of(theory)
+        questions = [theory.question(step.node, step.labels) for step in statements]
+    pairs = zip(statements, questions, strict=True)
+    return Verification(theory, tuple(Step(s, q, decide(q, budget, seed)) for s, q in pairs))
+
+
+def _steps_of(theory: Theory) -> list[Statement]:
+    steps = theory.document.of("step")
+    if theory.document.of("objective", "constraint"):
+        raise NotationError("This is an optimisation problem. Use `derive` on it.")
+    if not steps:
+        raise NotationError("There is no step to check. Add a line such as `A = B`.")
+    if len(steps) > MOST_STEPS:
+        raise LimitError(f"A derivation may have up to {MOST_STEPS} steps. Split it up.")
+    return steps
+
+
+@dataclass(frozen=True)
+class Step:
+    """One link of a chain, and what became of it."""
+
+    statement: Statement = field(repr=False)
+    question: Question = field(repr=False)
+    outcome: Outcome = field(repr=False)
+
+    def __repr__(self) -> str:
+        return f"<Step {self.verdict}: {plain(self.statement.node)}>"
+
+    @property
+    def relation(self) -> Node:
+        return tree.quantifiers(self.statement.node)[1]
+
+    @property
+    def verdict(self) -> str:
+        return self.outcome.verdict
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """What it takes for both sides to be defined, beyond the assumptions."""
+        return self.outcome.conditions
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return self.outcome.counterexample
+
+    @property
+    def left(self) -> Expression:
+        return Expression(self.relation.args[0], self.question.theory)
+
+    @property
+    def right(self) -> Expression:
+        return Expression(self.relation.args[1], self.question.theory)
+
+    @property
+    def difference(self) -> Expression | None:
+        """left - right, for an equation that is not proved, if that is short."""
+        node = self.outcome.difference
+        return Expression(node, self.question.theory) if node else None
+
+    def to_json(self, steps: bool) -> dict[str, Any]:
+        example, outcome = self.counterexample, self.outcome
+        working = {
+            "methods": [*outcome.methods],
+            "normal_forms": [*map(plain, findings.normal_forms(self.question) if steps else ())],
+        }
+        return {
+            "line": self.relation.at.line,
+            "left": str(self.left),
+            "relation": self.relation.name,
+            "right": str(self.right),
+            "by": list(self.statement.labels),
+            "verdict": self.verdict,
+            "conditions": list(self.conditions),
+            "counterexample": example and asdict(example),
+            "difference": self.difference and str(self.difference),
+            "reason": outcome.reason,
+            **(working if steps else {}),
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(MathResult):
+    theory: Theory
+    steps: tuple[Step, ...]
+
+    @property
+    def verdict(self) -> str:
+        """`refuted` if any step is, else `undecided` if any is, else `proved`."""
+        verdicts = {step.verdict for step in self.steps}
+        return next(verdict for verdict in (REFUTED, UNDECIDED, PROVED) if verdict in verdicts)
+
+    def __repr__(self) -> str:
+        return f"<Verification {self.verdict}: {counted(len(self.steps), 'step')}>"
+
+    def answer(self) -> Iterator[Block]:
+        return self.blocks(steps=False)
+
+    def blocks(self, steps: bool) -> Iterator[Block]:
+        writer = Writer(self.theory.document)
+        given = [*writer.preamble(), *map(Paragraph, self.remarks(steps))]
+        yield from [Heading("Given"), *given] if given else ()
+        yield Heading("Steps")
+        yield from self.chain(steps)
+        yield Heading(self.summary())
+
+    def remarks(self, steps: bool = True) -> list[str]:
+        """How anything that the text leaves unsaid was read."""
+        indices = (b for step in self.steps for b in step.question.indices if b.args[2] != OPEN)
+        found = [f"A free index has the range of its family: {index_range(b)}." for b in indices]
+        sizes = sorted(name for (name, _), least in self.theory.sizes.items() if least)
+        whole = [f"Whole numbers, at least 1: {', '.join(sizes)}."] if sizes else []
+        return [*self.theory.document.remarks, *dict.fromkeys(found + whole if steps else ())]
+
+    def chain(self, steps: bool) -> Iterator[Block]:
+        writer = Writer(self.theory.document)
+        for number, step in enumerate(self.steps, 1):
+            binders, relation = tree.quantifiers(step.statement.node)
+            if not step.statement.continues:
+                yield writer.line(relation.args[0])
+            cited = [f"by {', '.join(step.statement.labels)}"] if step.statement.labels else []
+            right = tree.rebind(binders, relation.args[1])
+            yield writer.line(right, *cited, sign=relation.name, note=f"{number}: {step.verdict}")
+            yield from _details(step, writer, steps)
+
+    def summary(self) -> str:
+        numbers = [str(n) for n, step in enumerate(self.steps, 1) if step.verdict == self.verdict]
+        if self.verdict != PROVED:
+            which = f"step{'s' * (len(numbers) > 1)} {', '.join(numbers)} of {len(self.steps)}"
+            return f"{self.verdict.title()}: {which}"
+        where = ", where both sides are defined" if any(s.conditions for s in self.steps) else ""
+        return f"Proved: {counted(len(self.steps), 'step')}{where}"
+
+    def picture(self) -> dot.Graph:
+        graph = dot.new_graph(self.summary())
+        for n, step in enumerate(self.steps):
+            before = f"right{n - 1}" if step.statement.continues else f"left{n}"
+            if not step.statement.continues:
+                graph.node(before, self.box([str(step.left)]))
+                graph.edge(f"right{n - 1}", before, style="invis") if n else None
+            fill = {PROVED: dot.PALE_BLUE, REFUTED: dot.PALE_ORANGE}.get(step.verdict, dot.PAPER)
+            graph.node(f"right{n}", self.box([str(step.right)]), fillcolor=fill)
+            cited = f" by {', '.join(step.statement.labels)}" * bool(step.statement.labels)
+            lines = [f"  {step.relation.name}   {step.verdict}{cited}"]
+            lines += [f"  where {shortened(condition)}" for condition in step.conditions]
+            if example := step.counterexample:
+                lines += [f"  {example}", f"  gives {example.left} against {example.right}"]
+            colour = _COLOURS[step.verdict]
+            label = dot.label([dot.markup(line, colour) for line in lines], align="left")
+            graph.edge(before, f"right{n}", label=label, color=colour)
+        return graph
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        given = (getattr(block, "text", "") for block in Writer(self.theory.document).preamble())
+        return {
+            "verdict": self.verdict,
+            "given": list(given),
+            "remarks": self.remarks(),
+            "steps": [step.to_json(steps) for step in self.steps],
+        }
+
+
+def _details(step: Step, writer: Writer, steps: bool) -> Iterator[Block]:
+    outcome = step.outcome
+    lines = [f"where {', '.join(outcome.conditions)}"] if outcome.conditions else []
+    if example := outcome.counterexample:
+        lines += [f"Take {example}. {example.note}".strip()] if example.values else []
+        lines.append(f"The left side is {example.left} and the right side is {example.right}.")
+    lines += [outcome.reason] if outcome.reason else []
+    lines += [f"Method: {', '.join(outcome.methods)}."] if steps and outcome.methods else []
+    yield from (Paragraph(f"      {line}") for line in lines)
+    if outcome.difference:
+        yield writer.line("      Left minus right:", outcome.difference)
+    forms = findings.normal_forms(step.question) if steps and outcome.methods else ()
+    labels = ["Both sides are"] if len(forms) == 1 else ["The left side is", "The right side is"]
+    yield from (
+        writer.line(f"      {label}", form) for label, form in zip(labels, forms, strict=False)
+    )

@@ -1,0 +1,32 @@
+"""A result that is mostly formulas."""
+
+import textwrap
+from collections.abc import Iterable
+
+from conceptlab.show import dot
+from conceptlab.show.markdown import as_markdown
+from conceptlab.show.page import as_html
+from conceptlab.show.result import Result, Text
+
+_WIDTH, _MOST_LINES = 76, 14
+
+
+class MathResult(Result):
+    def markdown(self, steps: bool = False) -> Text:
+        """Markdown, with the formulas as LaTeX between dollar signs."""
+        return Text(as_markdown(self.blocks(steps)))
+
+    def _repr_html_(self) -> str:
+        return f"<div>{as_html(self.answer())}</div>"
+
+    @staticmethod
+    def box(formulas: Iterable[str], title: str = "") -> str:
+        """The label of a node in a picture."""
+        lines = [
+            dot.markup(line)
+            for formula in formulas
+            for line in textwrap.wrap(
+                formula, _WIDTH, subsequent_indent="    ", max_lines=_MOST_LINES
+            )
+        ]
+        return dot.label([dot.markup(title, dot.BLUE)] * bool(title) + lines, align="left")
