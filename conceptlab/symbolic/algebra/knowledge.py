@@ -16,7 +16,7 @@ Signs = frozenset[int]
 ANY = frozenset({-1, 0, 1})
 IS_ZERO, POSITIVE, NEGATIVE = SIGNS["="], SIGNS[">"], SIGNS["<"]
 NONNEGATIVE, NONPOSITIVE, NONZERO = SIGNS[">="], SIGNS["<="], SIGNS["!="]
-_MOST_INSTANCES = 40
+_MOST_INSTANCES, _MOST_NESTING = 40, 6
 _serial = count()
 
 
@@ -64,6 +64,7 @@ class Knowledge(ABC):
         self.known = list(known)
         self._signs: dict[tuple[str, int], Signs] = {}
         self._busy: set[Known] = set()
+        self._nesting = 0
         self.memory: dict[object, Poly] = {}  # of normal forms, which depend on what is known
 
     @abstractmethod
@@ -108,18 +109,31 @@ class Knowledge(ABC):
         if key not in self._signs:
             check_time()
             self._signs[key] = ANY  # what a question that leads back to itself gets
-            signs = IS_ZERO
-            for monomial, c in poly:
-                signs = plus(signs, times(sign_of(c), self._monomial_sign(monomial, poly)))
-            for item in self._bounds(poly) if depth and len(signs) > 1 else ():
-                signs &= self._sign_from(poly, item, depth)
-            if len(signs) > 1 and depth > 1 and _is_short_quotient(poly):
-                top, below = cleared(poly)
-                signs &= times(
-                    self.sign(top), self._monomial_sign(tuple((a, -n) for a, n in below), poly)
-                )
-            self._signs[key] = signs or ANY  # a contradiction is left for the solver to report
+            signs = self._sign_anew(poly, depth) or ANY  # a contradiction is left for the solver
+            if self._nesting < _MOST_NESTING:
+                self._signs[key] = signs
+            else:
+                self._signs.pop(key, None)
+            return signs
         return self._signs[key]
+
+    def _sign_anew(self, poly: Poly, depth: int) -> Signs:
+        signs = IS_ZERO
+        for monomial, c in poly:
+            signs = plus(signs, times(sign_of(c), self._monomial_sign(monomial, poly)))
+        if len(signs) > 1 and depth and self._nesting < _MOST_NESTING:
+            self._nesting += 1  # a recurrence would lead from one member to the next for ever
+            try:
+                for item in self._bounds(poly):
+                    signs &= self._sign_from(poly, item, depth)
+            finally:
+                self._nesting -= 1
+        if len(signs) > 1 and depth > 1 and _is_short_quotient(poly):
+            top, below = cleared(poly)
+            signs &= times(
+                self.sign(top), self._monomial_sign(tuple((a, -n) for a, n in below), poly)
+            )
+        return signs
 
     def _monomial_sign(self, monomial: Monomial, whole: Poly) -> Signs:
         signs = POSITIVE

@@ -50,12 +50,8 @@ class Sums(Functions):
         if not inside:
             return outside * self.count(index)
         body = Poly({inside: 1})
-        for atom, _ in inside:
-            parts = atom.args[0].split(index) if atom.kind == "delta" else None
-            if parts and parts[0].constant in (1, -1):  # the one term that a delta leaves
-                value = -(parts[0] * parts[1])
-                if self.within(value, index):
-                    return outside * self.rename(body, {index: value})
+        for _, value in self._singled_out(body, index):
+            return outside * self.rename(body, {index: value})
         if (moved := self._on_usual_range(body, index)) is not None:
             usual, body, added, removed = moved
             return outside * (self.sum(body, usual) + total(added) - total(removed))
@@ -66,6 +62,15 @@ class Sums(Functions):
         if (inside, index) not in self.memory:
             self.memory[inside, index] = self._merged(inside, index)
         return outside * self.memory[inside, index]
+
+    def _singled_out(self, body: Poly, index: Atom) -> Iterator[tuple[Atom, Poly]]:
+        """Each delta that is 1 at just one value of the index, with that value."""
+        for atom in body.atoms:
+            parts = atom.args[0].split(index) if atom.kind == "delta" else None
+            if parts and parts[0].constant in (1, -1):
+                value = -(parts[0] * parts[1])
+                if self.within(value, index):
+                    yield atom, value
 
     def _separate(self, monomial: Monomial, index: Atom) -> tuple[Poly, Monomial]:
         outside = Poly({tuple(f for f in monomial if index not in f[0].free): 1})
@@ -169,11 +174,16 @@ class Sums(Functions):
             rest = new_index(low, high - ONE)
             last = self.rename(body, {index: high})
             return last * self.product(self.rename(body, {index: rest.poly}), rest)
+        for delta, value in self._singled_out(body, index):  # all the factors but one
+            if (parts := body.split(delta)) and self.is_total(parts[1]):
+                own, usual = (self.rename(poly, {index: value}) for poly in (body, parts[1]))
+                if self.sign(usual) <= NONZERO:
+                    return self.product(parts[1], index) * own * self.power(usual, -1)
         scale, factors = self._factors(body)
         outside, inside = self._separate(tuple(sorted(factors)), index)
         constant = total(term(monomial, scale) for monomial, _ in outside)
-        parts = (self.power(self._product_of_atom(atom, index), n) for atom, n in inside)
-        return self.general_power(constant, self.count(index)) * product(parts)
+        powers = (self.power(self._product_of_atom(atom, index), n) for atom, n in inside)
+        return self.general_power(constant, self.count(index)) * product(powers)
 
     def _product_of_atom(self, atom: Atom, index: Atom) -> Poly:
         body = atom.args[0] if atom.kind == "group" else atom.poly

@@ -51,7 +51,7 @@ class Search:
 
     def find_witness(self) -> None:
         if not self.has_witness:
-            trials = chain(self._at_random([0, 1, 2] * 4), self._guided(refuting=False))
+            trials = chain(self._at_random([0, 0, 1, 2]), self._guided(refuting=False))
             self._examine(islice(trials, 1))
 
     def _examine(self, points: Iterator[Point]) -> None:

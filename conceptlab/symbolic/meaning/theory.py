@@ -132,7 +132,7 @@ class Theory:
             size = self.shapes.size(self.shapes.of(node).rows)
             *own, k, m, r = (new_index() for _ in range(arity + 3))
             roots = (tree.name(f"{name}#root", *own, r, index) for index in (k, m))
-            value = tree.bind("sum", r.name, tree.mul(*roots), size)
+            value = tree.bind("sum", r.name, tree.mul(*roots), tree.name(f"rank({name})"))
             members = [tree.bind("forall", index.name, ONE, OPEN) for index in own]
             if self.document.is_(name, "definite"):
                 least = tree.name(f"{name}#least", *own)
@@ -200,7 +200,8 @@ def _sizes(nodes: Iterable[Node]) -> dict[Family, int]:
             for part in (*_limit_names(low), *_limit_names(high)):
                 if part.name not in bound:
                     key = (part.name, len(part.args))
-                    sizes[key] = max(sizes.get(key, 0), int(part == high and low == ONE))
+                    is_count = [part] == list(_limit_names(high)) and low.value >= 1
+                    sizes[key] = max(sizes.get(key, 0), int(is_count))
             bound |= {node.name}
         for arg in node.args:
             visit(arg, bound)

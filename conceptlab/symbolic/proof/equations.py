@@ -77,6 +77,22 @@ def in_span(algebra: Algebra, goal: Poly) -> bool:
     return False
 
 
+def cancelled(algebra: Algebra, poly: Poly) -> Poly:
+    """Cancel matrices against their inverses, where that leaves fewer terms with an inverse."""
+
+    def inverses(poly: Poly) -> int:
+        return sum(a.kind == "inverse" for m in poly.terms for atom, _ in m for a in atom.inside)
+
+    for monomial in sorted(poly.terms):
+        for row in (
+            _multiples(algebra, [], monomial, _MOST_OPENED) if monomial in poly.terms else ()
+        ):
+            if monomial in row.terms and monomial in poly.terms:
+                ratio = Fraction(poly.terms[monomial]) / row.terms[monomial]
+                poly = min(poly, poly - row.scaled(ratio), key=inverses)
+    return poly
+
+
 def _variables(item: Known) -> Iterator[str]:
     return (atom.name for atom in item.poly.inside if atom.kind == "var")
 

@@ -1,6 +1,6 @@
 """Asking the solver, with the standard inequalities of sums, exp and log as lemmas."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, combinations_with_replacement, permutations
 
 from conceptlab.symbolic.algebra.algebra import Algebra
@@ -21,12 +21,14 @@ def follows(algebra: Algebra, goal: Poly, allowed: Signs) -> bool:
     encoding.assume_known()
     if _is_impossible(encoding):
         return True
-    for lemmas in (_of_sums, _of_order, _of_tangents):
-        if found := list(lemmas(encoding)):
-            encoding.assertions += found
-            if _is_impossible(encoding):
-                return True
-    return False
+    encoding.assertions += (sums := list(_of_sums(encoding)))
+    if sums and _is_impossible(encoding):
+        return True
+    # The solver is quick only with few lemmas, so each kind is tried alone before all together.
+    order = list(_of_order(encoding))
+    at_zero, tangents = (list(_of_tangents(encoding, most)) for most in (1, _MOST_POINTS))
+    tries = (order, at_zero, order + tangents) if order else ()
+    return any(_is_impossible(encoding, lemmas) for lemmas in tries)
 
 
 def is_contradictory(algebra: Algebra) -> bool:
@@ -39,8 +41,8 @@ def is_contradictory(algebra: Algebra) -> bool:
     return _is_impossible(encoding)
 
 
-def _is_impossible(encoding: Encoding) -> bool:
-    return encoding.solve(_SHARE_OF_TIME * seconds_left()).status == "unsat"
+def _is_impossible(encoding: Encoding, lemmas: Iterable[str] = ()) -> bool:
+    return encoding.solve(_SHARE_OF_TIME * seconds_left(), lemmas).status == "unsat"
 
 
 def _of_sums(encoding: Encoding) -> Iterator[str]:
@@ -98,9 +100,11 @@ def _of_order(encoding: Encoding) -> Iterator[str]:
         yield f"(and (= (< {s} {t}) (< {u} {v})) (= (= {s} {t}) (= {u} {v})))"
 
 
-def _of_tangents(encoding: Encoding) -> Iterator[str]:
-    """exp lies above each of its tangents, and log below."""
-    for (s, u), (t, v) in permutations(_points(encoding, whole=False), 2):
+def _of_tangents(encoding: Encoding, most: int) -> Iterator[str]:
+    """exp lies above each of its tangents, and log below; the first point is t = 0."""
+    points = _points(encoding, whole=False)
+    pairs = (pair for pair in permutations(points, 2) if set(pair) & set(points[:most]))
+    for (s, u), (t, v) in pairs:
         yield f"(or (= {s} {t}) (> {u} (* {v} (+ 1.0 (- {s} {t})))))"
 
 
@@ -118,5 +122,7 @@ def _points(encoding: Encoding, whole: bool = True) -> list[tuple[str, str]]:
         found += [log.scaled(1 / content(log)) for log in logs if log]
     for atom in encoding.atoms:
         found += {"exp": atom.args[:1], "log": [atom.poly]}.get(atom.kind, [])
+    logs = [atom.poly for atom in encoding.atoms if atom.kind == "log"]
+    found += [log + base for base in logs if not base.names for log in logs if log.names]
     exponents = list(dict.fromkeys(found))[:_MOST_POINTS]
     return [(encoding.value(t), encoding.value(encoding.algebra.exp(t))) for t in exponents]
