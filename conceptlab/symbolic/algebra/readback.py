@@ -64,7 +64,17 @@ class Readback:
         return outside, tuple(named), self.algebra.rename(body, _pairs(own, named))
 
     def _example_indices(self, atom: Atom) -> list[Atom]:
-        return [index for index in atom.bound if not is_array_index(self.algebra, index, atom)]
+        """The indices to show as sums, in the order of subscripts; or else as one expectation."""
+        own = [index for index in atom.bound if not is_array_index(self.algebra, index, atom)]
+        members = sorted(
+            (a for a in atom.inside if a.kind == "var"), key=lambda a: (-len(a.args), a)
+        )
+        order = [subscript.atom for member in members for subscript in member.args] + [*own]
+        if examples := sorted((i for i in own if not _is_outcome(i)), key=order.index):
+            return examples
+        if own and (len({i.args for i in own}) < len(own) or any(map(_is_outcome, atom.free))):
+            raise Unsupported("a partial expectation has no notation")
+        return own
 
     def _sums(self, outside: Monomial, indices: tuple[Atom, ...], bodies: list[Poly]) -> list[Node]:
         """One sum if the summands factorise neatly, else one for each."""
@@ -78,8 +88,10 @@ class Readback:
             summand = total(turns).scaled(Fraction(1, len(turns)))
         scale, factors = factorise(summand)
         if all(self._is_neat(atom) for atom, _ in factors):
-            return [self._term(scale, list(outside), indices, factors)]
-        return [self._term(c, list(outside), indices, list(m)) for body in bodies for m, c in body]
+            return [self._summed(scale, list(outside), indices, factors)]
+        return [
+            self._summed(c, list(outside), indices, list(m)) for body in bodies for m, c in body
+        ]
 
     def _is_neat(self, atom: Atom) -> bool:
         if atom.kind != "group":
@@ -88,29 +100,26 @@ class Readback:
         is_plain = {abs(c) for _, c in atom.args[0]} == {1} and len(atom.args[0].terms) < 4
         return is_plain and len(degrees) == 1 and not set(self.ends) & atom.free
 
-    def _term(
-        self,
-        c: Rational,
-        factors: Factors,
-        indices: Sequence[Atom] = (),
-        summand: Factors = [],  # noqa: B006
+    def _summed(
+        self, c: Rational, outside: Factors, indices: Sequence[Atom], inside: Factors
     ) -> Node:
         inner = replace(self, taken={*self.taken, *(index.name for index in indices)})
-        c, summand = inner._turned(c, summand)
-        closed = None
-        if indices:
-            body = inner._term(1, summand) if not self._is_linked(factors, summand) else None
-            if body is None:
-                body, factors = inner._term(1, factors + summand), []
-            for index in reversed(indices):
-                body = self._sum(index, body)
-            closed = body
-        above, below = (
-            self._factors([f for f in factors if f[1] > 0]),
-            self._factors([(atom, -power) for atom, power in factors if power < 0]),
-        )
-        above = [tree.number(abs(c.numerator)), *above, *filter(None, [closed])]
-        node = tree.div(tree.mul(*above), tree.mul(tree.number(c.denominator), *below))
+        c, inside = inner._turned(c, inside)
+        if self._is_linked(outside, inside):
+            outside, inside = [], outside + inside
+        body = inner._term(1, inside)
+        for index in reversed(indices):
+            body = self._sum(index, body)
+        return self._term(c, outside, body)
+
+    def _term(self, c: Rational, factors: Factors, last: Node = ONE) -> Node:
+        exponent = total(atom.args[0].scaled(n) for atom, n in factors if atom.kind == "exp")
+        others = [factor for factor in factors if factor[0].kind != "exp"]
+        merged = [(Atom("exp", exponent), 1)] if exponent else []
+        above = self._factors([factor for factor in (*others, *merged) if factor[1] > 0])
+        below = self._factors([(atom, -power) for atom, power in others if power < 0])
+        top = tree.mul(tree.number(abs(c.numerator)), *above, last)
+        node = tree.div(top, tree.mul(tree.number(c.denominator), *below))
         return tree.neg(node) if c < 0 else node
 
     def _is_linked(self, factors: Factors, summand: Factors) -> bool:
@@ -130,9 +139,9 @@ class Readback:
         return c, turned
 
     def _sum(self, index: Atom, body: Node) -> Node:
+        if _is_outcome(index):
+            return body if body.op == "expect" else call("expect", body)
         low, high = map(self.scalar, index.args)
-        if any(name.startswith("outcomes(") for name in index.args[1].names):
-            return call("expect", body)
         return tree.bind("sum", index.name, body, high, low)
 
     def _rank(self, atom: Atom) -> tuple[object, ...]:
@@ -153,8 +162,6 @@ class Readback:
         return nodes
 
     def _power(self, atom: Atom, power: Rational) -> Node:
-        if atom.kind == "exp":
-            return call("exp", self.formula(atom.args[0].scaled(power)))
         base = self._atom(atom)
         if base.op == "pow" and base.args[0].op == "norm":
             base, power = base.args[0], 2 * power
@@ -218,6 +225,10 @@ class Readback:
         if self.algebra.theory.document.rank(variable.name):
             raise Unsupported("one entry of a vector has no notation")
         return self.member(atom)
+
+
+def _is_outcome(index: Atom) -> bool:
+    return any(name.startswith("outcomes(") for limit in index.args for name in limit.names)
 
 
 def _pairs(old: Iterable[Atom], new: Iterable[Atom]) -> dict[Atom, Poly]:

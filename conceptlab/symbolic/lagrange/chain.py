@@ -18,7 +18,9 @@ def claim(elimination: Elimination, dual: Dual | None, lagrangian: Node) -> str:
     steps = [*_gradients(elimination, lagrangian), *_solutions(elimination)]
     steps += _dual(elimination, dual, lagrangian) if dual else []
     definition = f"let {plain(lagrangian)} = {plain(space.problem.lagrangian)}"
-    return "\n".join([*preamble_lines(space.problem.theory.document), definition, *steps, ""])
+    provided = (f"assume {plain(node)}" for node in dict.fromkeys(elimination.conditions))
+    given = [*preamble_lines(space.problem.theory.document), *provided, definition]
+    return "\n".join([*given, *steps, ""])
 
 
 def solved(space: Workspace, row: Row) -> Node:
@@ -69,7 +71,10 @@ def _dual(elimination: Elimination, dual: Dual, lagrangian: Node) -> Iterator[st
     if reduced != space.lagrangian:
         yield f"  = {plain(formula(reduced))}" + _by(*_stationary(elimination.linear))
     value = dual.idle[0][1] if dual.idle else formula(dual.objective)
-    if value != formula(reduced):
+    if elimination.without_squares != reduced:
+        stationary = _stationary(elimination.gradients)
+        yield f"  = {plain(formula(elimination.without_squares))}" + _by(*stationary)
+    if value != formula(elimination.without_squares):
         yield f"  = {plain(value)}" + _by(*values, *_stationary(elimination.constraints))
     yield from (
         plain(dual.comparison(row, "=")) + _by(*_needed(elimination, row)) for row in dual.equations

@@ -52,7 +52,7 @@ def solve(problem: Problem, is_convex: bool) -> Solution:
     system = _System(problem)
     found: dict[tuple[Any, ...], KKTPoint] = {}
     try:
-        with share_of_time(0.6), watching_time():
+        with share_of_time(0.4), watching_time():
             for point in system.kkt_points():
                 found.setdefault(tuple(point.variables.values()), point)
                 if is_convex:
@@ -76,7 +76,8 @@ def solve(problem: Problem, is_convex: bool) -> Solution:
         if is_convex
         else _is_global(problem, best[0])
     )
-    return Solution(best, tuple(ranked[len(best) :]), *verdict)
+    reason = verdict[1] + " There may be infinitely many." * (not system.is_isolated)
+    return Solution(best, tuple(ranked[len(best) :]), verdict[0], reason)
 
 
 def as_node(number: Any) -> Node | None:
@@ -136,7 +137,7 @@ class _System:
         def written(node: Node) -> Any:
             return to_sympy(node, problem.theory).doit().xreplace(symbols)
 
-        self.is_complete = True
+        self.is_complete = self.is_isolated = True
         self.variables = list(symbols.values())[: len(problem.variables)]
         self.gaps = {written(c.multiplier.member): written(c.gap) for c in problem.constraints}
         self.signed = [
@@ -172,6 +173,7 @@ class _System:
         for solution in solutions:
             loose = [unknown for unknown in unknowns if unknown not in solution]
             self.is_complete &= not loose
+            self.is_isolated &= not set(loose) & set(self.variables)
             for choice in map(sympy.Integer, (0, 1, -1) if loose else (0,)):
                 at = dict.fromkeys(loose, choice)
                 yield {unknown: solution.get(unknown, unknown).xreplace(at) for unknown in unknowns}

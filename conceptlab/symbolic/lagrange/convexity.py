@@ -36,8 +36,9 @@ def convexity(space: Workspace, variables: list[Row]) -> Convexity:
             tests.append((gap, sign, f"the constraint {plain(constraint.relation)} is {kind}"))
     verdicts = {claim: _verdict(problem, node, sign) for node, sign, claim in tests}
     for claim in (claim for claim, verdict in verdicts.items() if verdict == REFUTED):
-        some = "" if problem.is_concrete else " for all the data that the assumptions allow"
-        return Convexity(False, f"It is not true{some} that {claim}.", is_affine)
+        some = "" if problem.is_concrete else ", for some values that the assumptions allow"
+        denial = " is not ".join(claim.rsplit(" is ", 1))
+        return Convexity(False, f"The {denial[4:]}{some}.", is_affine)
     doubts = [claim for claim, verdict in verdicts.items() if verdict != PROVED]
     domain = [*space.domain, *(k for k in space.algebra.known if k.signs in ({1}, {-1}))]
     if not all(_is_convex_domain(space, variables, item) for item in domain):

@@ -87,11 +87,11 @@ class Dual:
     def comparison(self, row: Row, sign: str) -> Node:
         """`poly >= 0` or `poly = 0`, with the multipliers on the left and the rest on the right."""
         space, poly = self.space, row.poly
-        names = {c.multiplier.member.name for c in space.problem.constraints}
-        left = poly.select(lambda monomial: Poly({monomial: 1}).names & names)
+        left = poly.select(lambda m: Poly({m: 1}).names & space.problem.multiplier_names)
         scale = 1 / abs(content(left)) if left else 1
-        values = list(left.terms.values())
-        if 2 * sum(c < 0 for c in values) > len(values):
+        shown = space.formula(row, left)
+        terms = shown.args if shown.op == "add" else (shown,)
+        if 2 * sum(term.op == "neg" for term in terms) > len(terms):
             scale, sign = -scale, {">=": "<="}.get(sign, sign)
         sides = (space.by_name(row, side.scaled(scale)) for side in (left, left - poly))
         return row.variable.for_all(relation(next(sides), sign, next(sides)))

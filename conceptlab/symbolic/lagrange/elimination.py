@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
+from itertools import product
 
+from conceptlab.symbolic import tree
 from conceptlab.symbolic.algebra.factors import cleared, content
-from conceptlab.symbolic.algebra.knowledge import NONZERO, new_index
+from conceptlab.symbolic.algebra.knowledge import POSITIVE, new_index
 from conceptlab.symbolic.algebra.terms import ZERO, Poly
-from conceptlab.symbolic.lagrange.workspace import Row, Workspace
+from conceptlab.symbolic.lagrange.workspace import Row, Workspace, is_member
 from conceptlab.symbolic.proof.equations import substituted
-from conceptlab.symbolic.views.plain import plain
+from conceptlab.symbolic.tree import SIGNS, Node
 
 
 @dataclass
@@ -20,7 +23,7 @@ class Elimination:
     solutions: list[Row] = field(default_factory=list)  # each may use the later ones
     constraints: list[Row] = field(default_factory=list)
     unsolved: list[Row] = field(default_factory=list)
-    conditions: list[str] = field(default_factory=list)
+    conditions: list[Node] = field(default_factory=list)
 
     def has_primal(self, poly: Poly) -> bool:
         return any(self.space.occurs(row, poly) for row in self.gradients)
@@ -38,45 +41,58 @@ class Elimination:
             found = next(((row, s) for row in waiting if (s := self._solve_for_any(row))), None)
             if found is None:
                 self.unsolved = waiting
+                self._stay_in_domain()
                 return self
             self.solutions.append(found[1])
             others = (row for row in waiting if row is not found[0])
             waiting = [replace(row, poly=self.space.put(row.poly, found[1])) for row in others]
 
-    def _difficulty(self, row: Row) -> tuple[bool, int]:
-        others = (other for other in self.gradients if other is not row)
-        is_coupled = any(self.space.occurs(other, row.poly) for other in others)
-        return is_coupled, is_coupled * self.space.problem.theory.document.rank(row.atom.name)
+    def _difficulty(self, row: Row) -> tuple[int, ...]:
+        """Of variables that depend on each other, the books solve first for a simple scalar."""
+        if not any(
+            self.space.occurs(other, row.poly) for other in self.gradients if other is not row
+        ):
+            return ()
+        return self.space.problem.theory.document.rank(row.atom.name), len(row.poly.key)
 
     def _solve_for_any(self, row: Row) -> Row | None:
         scalars = [other for other in self.gradients if not other.indices and not row.indices]
         for unknown in (row, *scalars):
             equation = replace(unknown, poly=row.poly)
-            value = self._by_division(equation) or self._by_inverse(equation)
-            if value is not None:
-                return replace(unknown, poly=value[0])
+            if solution := self._by_division(equation) or self._by_inverse(equation):
+                return solution
         return None
 
-    def _by_division(self, row: Row) -> tuple[Poly] | None:
+    def _by_division(self, row: Row) -> Row | None:
         """Solve a v + b = 0, a/v + b = 0 or a log(v) + b = 0."""
-        algebra = self.space.algebra
-        logarithm = algebra.log(row.atom.poly).atoms[0]
-        for poly, atom in (
-            (row.poly, row.atom),
-            (cleared(row.poly)[0], row.atom),
-            (row.poly, logarithm),
-        ):
+        algebra, own = self.space.algebra, row.atom
+        logarithm = algebra.log(own.poly).atoms[0]
+        for poly, atom in ((row.poly, own), (cleared(row.poly)[0], own), (row.poly, logarithm)):
             parts = poly.split(atom)
             if parts and not self.has_primal(parts[0]) and not self.space.occurs(row, parts[1]):
                 slope = self._simplified(parts[0])
-                if not slope:
+                if not slope or self._is_eigenproblem(slope, parts[1]):
                     return None
-                if not algebra.sign(slope) <= NONZERO:
-                    size = self.space.readback().scalar(slope.scaled(1 / content(slope)))
-                    self.conditions.append(f"{plain(size)} != 0")
+                self._require(row, slope.scaled(1 / content(slope)), "!=")
                 value = -parts[1] * algebra.power(slope, -1)
-                return (algebra.exp(value) if atom == logarithm else value,)
+                return replace(row, poly=algebra.exp(value) if atom == logarithm else value)
         return None
+
+    def _is_eigenproblem(self, slope: Poly, rest: Poly) -> bool:
+        """In (S - lambda I) v = 0, the solution v = 0 is the one that nobody is after."""
+        return not rest and bool(slope.names & self.space.problem.multiplier_names)
+
+    def _require(self, row: Row, poly: Poly, sign: str) -> None:
+        if not self.space.algebra.sign(poly) <= SIGNS[sign]:
+            condition = tree.relation(self.space.readback().scalar(poly), sign, tree.ZERO)
+            binders = (b for b in row.variable.binders if b.name in condition.free)
+            self.conditions.append(tree.rebind(binders, condition))
+
+    def _stay_in_domain(self) -> None:
+        """log(p) is in the problem, so what p is replaced by must be positive."""
+        for item, row in product(self.space.domain, self.solutions):
+            if item.signs == POSITIVE and item.poly.atom and is_member(row, item.poly.atom):
+                self._require(row, row.poly, ">")
 
     def _simplified(self, poly: Poly) -> Poly:
         """Use a constraint such as sum(alpha) = 1, if that leaves fewer multipliers."""
@@ -86,31 +102,37 @@ class Elimination:
                 poly = simpler if len(simpler.inside) < len(poly.inside) else poly
         return poly
 
-    def _by_inverse(self, row: Row) -> tuple[Poly] | None:
+    def _by_inverse(self, row: Row) -> Row | None:
         """Solve M v + r = 0 for a vector v."""
         space, algebra = self.space, self.space.algebra
-        if space.problem.theory.document.rank(row.atom.name) != 1 or row.variable.binders:
-            return None
-        parts = space.by_degree(row.poly, [row])
+        is_vector = space.problem.theory.document.rank(row.atom.name) == 1
+        parts = space.by_degree(row.poly, [row]) if is_vector and not row.variable.binders else None
         if not parts or max(parts) != 1:
             return None
-        own = row.indices[-1]
+        own, rest = row.indices[-1], parts.get(0, ZERO)
         other = new_index(*own.args)
-        scale = 1 / abs(content(parts[1])) * (1 if max(parts[1].terms.values()) > 0 else -1)
         entry = space.put(parts[1], replace(row, poly=algebra.delta(own.poly - other.poly)))
-        if self.has_primal(entry):
+        if self.has_primal(entry) or self._is_eigenproblem(entry, rest):
             return None
+        scale = 1 / abs(content(entry)) * (1 if max(entry.terms.values()) > 0 else -1)
         matrix = algebra.binder("array", entry.scaled(scale), [own, other])
-        self.conditions.append(f"{plain(space.readback().array(matrix))} is invertible")
+        shown = space.readback().array(matrix)
+        if not space.problem.theory.document.is_(shown.name, "definite"):
+            self.conditions.append(tree.relation(tree.call("det", shown), "!=", tree.ZERO))
         inverse = algebra.of_matrix("inverse", matrix, [own.poly, other.poly])
-        rest = algebra.rename(parts.get(0, ZERO), {own: other.poly})
-        return (algebra.sum(inverse * rest, other).scaled(-scale),)
+        value = algebra.sum(inverse * algebra.rename(rest, {own: other.poly}), other)
+        return replace(row, poly=value.scaled(-scale))
+
+    @cached_property
+    def without_squares(self) -> Poly:
+        """At a stationary point, a quadratic's second-degree part is minus half its linear part."""
+        lagrangian = self.space.without(self.space.lagrangian, self.linear)
+        parts = self.space.by_degree(lagrangian, self.gradients)
+        if parts and max(parts) == 2:
+            return parts.get(0, ZERO) + parts.get(1, ZERO).scaled(Fraction(1, 2))
+        return lagrangian
 
     def value(self) -> Poly:
         """The Lagrangian at a stationary point, which no variable left unsolved can change."""
-        space, lagrangian = self.space, self.space.lagrangian
-        parts = space.by_degree(lagrangian, self.gradients)
-        if parts and max(parts) == 2:
-            # At a stationary point the quadratic part is minus half the linear part (Euler).
-            lagrangian = parts.get(0, ZERO) + parts.get(1, ZERO).scaled(Fraction(1, 2))
-        return space.without(space.put(lagrangian, *self.solutions), self.gradients)
+        solved = self.space.put(self.without_squares, *self.solutions)
+        return self.space.without(solved, self.gradients)

@@ -73,6 +73,10 @@ class Problem:
             "mul" if is_scalar else "dot", constraint.multiplier.member, constraint.gap
         )
 
+    @property
+    def multiplier_names(self) -> set[str]:
+        return {constraint.multiplier.member.name for constraint in self.constraints}
+
     @cached_property
     def lagrangian(self) -> Node:
         """f - alpha g for each g >= 0 (plus, when maximising), and f + lambda h for each h = 0."""
@@ -147,8 +151,8 @@ def with_constraint(problem: Problem, node: Node) -> Problem:
 
 
 def taken_names(problem: Problem) -> set[str]:
-    named = (*problem.variables, *(constraint.multiplier for constraint in problem.constraints))
-    return problem.theory.document.names | {variable.member.name for variable in named}
+    variables = {variable.member.name for variable in problem.variables}
+    return problem.theory.document.names | variables | problem.multiplier_names
 
 
 def _multiplier(

@@ -21,6 +21,7 @@ from conceptlab.symbolic.limits import PROBLEM_SECONDS, OutOfTime, preparing, ti
 from conceptlab.symbolic.meaning.theory import Theory
 from conceptlab.symbolic.tree import ZERO, Node, relation
 from conceptlab.symbolic.verification import verify
+from conceptlab.symbolic.views.plain import plain
 
 
 def dual(problem: Any, *, kernel: bool = False, budget: float = PROBLEM_SECONDS) -> Derivation:
@@ -52,7 +53,8 @@ def _derive(primal: Problem, kernel: bool) -> Derivation:
         found = None if elimination.unsolved else Dual.of(elimination)
     shape = convexity(space, elimination.gradients)
     name = tree.name(tree.unused(("L", "Lambda"), taken_names(problem)))
-    if concrete.is_small(problem) and not (found and shape.is_convex):
+    is_small = concrete.is_small(problem)
+    if is_small and not (found and shape.is_convex):
         # Half an elimination would only hide the cases that the exact solution goes through.
         found, elimination = None, Elimination(space, elimination.gradients)
     solutions = found.solutions if found else elimination.solutions
@@ -66,12 +68,10 @@ def _derive(primal: Problem, kernel: bool) -> Derivation:
         gradients=tuple(gradients),
         kkt=_kkt(problem, [v.for_all(relation(gradient, "=", ZERO)) for v, gradient in gradients]),
         solved=tuple(chain.solved(space, row) for row in solutions),
-        conditions=tuple(dict.fromkeys(elimination.conditions)),
+        conditions=tuple(dict.fromkeys(map(plain, elimination.conditions))),
         dual=_dual_problem(found, kernel) if found else None,
         convexity=shape,
-        solution=concrete.solve(problem, bool(shape.is_convex))
-        if concrete.is_small(problem)
-        else None,
+        solution=concrete.solve(problem, bool(shape.is_convex)) if is_small else None,
         claim=claim,
         check=verify(claim),
     )

@@ -18,7 +18,7 @@ Rewritten = tuple[Problem, list[str]]
 def smoothed(problem: Problem) -> Rewritten:
     """The problem to work on, and the theorem behind each change made to it."""
     theorems: list[str] = []
-    for change in (_two_sided, _with_slacks, _without_squares):
+    for change in (_with_slacks, _two_sided, _without_squares):
         problem, cited = change(problem)
         theorems += cited
     parts = (problem.objective, *(constraint.relation for constraint in problem.constraints))
@@ -42,21 +42,23 @@ def _stated(node: Node, binders: tuple[Node, ...], *multiplier: Node) -> Node:
 
 def _two_sided(problem: Problem) -> Rewritten:
     """|a| <= b says that a <= b and -a <= b."""
-    done, theorems = replace(problem, constraints=()), []
-    for constraint in problem.constraints:
-        sign, multiplier = constraint.relation.name, constraint.multiplier
-        small, large = constraint.relation.args[:: -1 if sign == ">=" else 1]
-        if sign != "=" and small.op == "abs" and problem.has_variable(small):
-            upper = replace(constraint, relation=relation(small.args[0], "<=", large))
-            done = replace(done, constraints=(*done.constraints, upper))
+    theorems = []
+    for n, constraint in enumerate(problem.constraints):
+        terms = constraint.gap.args if constraint.gap.op == "add" else (constraint.gap,)
+        sizes = [term.args[0] for term in terms if term.op == "neg" and term.args[0].op == "abs"]
+        if constraint.is_equation or len(sizes) != 1 or not problem.has_variable(sizes[0]):
+            continue
+        if sum(node == sizes[0] for node in constraint.relation.walk()) == 1:
+            inside, multiplier = sizes[0].args[0], constraint.multiplier
+            both = (inside, tree.minus(ZERO, inside))
+            upper, lower = (tree.swap(constraint.relation, sizes[0], side) for side in both)
+            constraints = list(problem.constraints)
+            constraints[n] = replace(constraint, relation=upper)
             name = tree.unused([f"{multiplier.member.name}_hat"], taken_names(problem))
-            lower = relation(tree.minus(ZERO, small.args[0]), "<=", large)
-            other = replace(multiplier.member, name=name)
-            done = with_constraint(done, _stated(lower, multiplier.binders, other))
-            theorems.append("|a| <= b is equivalent to the two constraints a <= b and -a <= b.")
-        else:
-            done = replace(done, constraints=(*done.constraints, constraint))
-    return done, theorems[:1]
+            stated = _stated(lower, multiplier.binders, replace(multiplier.member, name=name))
+            problem = with_constraint(replace(problem, constraints=tuple(constraints)), stated)
+            theorems = ["|a| <= b is equivalent to the two constraints a <= b and -a <= b."]
+    return problem, theorems
 
 
 def _corners(node: Node, binders: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:

@@ -58,7 +58,7 @@ def in_span(algebra: Algebra, goal: Poly) -> bool:
 
     Only multiples that share a term with the goal, or with an earlier multiple, can help.
     """
-    usable = [item for item in equations(algebra) if not any("#" in n for n in _variables(item))]
+    usable = [item for item in equations(algebra) if not is_hidden(item)]
     if not usable and not any(atom.kind == "inverse" for atom in goal.inside):
         return False
     basis: dict[Monomial, Poly] = {}
@@ -93,8 +93,9 @@ def cancelled(algebra: Algebra, poly: Poly) -> Poly:
     return poly
 
 
-def _variables(item: Known) -> Iterator[str]:
-    return (atom.name for atom in item.poly.inside if atom.kind == "var")
+def is_hidden(item: Known) -> bool:
+    """Q = R^T R, which says that Q is semidefinite, is of use in inequalities only."""
+    return any("#" in atom.name for atom in item.poly.inside if atom.kind == "var")
 
 
 def _reduced(poly: Poly, basis: dict[Monomial, Poly]) -> Poly:

@@ -80,13 +80,8 @@ class _Search:
                 return "real arithmetic" if follows(algebra, goal, self.allowed) else ""
             if (
                 0 in self.allowed
-                and not _by_substitution_alone(algebra, goal)
+                and not any(by_subjects(algebra, goal, IS_ZERO))  # substituting first is quicker
                 and in_span(algebra, top)
             ):
                 return "multiples of the equations"
         return ""
-
-
-def _by_substitution_alone(algebra: Algebra, goal: Poly) -> bool:
-    """Substituting first is quicker, and leaves the other equations to be combined afterwards."""
-    return any(new != goal for _, ((_, new),) in by_subjects(algebra, goal, IS_ZERO))

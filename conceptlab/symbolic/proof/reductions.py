@@ -28,6 +28,7 @@ from conceptlab.symbolic.algebra.terms import (
 from conceptlab.symbolic.proof.equations import (
     cancelled,
     equations,
+    is_hidden,
     single_sums,
     substituted,
     transformed,
@@ -37,10 +38,11 @@ Case = tuple[Algebra, Poly]
 Reduction = Iterator[tuple[str, list[Case]]]
 
 
-def by_subjects(algebra: Algebra, goal: Poly, _: Signs) -> Reduction:
+def by_subjects(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
     """Substitute each equation that is written as `name = expression`."""
     new = goal
     items = [item for item in equations(algebra) if item.subject and item.subject.kind != "sum"]
+    items = [item for item in items if allowed != IS_ZERO or not is_hidden(item)]
     for item in items * min(len(items), 3):
         if item.subject and item.subject.name not in _other_names(item, item.subject):
             change = partial(substituted, algebra, item=item, subject=item.subject)
@@ -68,7 +70,8 @@ def by_solving(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
     for item in equations(algebra):
         for atom in item.poly.atoms:
             is_wanted = allowed != IS_ZERO or (atom.name or atom) in nested or atom.kind == "sum"
-            if atom.kind in ("var", "sum", "apply") and is_wanted and not atom.values:
+            is_wanted &= not atom.values and not is_hidden(item)
+            if atom.kind in ("var", "sum", "apply") and is_wanted:
                 new = substituted(algebra, goal, item, atom)
                 if new != goal:
                     rest = algebra.forgetting(item)

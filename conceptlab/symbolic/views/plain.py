@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from conceptlab.symbolic.tree import ONE, OPEN, Node
+from conceptlab.symbolic.tree import ONE, OPEN, Node, quantifiers
 
 RELATION, SUM, PRODUCT, POWER, ATOM = range(5)
 _LEVELS = {
@@ -70,7 +70,8 @@ def _text(node: Node) -> str:
         case "apply":
             return plain(args[0]) + "'" * int(node.value) + f"({_listed(args[1:])})"
         case "forall":
-            return f"{plain(args[0])} for {index_range(node)}"
+            binders, body = quantifiers(node)
+            return f"{plain(body)} for {', '.join(map(index_range, binders))}"
         case "sum" | "prod":
             return f"{node.op}({plain(args[0])}, {index_range(node)})"
         case "norm1":

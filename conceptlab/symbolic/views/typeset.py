@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from conceptlab.show import latex, page
 from conceptlab.symbolic.notation.words import GREEK, LABELS
-from conceptlab.symbolic.tree import ONE, OPEN, Node
+from conceptlab.symbolic.tree import ONE, OPEN, Node, quantifiers
 from conceptlab.symbolic.views.plain import ATOM, POWER, PRODUCT, SUM, level, numeral
 
 # Each sign in LaTeX and in Unicode.
@@ -168,9 +168,9 @@ class Typesetter:
             case "sum" | "prod":
                 return self._big(node)
             case "forall":
-                return self.row(
-                    self.set(args[0]), self.sign(","), self.put("gap"), self._range(node)
-                )
+                binders, body = quantifiers(node)
+                ranges = (self.row(self.put("gap"), self._range(binder)) for binder in binders)
+                return self.joined((self.set(body), *ranges))
             case "diff":
                 return self._derivative(*args)
         return self._function(node)
