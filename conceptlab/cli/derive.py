@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import click
 
+from conceptlab import symbolic
 from conceptlab.cli.output import UNDECIDED, View, protect_inputs, remark
 from conceptlab.cli.verify import formula_options, reading, show
 from conceptlab.core.files import write_file
-from conceptlab.symbolic import dual
 from conceptlab.symbolic.limits import PROBLEM_SECONDS
 
 
@@ -41,7 +41,7 @@ def derive(
     Example:  conceptlab derive svm-soft-margin --kernel
     """
     with reading(source, lines) as document:
-        result = dual(document, kernel=kernel, budget=budget)
+        result = symbolic.dual(document, kernel=kernel, budget=budget)
     show(result, view, markdown, source)
     if save is not None:
         protect_inputs(save, [source])

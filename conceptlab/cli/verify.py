@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from conceptlab.cli.output import UNDECIDED, Command, View, protect_inputs, remark, view_options
+from conceptlab import symbolic
+from conceptlab.cli.output import UNDECIDED, Command, View, view_options
 from conceptlab.core.errors import ConceptLabError
 from conceptlab.core.files import naming_errors
-from conceptlab.symbolic import verification
+from conceptlab.show.document import Block
+from conceptlab.show.markdown import as_markdown
 from conceptlab.symbolic.limits import STEP_SECONDS, preparing
-from conceptlab.symbolic.notation.reader import parse, read_text
 
 if TYPE_CHECKING:
     from conceptlab.symbolic.notation.document import Document
     from conceptlab.symbolic.views.result import MathResult
 
 REFUTED = 1
+
+
+class _MarkdownView(View):
+    def print(self, blocks: Callable[[], Iterable[Block]], data: Callable[[], Any]) -> None:
+        click.echo(as_markdown(blocks()))
 
 
 def formula_options(command: Command) -> Command:
@@ -37,6 +43,8 @@ def formula_options(command: Command) -> Command:
 
 @contextmanager
 def reading(source: str | None, lines: Sequence[str]) -> Iterator[Document]:
+    from conceptlab.symbolic.notation.reader import parse, read_text
+
     if (source is None) == (not lines):
         raise ConceptLabError('Give either a FILE, or formulas with -e "...".')
     with naming_errors(source or ""):
@@ -46,16 +54,9 @@ def reading(source: str | None, lines: Sequence[str]) -> Iterator[Document]:
 
 
 def show(result: MathResult, view: View, markdown: bool, source: str | None) -> None:
-    if not markdown:
-        view.show(result, [source])
-        return
-    if view.as_json or view.as_latex:
+    if markdown and (view.as_json or view.as_latex):
         raise ConceptLabError("Choose one of --json, --latex and --markdown.")
-    click.echo(result.markdown(view.steps))
-    if view.draw is not None:
-        protect_inputs(view.draw, [source])
-        result.draw(view.draw)
-        remark(f"Drew {view.draw}.")
+    (_MarkdownView(view.steps, draw=view.draw) if markdown else view).show(result, [source])
 
 
 @click.command()
@@ -81,7 +82,7 @@ def verify(
     Example:  conceptlab verify -e "sum(a[i], i=1..N)^2 = sum(a[i]^2, i=1..N)"
     """
     with reading(source, lines) as document:
-        result = verification.verify(document, budget=budget, seed=seed)
+        result = symbolic.verify(document, budget=budget, seed=seed)
     show(result, view, markdown, source)
     if result.verdict != "proved":
         raise SystemExit(REFUTED if result.verdict == "refuted" else UNDECIDED)

@@ -1,5 +1,6 @@
 """`verify`: a verdict on each step of a derivation."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -21,6 +22,7 @@ from conceptlab.symbolic.views.notation import Writer
 from conceptlab.symbolic.views.plain import index_range, plain
 from conceptlab.symbolic.views.result import MathResult
 
+_LONGEST_LEFT = 32
 _COLOURS = {PROVED: dot.BLUE, REFUTED: dot.ORANGE, UNDECIDED: dot.MUTED}
 
 
@@ -158,11 +160,14 @@ class Verification(MathResult):
         writer = Writer(self.theory.document)
         for number, step in enumerate(self.steps, 1):
             binders, relation = tree.quantifiers(step.statement.node)
-            if not step.statement.continues:
-                yield writer.line(relation.args[0])
+            left, right = relation.args
+            is_whole = not step.statement.continues and len(plain(left)) <= _LONGEST_LEFT
+            if not step.statement.continues and not is_whole:
+                yield writer.line(left)
             cited = [f"by {', '.join(step.statement.labels)}"] if step.statement.labels else []
-            right = tree.rebind(binders, relation.args[1])
-            yield writer.line(right, *cited, sign=relation.name, note=f"{number}: {step.verdict}")
+            shown = step.statement.node if is_whole else tree.rebind(binders, right)
+            sign = "" if is_whole else relation.name
+            yield writer.line(shown, *cited, sign=sign, note=f"{number}: {step.verdict}")
             yield from _details(step, writer, steps)
 
     def summary(self) -> str:
@@ -186,7 +191,8 @@ class Verification(MathResult):
             lines = [f"  {step.relation.name}   {step.verdict}{cited}"]
             lines += [f"  where {shortened(condition)}" for condition in step.conditions]
             if example := step.counterexample:
-                lines += [f"  {example}", f"  gives {example.left} against {example.right}"]
+                lines += [f"  {line}" for line in textwrap.wrap(str(example), 60, max_lines=6)]
+                lines.append(f"  gives {example.left} against {example.right}")
             colour = _COLOURS[step.verdict]
             label = dot.label([dot.markup(line, colour) for line in lines], align="left")
             graph.edge(before, f"right{n}", label=label, color=colour)

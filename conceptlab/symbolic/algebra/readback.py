@@ -163,7 +163,7 @@ class Readback:
 
     def _power(self, atom: Atom, power: Rational) -> Node:
         base = self._atom(atom)
-        if base.op == "pow" and base.args[0].op == "norm":
+        if atom.kind == "sum" and base.op == "pow":  # norm(w)^2
             base, power = base.args[0], 2 * power
         if power == Fraction(1, 2):
             return call("sqrt", base)

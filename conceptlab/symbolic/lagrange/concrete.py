@@ -104,7 +104,7 @@ def _is_global(problem: Problem, point: KKTPoint) -> tuple[bool | None, str]:
         if outcome.verdict == PROVED:
             return (
                 True,
-                f"This is a global optimum: {plain(claim)} is proved of every feasible point.",
+                "This is a global optimum: it is proved that no feasible point does better.",
             )
         if outcome.verdict == REFUTED:
             return (

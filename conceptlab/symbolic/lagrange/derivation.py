@@ -24,7 +24,8 @@ class DualProblem:
     objective: Node
     multipliers: tuple[Variable, ...]
     constraints: tuple[Node, ...]
-    notes: tuple[str, ...]
+    removed: tuple[tuple[Node, str], ...]  # each multiplier that was taken out, and why
+    kernel: str
 
 
 @dataclass(frozen=True, repr=False)

@@ -104,6 +104,11 @@ class Dual:
         ]
         return [*equations, *signs, *bounds]
 
+    def slack_value(self, equation: Row, value: Row) -> Node:
+        member = self.space.readback().member(value.atom)
+        sign = relation(self.space.formula(equation, value.poly), ">=", tree.ZERO)
+        return equation.variable.for_all(relation(member, "=", sign))
+
     def bound(self, equation: Row, value: Row) -> Node:
         return self.comparison(replace(equation, poly=value.poly), ">=")
 

@@ -12,6 +12,7 @@ from conceptlab.symbolic.meaning.definitions import unmarked
 from conceptlab.symbolic.meaning.shapes import SCALAR
 from conceptlab.symbolic.meaning.theory import Theory
 from conceptlab.symbolic.notation.ranges import axes, ranges_over, subscript_letters
+from conceptlab.symbolic.notation.words import CONNECTIVES
 from conceptlab.symbolic.tree import ONE, OPEN, ZERO, Node
 
 MOST_CONSTRAINTS = 30
@@ -166,6 +167,8 @@ def _multiplier(
         raise NotationError(
             "Give the multiplier one subscript for each index of the constraint.", member.at
         )
+    if member.name in CONNECTIVES:
+        raise NotationError(f"`{member.name}` is a keyword. Choose another name.", member.at)
     others = (s.node for s in problem.theory.document.of("assume", "let", "objective"))
     relations = (
         tree.quantifiers(s.node)[1].args[0] for s in problem.theory.document.of("constraint")

@@ -116,17 +116,12 @@ def _kkt(problem: Problem, stationarity: list[Node]) -> dict[str, tuple[Expressi
 def _dual_problem(found: Dual, kernel: bool) -> DualProblem:
     problem = found.space.problem
     formulas = [found.space.readback().formula(found.objective), *found.constraints()]
-    notes = [
-        f"{value.atom.name} >= 0 is in one equation only, which becomes an inequality without it."
-        for _, value in reversed(found.slack)
-    ]
-    notes += [f"{row.atom.name} = 0, as it can only worsen the objective." for row, _ in found.idle]
+    notes = [(found.slack_value(*pair), "gives the bound") for pair in reversed(found.slack)]
+    for row, _ in found.idle:
+        zero = row.variable.for_all(relation(row.variable.member, "=", ZERO))
+        notes.append((zero, "as it can only worsen the objective"))
+    name = kernel_name(problem) if kernel else ""
     if kernel:
-        name = kernel_name(problem)
         formulas = [with_kernel(problem, formula, name) for formula in formulas]
-        notes.append(
-            f"{name} replaces the inner product, which is valid if it is symmetric and positive "
-            "semidefinite (Mercer's theorem)."
-        )
     multipliers = tuple(constraint.multiplier for constraint in found.multipliers)
-    return DualProblem(formulas[0], multipliers, tuple(formulas[1:]), tuple(notes))
+    return DualProblem(formulas[0], multipliers, tuple(formulas[1:]), tuple(notes), name)

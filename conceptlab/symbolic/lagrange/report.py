@@ -41,10 +41,19 @@ def _sections(d: Derivation, steps: bool) -> Iterator[Section]:
         yield f"KKT conditions: {title}", [writer.line(c.node) for c in conditions]
     provided = [Paragraph(f"provided that {', and '.join(d.conditions)}")] if d.conditions else []
     yield "Eliminated variables", [*map(writer.line, d.solved), *provided]
-    yield "The algebra, step by step", list(d.check.chain(steps=False)) if steps else []
+    removed = d.dual.removed if d.dual else ()
+    yield "Eliminated multipliers", [writer.line(node, note=why) for node, why in removed]
+    yield "The algebra, step by step", list(_algebra(d)) if steps else []
     yield _dual_section(d, writer)
     yield "Solution", list(_solution(writer, d.solution)) if d.solution else []
     yield "What this rests on", [*map(Paragraph, [*theory(d), _checked(d)])]
+
+
+def _algebra(d: Derivation) -> Iterator[Block]:
+    document = d.check.theory.document
+    for fact in document.of("fact"):
+        yield Writer(document).line(f"fact {fact.labels[0]}:", fact.node)
+    yield from d.check.chain(steps=False)
 
 
 def _statement(writer: Writer, sense: str, objective: Node, variables: Iterable[Variable]) -> Block:
@@ -75,11 +84,16 @@ def _dual_section(d: Derivation, writer: Writer) -> Section:
         value = writer.line(relation(d.name, "=", d.dual.objective))
         return "Value at a stationary point", [value, *constraints]
     objective = _statement(writer, d.sense, d.dual.objective, d.dual.multipliers)
-    return "Dual problem", [objective, *constraints, *map(Paragraph, d.dual.notes)]
+    return "Dual problem", [objective, *constraints]
 
 
 def theory(d: Derivation) -> list[str]:
     """The theorems that are cited and not proved, each with its conditions."""
+    mercer = "may replace the inner product if it is symmetric and positive semidefinite (Mercer)."
+    return _duality(d) + ([f"{d.dual.kernel} {mercer}"] if d.dual and d.dual.kernel else [])
+
+
+def _duality(d: Derivation) -> list[str]:
     shape, has_dual = d.convexity, d.dual and d.dual.multipliers
     if not d.problem.constraints:
         enough = (

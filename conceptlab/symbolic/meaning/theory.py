@@ -197,6 +197,8 @@ def _sizes(nodes: Iterable[Node]) -> dict[Family, int]:
     def visit(node: Node, bound: frozenset[str]) -> None:
         if node.op in tree.BINDERS:
             _, low, high, _ = node.args
+            if node.name in low.free | high.free:
+                raise NotationError(f"{node.name} is in its own limits. Rename it.", node.at)
             for part in (*_limit_names(low), *_limit_names(high)):
                 if part.name not in bound:
                     key = (part.name, len(part.args))

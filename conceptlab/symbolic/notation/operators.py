@@ -150,6 +150,12 @@ def index_range(p: Parser, op: str) -> Node:
     if p.sees(",", index) and p.peek(2).text in SIGNS and op != "forall":
         p.take()
         condition = p.comparison()
+    elif high != OPEN and p.sees(",") and p.peek(2).text in SIGNS.keys() - {"="} and op != "forall":
+        raise NotationError(
+            f"This may be a condition on {index} or a second index. Start a condition with "
+            f"{index}, or give {p.peek(1).text} a range.",
+            p.peek(1).at,
+        )
     return Node(op, (ZERO, low, high, condition), index, at=at)
 
 

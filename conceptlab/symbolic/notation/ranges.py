@@ -32,7 +32,7 @@ def binder_axes(binder: Node) -> set[Axis]:
 def fill_ranges(document: Document) -> None:
     r"""Give limits to each \sum_i, and read a set D as the numbers 1..D."""
     _check_sets(document)
-    document.change(lambda node: tree.rewrite(node, _numbered))
+    document.change(lambda node: _over_pairs(tree.rewrite(node, _numbered), document))
     binders = list(document.find("sum", "prod"))
     limits: dict[int, Limits] = {}
     for binder in binders:
@@ -48,6 +48,30 @@ def fill_ranges(document: Document) -> None:
         return replace(done, args=(done.args[0], *limits[id(node)], done.args[3]))
 
     document.change(filled)
+
+
+def _over_pairs(statement: Node, document: Document) -> Node:
+    r"""\sum_{i<j} is over both indices, if j has no meaning outside such sums."""
+
+    def partner(node: Node) -> str:
+        is_short = node.op in ("sum", "prod") and node.args[2] == OPEN and node.args[3] != ONE
+        return node.args[3].args[1].name if is_short and node.args[3].args[1].is_letter else ""
+
+    outside = tree.rewrite(statement, lambda node: ONE if partner(node) else node)
+    fixed = {s.node.name for s in document.of("index")}
+    loose = (
+        statement.free
+        - outside.free
+        - fixed
+        - {binder.name for binder in outside.find(*tree.BINDERS)}
+    )
+
+    def paired(node: Node) -> Node:
+        if partner(node) in loose and partner(node) in subscript_letters(node):
+            return Node(node.op, (node, ONE, OPEN, ONE), partner(node), at=node.at)
+        return node
+
+    return tree.rewrite(statement, paired)
 
 
 def _numbered(node: Node) -> Node:
