@@ -17,7 +17,7 @@ _FUNCTIONS = {
     **{name: getattr(sympy, name.title()) for name in ("add", "mul", "pow", "abs", "max", "min")},
     "neg": lambda x: -x,
     "div": lambda top, bottom: top / bottom,
-    "where": lambda value, _: value,
+    "where": lambda value, *_: value,
     "det": sympy.Determinant,
     "inverse": lambda matrix, row, column: sympy.Inverse(matrix)[row - 1, column - 1],
 }

@@ -154,7 +154,7 @@ class Verification(MathResult):
         found = [f"A free index has the range of its family: {index_range(b)}." for b in indices]
         sizes = sorted(name for (name, _), least in self.theory.sizes.items() if least)
         whole = [f"Whole numbers, at least 1: {', '.join(sizes)}."] if sizes else []
-        return [*self.theory.document.remarks, *dict.fromkeys(found + whole if steps else ())]
+        return [*self.theory.document.remarks, *dict.fromkeys(found), *whole * steps]
 
     def chain(self, steps: bool) -> Iterator[Block]:
         writer = Writer(self.theory.document)
@@ -208,6 +208,14 @@ class Verification(MathResult):
         }
 
 
+def _may_define(step: Step) -> bool:
+    """Whether a refuted `L = ...` says all that the text ever says about L."""
+    (left, right), document = step.relation.args, step.question.theory.document
+    stated = (s.node.names for s in document.of("let", "assume", "fact"))
+    is_new = left.op == "name" and left.name not in right.names.union(*stated)
+    return is_new and step.verdict == REFUTED and step.relation.name == "=" and bool(right.args)
+
+
 def _details(step: Step, writer: Writer, steps: bool) -> Iterator[Block]:
     outcome = step.outcome
     lines = [f"where {', '.join(outcome.conditions)}"] if outcome.conditions else []
@@ -215,6 +223,7 @@ def _details(step: Step, writer: Writer, steps: bool) -> Iterator[Block]:
         lines += [f"Take {example}. {example.note}".strip()] if example.values else []
         lines.append(f"The left side is {example.left} and the right side is {example.right}.")
     lines += [outcome.reason] if outcome.reason else []
+    lines += [f"To define {step.left}, start with `let`."] if _may_define(step) else []
     lines += [f"Method: {', '.join(outcome.methods)}."] if steps and outcome.methods else []
     yield from (Paragraph(f"      {line}") for line in lines)
     if outcome.difference:

@@ -99,7 +99,8 @@ class Functions(Knowledge):
         if not base or not self.is_whole(exponent):
             return Atom("pow", base, exponent).poly
         scale, factors = self._factors(base)
-        parts = [(number(-1), exponent)] if scale < 0 else []
+        parity = Poly({monomial: 1 for monomial, c in exponent if c % 2})
+        parts = [(number(-1), parity)] if scale < 0 and parity else []
         for atom, own in factors:
             is_nested = atom.kind == "pow" and own.denominator == 1
             inner, more = atom.args if is_nested else (_ungrouped(atom), ONE)

@@ -75,25 +75,31 @@ class Translator:
     def assume(self, node: Node, scope: Scope) -> None:
         """A hypothesis beyond the normal form is left out, which can only lose a proof."""
         binders, body = tree.quantifiers(node)
-        if any(binder.args[3] != tree.ONE for binder in binders):
-            return
-        for binder in binders:
-            self._bound.append(self.index(binder, scope))
-            scope = {**scope, binder.name: self._bound[-1]}
         try:
-            left = self.poly(body.args[0], scope)
-            if body.name == "in":
-                values = tree.members(body.args[1])
-                self._learn(Known(left, ANY, values=values))
-                item = Known(product(left - number(value) for value in values), IS_ZERO)
-            else:
-                right = self.poly(body.args[1], scope)
-                item = Known(left - right, SIGNS[body.name], subject=left.atom or right.atom)
+            kept = ONE
+            for binder in binders:
+                self._bound.append(self.index(binder, scope))
+                scope = {**scope, binder.name: self._bound[-1]}
+                kept *= self.poly(binder.args[3], scope)
+            self._filtered = kept != ONE
+            item = self._relation(body, scope)
+            if self._filtered:  # it holds where `kept` is 1, and `kept` is 0 elsewhere
+                item, self._filtered = Known(kept * item.poly, item.signs | IS_ZERO), 0
             self._learn(self._tightened(item))
         except Unsupported:
             pass
         finally:
             self._bound.clear()
+            self._filtered = 0
+
+    def _relation(self, node: Node, scope: Scope) -> Known:
+        left = self.poly(node.args[0], scope)
+        if node.name == "in":
+            values = tree.members(node.args[1])
+            self._learn(Known(left, ANY, values=values))
+            return Known(product(left - number(value) for value in values), IS_ZERO)
+        right = self.poly(node.args[1], scope)
+        return Known(left - right, SIGNS[node.name], subject=left.atom or right.atom)
 
     def _tightened(self, item: Known) -> Known:
         """A whole number above 0 is at least 1."""

@@ -21,6 +21,7 @@ _OPERATIONS: dict[str, Any] = {
     "div": np.divide,
     "pow": np.power,
     "neg": np.negative,
+    "where": lambda value, _: value,
     "max": np.maximum,
     "min": np.minimum,
     **{name: getattr(np, name) for name in ("exp", "log", "abs", "sign", "sin", "cos")},

@@ -173,12 +173,17 @@ class Components:
             case "det", (inside,):
                 return call("det", self._array(inside))
             case "entry", (inside, *where):
-                given = iter(map(self.entry, where))
-                return self.entry(
-                    inside, *(next(given) if d else None for d in self.shapes.of(inside))
-                )
+                return self._chosen_entry(inside, list(map(self.entry, where)))
         simpler = _in_simpler_terms(node)
         return node.map(self.entry) if simpler is None else self.entry(simpler)
+
+    def _chosen_entry(self, array: Node, where: list[Node]) -> Node:
+        """It is defined, like these square roots, only if each index is within its dimension."""
+        shape = self.shapes.of(array)
+        sizes = (self.shapes.size(dimension) for dimension in shape if dimension)
+        gaps = (g for k, n in zip(where, sizes, strict=True) for g in (minus(k, ONE), minus(n, k)))
+        value = self.entry(array, *where) if shape.rows else self.entry(array, None, *where)
+        return call("where", value, *(call("pow", gap, HALF) for gap in gaps))
 
     def _even_power(self, base: Node, half: Node) -> Node:
         """|v|^2 has no root in it, and so has a derivative at 0."""

@@ -155,7 +155,11 @@ class Shapes:
         self._scalars(node, node.args[1:])
         sizes = [plain(self.size(dimension)) for dimension in inside if dimension]
         if len(sizes) != len(node.args) - 1 or not self.named.issuperset(sizes):
-            raise _mismatch(node, "needs an index for each named dimension.", "Declare `in R^d`.")
+            raise _mismatch(
+                node,
+                "needs an index for each dimension, and names for them.",
+                "Declare `vector w in R^d` or `matrix A in R^(m*n)`.",
+            )
         return SCALAR
 
     def _shape_of_diff(self, node: Node, body: Shape, variable: Shape) -> Shape:

@@ -68,16 +68,22 @@ class Theory:
         for letter in self._free_indices(claim):
             indices.setdefault(letter, tree.bind("forall", letter, ONE, OPEN))
         bounds = list(_numbered_members(claim, scope, self.sizes))
-        conventions = tuple(bounds)
         for letter, binder in indices.items():
             wanted = {axis for node in scope for axis in axes(node, letter)}
             found = ranges_over(wanted, scope) or ranges_over(wanted, self._written_out)
             if binder.args[2] == OPEN and found:
                 indices[letter] = replace(binder, args=(ONE, *found[0], binder.args[3]))
-                bounds += [relation(tree.name(letter), "<=", high) for _, high in found[1:]]
-                bounds += [relation(tree.name(letter), ">=", low) for low, _ in found[1:]]
+                bounds += [
+                    relation(tree.name(letter), "<=", high)
+                    for _, high in found
+                    if high != found[0][1]
+                ]
+                bounds += [
+                    relation(tree.name(letter), ">=", low) for low, _ in found if low != found[0][0]
+                ]
             if binder.args[3] != ONE:
                 bounds.append(replace(binder.args[3], op="relation"))
+        conventions = tuple(dict.fromkeys(bounds))
         entries, lowered = entrywise(self.components, claim)
         hypotheses = (*map(self._hypothesis, [*bounds, *stated]), *self._definiteness())
         is_row = self.shapes.of(claim).kind == "row vector"

@@ -10,7 +10,7 @@ from conceptlab.symbolic.notation.tokens import Token
 from conceptlab.symbolic.tree import SIGNS
 
 CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "⟨": "⟩"}
-_JOINERS = {*SIGNS, "+", "*", "·", "/"}
+_JOINERS = {*SIGNS, ":=", "+", "*", "·", "/"}
 _KEPT_WHOLE = {*words.GREEK, *words.FUNCTION_SPELLINGS, *words.CONNECTIVES, *words.OPENERS}
 Line = list[Token]
 
@@ -31,7 +31,16 @@ def statements(stream: list[Token]) -> list[Line]:
             depth = 0
         depth += sum((t.text in CLOSERS) - (t.text in CLOSERS.values()) for t in kept)
     parts = (part for line in found for part in _split_at_constraints(line))
-    return [line for part in parts if (line := _without_punctuation(part))]
+    return [_as_let(line) for part in parts if (line := _without_punctuation(part))]
+
+
+def _as_let(line: Line) -> Line:
+    """`L := ...` is a definition."""
+    signs = [token.text for token in line if token.text in (":=", *SIGNS)]
+    opening = [replace(line[0], kind="name", text="let")] * (
+        signs[:1] == [":="] and line[0].text != "let"
+    )
+    return [*opening, *(replace(t, text="=") if t.text == ":=" else t for t in line)]
 
 
 def opens_statement(line: Line) -> bool:

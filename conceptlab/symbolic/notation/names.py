@@ -1,12 +1,11 @@
 """What only the whole file can tell about a name. Each reading is echoed, or else refused."""
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.notation import words
+from conceptlab.symbolic.notation.arrays import infer_vectors, resolve_entries
 from conceptlab.symbolic.notation.cursor import Clues
 from conceptlab.symbolic.notation.document import Document
 from conceptlab.symbolic.tree import Node
@@ -23,7 +22,8 @@ def resolve_names(document: Document, clues: Clues) -> None:
     _apply_declarations(document)
     _resolve_transposes(document)
     _resolve_e(document, clues)
-    _infer_vectors(document, clues)
+    infer_vectors(document, clues)
+    resolve_entries(document)
 
 
 def _check_brackets(document: Document, clues: Clues) -> None:
@@ -69,10 +69,16 @@ def _resolve_subscripts(document: Document) -> None:
     variables = {node.name for node in document.find("name")}
     families = {(n.name, len(s)) for n in members if (s := _as_indices(n.args, indices))}
 
+    matrices = {s.node.args[0].name for s in document.of("declare") if "matrix" in s.labels}
+
     def resolved(node: Node) -> Node:
         if node.op != "name":
             return node
         text, subscripts = node.name, list[Node]()
+        digits = str(node.args[0].value) if len(node.args) == 1 and node.args[0].name == "_" else ""
+        if len(digits) > 1 and ((text, len(digits)) in families or text in matrices):  # K_{12}
+            return replace(node, args=tuple(tree.number(int(digit)) for digit in digits))
+        node = node.map(lambda arg: replace(arg, name="") if arg.op == "number" else arg)
         letters = {c for a in node.args if a.op == "letters" for c in a.name if c.islower()}
         spelt = _as_indices(node.args, indices | (letters - variables))
         if spelt and (text, len(spelt)) in families:
@@ -150,56 +156,3 @@ def _resolve_e(document: Document, clues: Clues) -> None:
 
     document.change(lambda node: tree.rewrite(node, resolved))
     document.remarks.append("e is Euler's number; `scalar e` would make it a variable.")
-
-
-def _infer_vectors(document: Document, clues: Clues) -> None:
-    """In a file that declares none, the vectors are what is bold, transposed or in a norm."""
-    if any(map(document.rank, document.declarations)):
-        return
-    defined = {name for name, _ in document.definitions}
-    defined |= {a.name for s in document.of("let") for a in s.node.args[0].args if a.is_letter}
-    found = Counter(n.name for n in document.find("name") if n.name.split("_")[0] in clues.bold)
-    for node in (operand for whole in document.find(*_REVEALING) for operand in _operands(whole)):
-        if node.name[0].islower():
-            found[node.name] += 1
-    for left, right in (n.args for n in document.find("cdot")):
-        if left.op == right.op == "name" and {left.name, right.name} & set(found):
-            found.update((left.name, right.name))
-    names = [name for name in found if name not in defined and not document.is_(name, "scalar")]
-    for name in names:
-        document.declare(name, "vector" if name[0].islower() else "matrix")
-    if names:
-        _check_factors(document, {*defined, *document.declarations})
-        document.remarks.append(
-            f"No vector is declared, so the notation decided it for {', '.join(names)}."
-        )
-
-
-_REVEALING = ("transpose", "norm", "norm1", "dot", "mul")
-
-
-def _operands(node: Node) -> Iterator[Node]:
-    """The names that stand where only a vector can."""
-    if node.op != "mul":
-        waiting = list(node.args)
-    else:
-        waiting = [node.args[-1]] if node.args[-2].op == "transpose" else []
-    while waiting:
-        part = waiting.pop(0)
-        if part.op == "name":
-            yield part
-        elif part.op in ("add", "neg"):
-            waiting += part.args
-
-
-def _check_factors(document: Document, known: set[str]) -> None:
-    for product in document.find("mul"):
-        for left, right in zip(product.args, product.args[1:], strict=False):
-            before_vector = left.name[:1].isupper() and document.rank(right.name)
-            doubtful = right if left.op == "transpose" else left if before_vector else None
-            if doubtful and doubtful.op == "name" and doubtful.name not in known:
-                raise NotationError(
-                    f"{doubtful.name} may be a scalar, a vector or a matrix. Declare the vectors "
-                    "and matrices, as in `vector w, x` and `matrix A`.",
-                    doubtful.at,
-                )

@@ -146,7 +146,10 @@ class Parser(Cursor):
     def _one_expression(self) -> Node:
         node = self.expression()
         if self.peek().text in (",", "|"):
-            raise self.unexpected("a closing bracket", "Declare a function with `function f`.")
+            raise self.unexpected(
+                "a closing bracket",
+                "Define a function with `let`, or declare it with `function f`.",
+            )
         return node
 
     def arguments(self) -> list[Node]:
@@ -212,7 +215,7 @@ class Parser(Cursor):
         """Whether letters are indices or a label, as in S_w, only the whole file can tell."""
         token = self.peek()
         if token.kind == "number":
-            return _number(self.take())
+            return replace(_number(self.take()), name="_")
         if token.text in ("+", "-"):
             return Node("letters", name="plus" if self.take().text == "+" else "minus")
         text = self.take_name("a subscript").text

@@ -76,7 +76,9 @@ def _keyworded(p: Parser, word: str) -> Iterator[Statement]:
     if word == "let":
         head = p.primary()
         p.expect("=", "Write let NAME = EXPRESSION.")
-        yield Statement("let", Node("let", (head, p.expression()), at=head.at))
+        body = p.expression()
+        yield Statement("let", Node("let", (head, body), at=head.at))
+        yield from _links(p, body)  # a chain may go on from a definition
     elif word == "independent":
         groups = p.separated(lambda: p.arguments() if p.sees("(") else [p.variable()])
         yield Statement(word, Node("list", tuple(Node("list", tuple(g)) for g in groups)))
@@ -187,9 +189,14 @@ def _member(p: Parser) -> list[Node]:
 
 
 def _chain(p: Parser) -> Iterator[Statement]:
-    left, continues = p.expression(), False
+    left = p.expression()
     if p.peek().text not in SIGNS:
         raise p.unexpected("a relation such as = or <=", "Start a remark with `#`.")
+    return _links(p, left)
+
+
+def _links(p: Parser, left: Node) -> Iterator[Statement]:
+    continues = False
     while p.peek().text in SIGNS:
         sign, right = p.take(), p.expression()
         step = replace(relation(left, sign.text, right), at=sign.at)
