@@ -55,13 +55,31 @@ class Sums(Functions):
         if (moved := self._on_usual_range(body, index)) is not None:
             usual, body, added, removed = moved
             return outside * (self.sum(body, usual) + total(added) - total(removed))
-        (low, high), power = index.args, inside[0][1]
-        is_power = inside == ((index, power),) and power in range(1, 6) and low == ONE
-        if is_power and self.sign(high) <= NONNEGATIVE:
-            return outside * _sum_of_powers(high, int(power))
+        if (closed := self._series(inside, index)) is not None:
+            return outside * closed
         if (inside, index) not in self.memory:
             self.memory[inside, index] = self._merged(inside, index)
         return outside * self.memory[inside, index]
+
+    def _series(self, summand: Monomial, index: Atom) -> Poly | None:
+        """The closed form of a sum of powers of the index, or of a geometric series."""
+        (low, high), (atom, power) = index.args, summand[0]
+        if low != ONE or not {a.kind for a, _ in summand} <= {"index", "exp", "pow"}:
+            return None
+        if summand == ((index, power),) and power in range(1, 6):
+            return _sum_of_powers(high, int(power)) if self.sign(high) <= NONNEGATIVE else None
+        if all(a.kind == "exp" for a, _ in summand):
+            rate = total(a.args[0].scaled(n) for a, n in summand).split(index)
+            ratio = self.exp(rate[0]) if rate and not rate[1] else index.poly
+        else:
+            is_simple = (
+                summand == ((atom, 1),) and atom.kind == "pow" and atom.args[1] == index.poly
+            )
+            ratio = atom.args[0] if is_simple else index.poly
+        if index in ratio.free or not self.sign(ratio - ONE) <= NONZERO or not self.is_total(ratio):
+            return None
+        rise = ratio * (self.general_power(ratio, high) - ONE)
+        return rise * self.power(ratio - ONE, -1) if self.sign(high) <= NONNEGATIVE else None
 
     def _singled_out(self, body: Poly, index: Atom) -> Iterator[tuple[Atom, Poly]]:
         """Each delta that is 1 at just one value of the index, with that value."""

@@ -107,12 +107,11 @@ class Translator:
             return item
         return Known(item.poly - number(min(item.signs)), item.signs | IS_ZERO)
 
-    def _learn(self, item: Known) -> bool:
+    def _learn(self, item: Known, always: bool = False) -> bool:
         """Learn something that holds at each value of the enclosing indices, if there is one."""
         used = tuple(index for index in self._bound if index in item.poly.free)
-        if self._filtered or not all(
-            self.algebra.is_inhabited(i) for i in self._bound if i not in used
-        ):
+        others = (index for index in self._bound if index not in used and not always)
+        if self._filtered or not all(map(self.algebra.is_inhabited, others)):
             return False
         self.algebra.learn(replace(item, universals=used))
         return True
@@ -223,9 +222,9 @@ class Translator:
             if wider == index:
                 raise
             result = self._over(node, scope, index, ONE)
-        signs = _evident_sign(node)
+        signs, is_plain = _evident_sign(node), not any(node.find("div", "log", "pow", "inverse"))
         if not self.algebra.sign(result) <= signs:  # a sum of squares, though multiplied out
-            self.learnt |= self._learn(Known(result, signs))
+            self.learnt |= self._learn(Known(result, signs), always=is_plain)
         return result
 
     def _over(self, node: Node, scope: Scope, index: Atom, limit: Poly) -> Poly:

@@ -8,6 +8,7 @@ from conceptlab.symbolic import tree
 from conceptlab.symbolic.counter import reals
 from conceptlab.symbolic.counter.drawing import Drawer
 from conceptlab.symbolic.counter.reals import Real
+from conceptlab.symbolic.counter.solving import solved_forms
 from conceptlab.symbolic.counter.world import Key, Scope, World
 from conceptlab.symbolic.errors import Undefined
 from conceptlab.symbolic.meaning.theory import Question
@@ -41,6 +42,7 @@ class Trial:
         ]
         self.hypotheses = [*ranges, *question.hypotheses]
         self._reach = (1, 1)
+        self._solved: dict[Node, list[tuple[Node, Node]]] = {}
 
     def prepare(self) -> None:
         """Choose the indices, and ask for every value that the claim needs."""
@@ -112,8 +114,8 @@ class Trial:
         left, right = relation.args
         if relation.name == "in":
             return self.world.value(left, scope) in tree.members(right)
-        if relation.name == "=" and (key := self._defined_by(relation, scope)):
-            self.world.get(key)
+        if relation.name == "=" and self._defined_by(relation, scope):
+            self._gap(relation, scope)  # it is 0 by construction, if it is defined
             return True
         return reals.sign(self._gap(relation, scope)) in SIGNS[relation.name]
 
@@ -122,8 +124,10 @@ class Trial:
         return left - right
 
     def _subjects(self, relation: Node, scope: Scope) -> Iterator[tuple[Key, Node]]:
-        for member, formula in (relation.args, relation.args[::-1]):
-            if member.op == "name" and not (member.is_letter and member.name in scope):
+        if relation not in self._solved:
+            self._solved[relation] = list(solved_forms(relation))
+        for member, formula in self._solved[relation]:
+            if not (member.is_letter and member.name in scope):
                 yield self.world.key(member, scope), formula
 
     def _defined_by(self, relation: Node, scope: Scope) -> Key | None:

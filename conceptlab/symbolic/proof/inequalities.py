@@ -1,11 +1,18 @@
 """Asking the solver, with the standard inequalities of sums, exp and log as lemmas."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, combinations_with_replacement, permutations
+from itertools import combinations, combinations_with_replacement, permutations, product
 
 from conceptlab.symbolic.algebra.algebra import Algebra
 from conceptlab.symbolic.algebra.factors import cleared, content
-from conceptlab.symbolic.algebra.knowledge import ANY, NONNEGATIVE, Signs, new_index, slots
+from conceptlab.symbolic.algebra.knowledge import (
+    ANY,
+    NONNEGATIVE,
+    POSITIVE,
+    Signs,
+    new_index,
+    slots,
+)
 from conceptlab.symbolic.algebra.terms import ONE, ZERO, Atom, Monomial, Poly, term, total, without
 from conceptlab.symbolic.limits import seconds_left
 from conceptlab.symbolic.proof.encoding import Encoding
@@ -57,7 +64,12 @@ def _of_sums(encoding: Encoding) -> Iterator[str]:
             if atom.bound[0].args == limits
         ]
         members = [s for s in subscripts if algebra.within(s, index)]
-        for lemma in (*_gram(algebra, summands, index), *_parts(algebra, summands, index, members)):
+        jensen = _jensen(algebra, summands, index)
+        for lemma in (
+            *jensen,
+            *_gram(algebra, summands, index),
+            *_parts(algebra, summands, index, members),
+        ):
             yield f"(>= {encoding.value(lemma)} 0.0)"
 
 
@@ -92,6 +104,32 @@ def _parts(
     for f, g in permutations([ONE, *summands[:_MOST_VECTORS]], 2):
         if algebra.sign(f - g) <= NONNEGATIVE:
             yield algebra.sum(f - g, index)
+
+
+def _jensen(algebra: Algebra, summands: list[Poly], index: Atom) -> Iterator[Poly]:
+    """A weighted mean of exp(t) is at least exp of the mean of t; t may be a sum of logarithms."""
+    logs: dict[Monomial, list[Poly]] = {}
+    for monomial in (monomial for summand in summands for monomial in summand.terms):
+        exponent = total(a.args[0].scaled(n) for a, n in monomial if a.kind == "exp")
+        weight = Poly({tuple(factor for factor in monomial if factor[0].kind != "exp"): 1})
+        if exponent and _is_weight(algebra, weight, index):
+            size, mean = (algebra.sum(weight * f, index) for f in (ONE, exponent))
+            mean *= algebra.power(size, -1)
+            yield algebra.sum(Poly({monomial: 1}), index) - size * algebra.exp(mean)
+        for atom, power in monomial:
+            if atom.kind == "log" and power == 1:
+                logs.setdefault(without(monomial, atom), []).append(atom.poly)
+    for cofactor, found in logs.items():
+        weight = Poly({cofactor: 1})
+        turns = product((1, -1), repeat=len(found)) if len(found) < 3 else ()
+        for turn in turns if _is_weight(algebra, weight, index) else ():
+            t = total(map(Poly.scaled, found, turn))
+            size, mean, value = (algebra.sum(weight * f, index) for f in (ONE, t, algebra.exp(t)))
+            yield size * (algebra.log(value) - algebra.log(size)) - mean
+
+
+def _is_weight(algebra: Algebra, weight: Poly, index: Atom) -> bool:
+    return algebra.is_inhabited(index) and algebra.sign(weight) == POSITIVE
 
 
 def _of_order(encoding: Encoding) -> Iterator[str]:

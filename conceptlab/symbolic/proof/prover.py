@@ -20,13 +20,13 @@ from conceptlab.symbolic.proof.inequalities import follows
 from conceptlab.symbolic.proof.reductions import (
     Case,
     by_cases,
+    by_factors,
     by_logs,
     by_matrices,
     by_powers,
     by_solving,
     by_subjects,
     by_terms,
-    by_totals,
 )
 
 _DEPTH = 6
@@ -47,8 +47,16 @@ class _Search:
     def prove(self, algebra: Algebra, goal: Poly, depth: int) -> list[str] | None:
         if method := self._directly(algebra, goal):
             return [method]
-        reductions = [by_subjects, by_powers, by_logs, by_matrices, by_cases, by_terms, by_solving]
-        reductions += [by_totals] if self.with_solver else []
+        reductions = [
+            by_subjects,
+            by_powers,
+            by_logs,
+            by_matrices,
+            by_factors,
+            by_cases,
+            by_terms,
+            by_solving,
+        ]
         for reduction in reductions if depth else ():
             with suppress(Unsupported, Undefined):
                 for method, cases in reduction(algebra, goal, self.allowed):

@@ -156,24 +156,28 @@ def by_terms(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
     sums = [atom for atom in goal.atoms if atom.kind == "sum"]
     for limits in dict.fromkeys(index.args for atom in sums for index in atom.bound):
         index = new_index(*limits)
-        if allowed != NONZERO and algebra.is_inhabited(index):
-            summands = (_summand(algebra, goal, index, choosy) for choosy in (True, False))
-            for summand in dict.fromkeys(filter(lambda s: s is not None, summands)):
-                yield "term by term", [(algebra, summand)]  # type: ignore[list-item]
+        if 0 in allowed or (allowed != NONZERO and algebra.is_inhabited(index)):
+            summands = [_summand(algebra, goal, index, choosy) for choosy in (True, False)]
+            for summand in dict.fromkeys(s for s in summands if s is not None):
+                yield "term by term", [(algebra, summand)]
 
 
 def _summand(algebra: Algebra, goal: Poly, index: Atom, choosy: bool) -> Poly | None:
     """Average the ways to see each term as a sum; if choosy, prefer indices inside functions."""
-    share, parts = algebra.power(algebra.count(index), -1), []
+    parts = []
     for monomial, c in goal:
         ways = [
             algebra.rename(summand, {own: index.poly})
             for own, summand in single_sums(algebra, monomial)
             if own.args == index.args
         ]
+        if not ways and not algebra.is_inhabited(index):
+            return None
         inside = [way for way in ways if choosy and _is_inside_function(way, index)]
         signed = [way for way in ways if choosy and len(algebra.sign(way)) < 3]
-        ways = inside or signed or ways or [term(monomial) * share]
+        ways = (
+            inside or signed or ways or [term(monomial) * algebra.power(algebra.count(index), -1)]
+        )
         parts.append(total(ways).scaled(Fraction(c, len(ways))))
     summand = total(parts)
     return summand if index in summand.free or not summand else None
@@ -183,19 +187,12 @@ def _is_inside_function(poly: Poly, index: Atom) -> bool:
     return any(a.kind not in ("var", "sum", "index") and index in a.free for a in poly.inside)
 
 
-def by_totals(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
-    """Before comparing term by term, use a total such as sum(p) = 1, as Gibbs' inequality does."""
-    totals = [
-        k for k in equations(algebra) if k.subject and k.subject.kind == "sum" and not k.universals
-    ]
-    if allowed == IS_ZERO or not totals or not any(atom.kind == "log" for atom in goal.inside):
-        return
-    first, *others = totals = totals[:2]
-    outside = goal.select(lambda monomial: all(atom.kind != "sum" for atom, _ in monomial))
-    for start in dict.fromkeys((goal, goal + outside * first.poly)):
-        for turn in (1, -1):
-            new = start + (first.poly - total(item.poly for item in others)).scaled(turn)
-            yield from by_terms(algebra.forgetting(*totals), new, allowed)
+def by_factors(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
+    """The equations may give only a multiple of the goal, such as (p - q) times it."""
+    factors = (k.poly for k in algebra.known if k.signs == NONZERO and not k.universals)
+    for factor in factors if allowed == IS_ZERO and equations(algebra) else ():
+        if len(factor.terms) > 1 and not factor.names & goal.names:
+            yield "cancelling a factor", [(algebra, factor * goal)]
 
 
 def by_matrices(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
