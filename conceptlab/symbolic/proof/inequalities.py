@@ -158,9 +158,8 @@ def _points(encoding: Encoding, whole: bool = True) -> list[tuple[str, str]]:
                 by_cofactor[rest] = by_cofactor.get(rest, ZERO) + atom.poly.scaled(c)
         logs = [*by_cofactor.values(), *([cleared(poly)[0]] if by_cofactor and whole else [])]
         found += [log.scaled(1 / content(log)) for log in logs if log]
-    for atom in encoding.atoms:
-        found += {"exp": atom.args[:1], "log": [atom.poly]}.get(atom.kind, [])
     logs = [atom.poly for atom in encoding.atoms if atom.kind == "log"]
-    found += [log + base for base in logs if not base.names for log in logs if log.names]
+    found += logs + [log + base for base in logs if not base.names for log in logs if log.names]
+    found += [atom.args[0] for atom in encoding.atoms if atom.kind == "exp"]
     exponents = list(dict.fromkeys(found))[:_MOST_POINTS]
     return [(encoding.value(t), encoding.value(encoding.algebra.exp(t))) for t in exponents]
