@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 
 from conceptlab.core.errors import LimitError
 from conceptlab.symbolic import findings
@@ -17,6 +18,7 @@ from conceptlab.symbolic.proof.prover import prove
 from conceptlab.symbolic.tree import Node
 
 PROVED, REFUTED, UNDECIDED = "proved", "refuted", "undecided"
+_FIRST_SECONDS = 0.3  # for a first try at a proof, before more trials
 _NOWHERE = "Nothing satisfies the assumptions and cited facts while both sides are defined."
 _UNSEEN = "No example of the assumptions and cited facts was found; check that they can all hold."
 
@@ -46,14 +48,19 @@ class _Attempt:
         self.question, self.search = question, Search(question, seed)
         self.goal: Goal | None = None
         self.obstacle = ""
+        self.exhausted: set[bool] = set()  # the searches, without and with the solver, that ended
 
     def outcome(self) -> Outcome:
-        for look, with_solver in ((self.search.glance, False), (self.search.look, True)):
+        for look, with_solver, seconds in (
+            (self.search.glance, False, _FIRST_SECONDS),
+            (self.search.look, False, inf),
+            (self.search.glance, True, inf),
+        ):
             with suppress(OutOfTime), share_of_time(0.1):
                 look()
             if point := self.search.counterexample:
                 return self._refuted(point)
-            if methods := self._proof(with_solver):
+            if methods := self._proof(with_solver, seconds):
                 return self._proved(methods)
         if self._is_vacuous():
             return Outcome(UNDECIDED, _NOWHERE)
@@ -63,13 +70,18 @@ class _Attempt:
         reason = f"Neither a proof nor a counterexample was found{self.obstacle}."
         return Outcome(UNDECIDED, reason, difference=findings.difference(self.question))
 
-    def _proof(self, with_solver: bool) -> list[str] | None:
+    def _proof(self, with_solver: bool, seconds: float) -> list[str] | None:
+        if with_solver in self.exhausted:
+            return None
         try:
             with share_of_time(0.6 if with_solver else 0.4):
                 goal = self.goal = self.goal or translate(self.question)
-                return prove(goal.algebra, goal.left - goal.right, goal.allowed, with_solver)
+                with time_limit(seconds):
+                    methods = prove(goal.algebra, goal.left - goal.right, goal.allowed, with_solver)
+            self.exhausted.add(with_solver)
+            return methods
         except Unsupported as error:
-            self.obstacle = f": {error}"
+            self.obstacle, self.exhausted = f": {error}", {False, True}
         except OutOfTime:
             self.obstacle = " in the time allowed; see --budget"
         except Undefined:

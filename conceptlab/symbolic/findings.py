@@ -8,7 +8,7 @@ from conceptlab.symbolic import tree
 from conceptlab.symbolic.algebra.factors import cleared, factorise
 from conceptlab.symbolic.algebra.knowledge import ANY, NONZERO, Known
 from conceptlab.symbolic.algebra.readback import Readback
-from conceptlab.symbolic.algebra.terms import Atom, term
+from conceptlab.symbolic.algebra.terms import Atom, product
 from conceptlab.symbolic.algebra.translation import Goal, translate
 from conceptlab.symbolic.errors import Undefined, Unsupported
 from conceptlab.symbolic.limits import OutOfTime, share_of_time, time_limit
@@ -78,8 +78,9 @@ def _condition(readback: Readback, item: Known) -> str:
     if item.signs == ANY:
         return f"{plain(readback.scalar(poly))} is defined"
     if item.signs == NONZERO:  # leave out the factors that cannot be zero
-        poly = term(
-            (atom, 1) for atom, power in factorise(poly)[1] if power > 0 and atom.kind != "exp"
+        factors = (atom for atom, power in factorise(poly)[1] if power > 0 and atom.kind != "exp")
+        poly = product(
+            atom.args[0] if atom.kind in ("abs", "group") else atom.poly for atom in factors
         )
     sign = next(sign for sign, signs in SIGNS.items() if signs == item.signs)
     return plain(tree.relation(readback.scalar(poly), sign, tree.ZERO))

@@ -15,6 +15,7 @@ from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.limits import MOST_DIGITS
 from conceptlab.symbolic.notation.document import Document, Statement
+from conceptlab.symbolic.notation.ranges import subscript_letters
 from conceptlab.symbolic.tree import ONE, ZERO, Node, call
 
 _OPERATORS = {
@@ -37,6 +38,10 @@ def from_sympy(claim: Any, given: Iterable[Any]) -> Document:
             sign = relation.rel_op.replace("==", "=")
             node = tree.relation(reader.read(relation.lhs), sign, reader.read(relation.rhs))
             reader.document.statements.append(Statement(kind, node))
+    for statement in reader.document.statements:  # a free subscript is an index, as in text
+        for letter in subscript_letters(statement.node):
+            if reader.document.is_(letter, "integer"):
+                del reader.document.declarations[letter]
     return reader.document
 
 

@@ -194,7 +194,9 @@ class Translator:
             wanted = NONZERO if value.denominator == 1 else POSITIVE if value < 0 else NONNEGATIVE
             self._require(node, base, wanted)
         result = self.algebra.general_power(base, exponent)
-        is_safe = self.algebra.is_whole(exponent) and self.algebra.sign(exponent) <= NONNEGATIVE
+        is_safe = self.algebra.is_whole(exponent) and (
+            self.algebra.sign(exponent) <= NONNEGATIVE or self.algebra.sign(base) <= NONZERO
+        )
         if value is None and self.algebra.sign(base) != POSITIVE and not is_safe:
             if self._filtered:
                 raise Unsupported(

@@ -75,7 +75,7 @@ class Shapes:
 
     def _join(self, node: Node, *dimensions: str) -> None:
         sizes = {plain(self.size(dimension)) for dimension in dimensions}
-        kept, *others = sorted(sizes, key=lambda size: (size not in self.named, size))
+        kept, *others = sorted(sizes, key=lambda size: (size not in self.named, "#" in size, size))
         if len(sizes & self.named) > 1:
             raise _mismatch(node, f"needs {kept} = {others[0]}.", "Give the two one name.")
         self._same_as |= dict.fromkeys(others, kept)

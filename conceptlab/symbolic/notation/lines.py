@@ -77,6 +77,7 @@ def _without_punctuation(line: Line, depth: int = 0) -> Line:
 def split_letters(lines: list[Line], declared: Collection[str]) -> list[Line]:
     """In LaTeX `ab` is a product, unless it is declared. In plain text it is one name."""
     any_latex = any(map(_is_latex, lines))
+    declared = {*declared, *(t.text for line in lines for t in line if t.kind == "name")}
     alone = {token.text for line in lines for token in line if token.is_name} | {*declared}
     split = []
     for line in lines:

@@ -22,6 +22,7 @@ def resolve_names(document: Document, clues: Clues) -> None:
     _apply_declarations(document)
     _resolve_transposes(document)
     _resolve_e(document, clues)
+    _note_pi(document, clues)
     infer_vectors(document, clues)
     resolve_entries(document)
 
@@ -156,3 +157,15 @@ def _resolve_e(document: Document, clues: Clues) -> None:
 
     document.change(lambda node: tree.rewrite(node, resolved))
     document.remarks.append("e is Euler's number; `scalar e` would make it a variable.")
+
+
+def _note_pi(document: Document, clues: Clues) -> None:
+    """The books use pi for a probability as often as for the circle's constant."""
+    if "pi" in clues.declared or any("pi" in s.node.free for s in document.of("assume")):
+        return
+    for wave in (node for node in document.find("sin", "cos") if "pi" in node.free):
+        raise NotationError(
+            "pi is a variable here, so it cannot be an angle. Leave it out.", wave.at
+        )
+    if any("pi" in statement.node.free for statement in document.statements):
+        document.remarks.append("pi is a variable; if its size matters, `assume 3.14 < pi < 3.15`.")

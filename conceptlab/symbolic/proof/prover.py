@@ -17,17 +17,7 @@ from conceptlab.symbolic.proof.equations import (
     in_span,
 )
 from conceptlab.symbolic.proof.inequalities import follows
-from conceptlab.symbolic.proof.reductions import (
-    Case,
-    by_cases,
-    by_factors,
-    by_logs,
-    by_matrices,
-    by_powers,
-    by_solving,
-    by_subjects,
-    by_terms,
-)
+from conceptlab.symbolic.proof.reductions import REDUCTIONS, Case, by_subjects
 
 _DEPTH = 6
 
@@ -47,17 +37,7 @@ class _Search:
     def prove(self, algebra: Algebra, goal: Poly, depth: int) -> list[str] | None:
         if method := self._directly(algebra, goal):
             return [method]
-        reductions = [
-            by_subjects,
-            by_powers,
-            by_logs,
-            by_matrices,
-            by_factors,
-            by_cases,
-            by_terms,
-            by_solving,
-        ]
-        for reduction in reductions if depth else ():
+        for reduction in REDUCTIONS if depth else ():
             with suppress(Unsupported, Undefined):
                 for method, cases in reduction(algebra, goal, self.allowed):
                     if (methods := self._each(cases, depth - 1)) is not None:

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import permutations
 
 from conceptlab.symbolic.algebra.algebra import Algebra
+from conceptlab.symbolic.algebra.factors import cleared
 from conceptlab.symbolic.algebra.knowledge import (
     IS_ZERO,
     NEGATIVE,
@@ -16,6 +17,7 @@ from conceptlab.symbolic.algebra.knowledge import (
     new_index,
 )
 from conceptlab.symbolic.algebra.terms import (
+    ONE,
     ZERO,
     Atom,
     Monomial,
@@ -187,6 +189,22 @@ def _is_inside_function(poly: Poly, index: Atom) -> bool:
     return any(a.kind not in ("var", "sum", "index") and index in a.free for a in poly.inside)
 
 
+def by_scaling(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
+    """Make a weighted mean one sum: clear a positive total, or multiply by a total that is 1."""
+    if allowed == IS_ZERO or not any(atom.kind == "sum" for atom in goal.atoms):
+        return
+    top, below = cleared(goal)
+    if any(atom.kind == "sum" for atom, _ in below) and algebra.sign(term(below)) == POSITIVE:
+        yield "clearing a denominator", [(algebra, top)]
+    outside = goal.select(lambda monomial: all(atom.kind != "sum" for atom, _ in monomial))
+    for item in equations(algebra) if outside else ():
+        if item.subject and item.poly == item.subject.poly - ONE and not item.universals:
+            yield (
+                "multiples of the equations",
+                [(algebra.forgetting(item), goal + outside * item.poly)],
+            )
+
+
 def by_factors(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
     """The equations may give only a multiple of the goal, such as (p - q) times it."""
     factors = (k.poly for k in algebra.known if k.signs == NONZERO and not k.universals)
@@ -210,3 +228,17 @@ def by_matrices(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
                     new = algebra.sum(entry * algebra.rename(goal, {end: inner.poly}), inner)
                     yield "multiplying by a matrix", [(algebra, cancelled(algebra, new))]
                     return
+
+
+# In the order in which they are tried.
+REDUCTIONS = (
+    by_subjects,
+    by_powers,
+    by_logs,
+    by_matrices,
+    by_factors,
+    by_scaling,
+    by_cases,
+    by_terms,
+    by_solving,
+)

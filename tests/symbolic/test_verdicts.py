@@ -1,0 +1,182 @@
+"""Side conditions, the wording of verdicts, and the limits."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from conceptlab import ConceptLabError, LimitError
+from conceptlab.symbolic import verify
+from conceptlab.symbolic.limits import OutOfTime, time_limit, watching_time
+
+SOFTMAX = "let s[k] = exp(z[k])/sum(exp(z[j]), j=1..K); "
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sqrt(x^2) = x",
+        "(x^2)^(1/2) = x",
+        "sqrt(a*b) = sqrt(abs(a))*sqrt(abs(b))*sign(a)",
+        "assume x >= 0; x^n > 0",
+        "fact f: a*b = a*c; b = c by f",
+        "fact f: a = 1; a = 1",
+        "fact f: a = 1; fact g: b = 1; a = b by f",
+        "sum(1, i=3..N) = N - 2",
+        "sum(1, i=m..n) = n - m + 1",
+        "sum(1, i=1..N) <= 10",
+        "sum(a[i], i=1..N) = sum(a[i], i=1..M)",
+        "a[i]*sum(b[i], i=1..N) = sum(a[i]*b[i], i=1..N)",
+        "let f(j) = sum(a[i]*b[j], i=1..N); f(i) = sum(a[i]*b[i], i=1..N)",
+        "assume a[i] > 0 for i=1..N; a[N+1] > 0",
+        "diff(max(0, x), x) = 1",
+        "vector u, v; dot(u, v)^2 = norm(u)^2*norm(v)^2",
+        "matrix A, B; A*B = B*A",
+        "matrix A; vector x; diff(x^T*A*x, x) = 2*A*x",
+        "symmetric matrix Q; vector x; x^T*Q*x >= 0",
+        "positive semidefinite matrix Q; vector x; assume x != 0; x^T*Q*x > 0",
+        "function K; K(a, b) = K(b, a)",
+        "random X, Y; E[X*Y] = E[X]*E[Y]",
+        "random X, Y, Z; independent X, Y; E[X*Z] = E[X]*E[Z]",
+        "log(2) = 0.693147",
+        "assume x > 1000; x^2 < 2000*x",
+        "fact r: a[t+1] = 2*a[t]; a[t+2] = 3*a[t] by r",
+        "fact r: a[t+1] = a[t]^2; a[t] >= 0 by r",
+        "fact f: exp(a) = 2; a = 1 by f",
+    ],
+)
+def test_refuted(text):
+    assert verify(text).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "assume x > 0; (x^a)^b = x^(a*b)",
+        "assume a != 0; fact f: a*b = a*c; b = c by f",
+        "assume m <= n; sum(1, i=m..n) = n - m + 1",
+        "sum(i^2, i=1..N) = N*(N + 1)*(2*N + 1)/6",
+        "sum(2^i, i=0..N) = 2^(N + 1) - 1",
+        "sum(sum(a[i, j], j=1..i), i=1..N) = sum(sum(a[i, j], i=j..N), j=1..N)",
+        "let f(j) = sum(a[i]*b[j], i=1..N); f(i) = b[i]*sum(a[k], k=1..N)",
+        "fact o: a[i, j] = 0 for i != j; sum(a[i, j], i=1..N, j=1..N) = sum(a[i, i], i=1..N) by o",
+        "fact r: a[t+1] = 2*a[t]; a[t+2] = 4*a[t] by r",
+        "assume a[i] = b[i], b[i] = c[i], c[i] > 0; a[3] > 0",
+        SOFTMAX + "diff(s[i], z[j]) = s[i]*(kronecker(i, j) - s[j])",
+        SOFTMAX + "assume i != j; diff(s[i], z[j]) = -s[i]*s[j]",
+        "function f, g; diff(f(g(x)), x) = f'(g(x))*g'(x)",
+        "positive definite matrix Q; vector x; assume x != 0; x^T*Q*x > 0",
+        "matrix A in R^(n*n); trace(A) = sum(A[i, i], i=1..n)",
+        "random X, Y; cov(X, Y)^2 <= var(X)*var(Y)",
+        "random X; E[exp(X)] >= exp(E[X])",
+        "sin(x + y) = sin(x)*cos(y) + cos(x)*sin(y)",
+        "integer n; (-1)^(2*n) = 1",
+        "log(2) < 0.7",
+    ],
+)
+def test_proved_outright(text):
+    (step,) = verify(text).steps
+    assert (step.verdict, step.conditions) == ("proved", ())
+
+
+@pytest.mark.parametrize(
+    ("text", "conditions"),
+    [
+        ("x/x = 1", ["x != 0"]),
+        ("log(x^2) = 2*log(x)", ["x^2 > 0", "x > 0"]),
+        ("sqrt(x)^2 = x", ["x >= 0"]),
+        ("diff(abs(x), x) = sign(x)", ["x != 0"]),
+        ("vector w; diff(norm(w)^2, w) = 2*w", []),
+        ("matrix A; vector b; A*inv(A)*b = b", ["A is invertible"]),
+        ("diff(sum(a[i]^2, i=1..N), a[2]) = 2*a[2]", ["N >= 2"]),
+    ],
+)
+def test_a_proof_says_where_both_sides_are_defined(text, conditions):
+    (step,) = verify(text).steps
+    assert (step.verdict, list(step.conditions)) == ("proved", conditions)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "assume x > 0, x < 0; x = 1",
+        "fact f: a = 1; fact g: a = 2; b = 7 by f, g",
+        "assume a[i] > 0; fact f: sum(a[i], i=1..N) = 0; b = 7 by f",
+        "log(x) + log(-x) = 5",
+        "log(-x^2 - 1) = 3",
+        "1/0 = 1/0",
+    ],
+)
+def test_nothing_is_proved_of_nothing(text):
+    assert verify(text, budget=1).verdict == "undecided"
+
+
+def test_a_true_step_that_only_numbers_support_is_undecided():
+    assert verify("assume x > 0; sin(x) <= x", budget=0.5).verdict == "undecided"
+
+
+def test_a_counterexample_shows_values_sides_and_the_term_that_differs():
+    (step,) = verify("assume c > 0; (a + b)^2 = a^2 + b^2").steps
+    a, b = (int(step.counterexample.values[name]) for name in "ab")
+    assert list(step.counterexample.values) == ["a", "b"]
+    assert (int(step.counterexample.left), int(step.counterexample.right)) == (
+        (a + b) ** 2,
+        a**2 + b**2,
+    )
+    assert max(abs(a), abs(b)) <= 3
+    assert str(step.difference) == "2*a*b"
+
+
+def test_the_same_seed_gives_the_same_counterexample():
+    found = [str(verify("a*b = a + b", seed=seed)) for seed in (0, 0, 1, 2, 3)]
+    assert found[0] == found[1]
+    assert len(set(found)) > 1
+
+
+def test_a_first_line_that_looks_like_a_definition_gets_a_hint():
+    assert "start with `let`" in str(verify("L = (a + b)^2 = a^2 + 2*a*b + b^2"))
+    assert verify("let L = (a + b)^2 = a^2 + 2*a*b + b^2").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(x + 1)^1000000 = 1",
+        "9^9^9 = 1",
+        "((x^50)^50)^50 = 1",
+        "(" * 500 + "x" + ")" * 500 + " = x",
+        "-" * 500 + "x = x",
+        "x" + "/x" * 500 + " = x",
+        "1" * 500 + " = 1",
+        "1e999999999 = 1",
+        "x = x\n" * 500,
+        "x = " + "x + " * 30_000 + "x",
+        "let a0 = x\n" + "".join(f"let a{n + 1} = a{n}*a{n}\n" for n in range(40)) + "a40 = 1",
+    ],
+    ids=range(11),
+)
+def test_huge_input_is_refused(text):
+    with pytest.raises(LimitError):
+        verify(text)
+
+
+def test_the_time_limit_holds_in_any_thread():
+    text = "(a + b + c + d + f + g + h)^40 = (h + g + f + d + c + b + a)^40"
+    with ThreadPoolExecutor(2) as pool:
+        late = pool.submit(verify, text, budget=0.05)
+        easy = pool.submit(verify, "x^2 + 1 >= 2*x")
+    assert (late.result().verdict, easy.result().verdict) == ("undecided", "proved")
+
+
+def test_code_that_never_checks_the_time_is_stopped():
+    def spin():
+        while True:
+            abs(1)
+
+    with pytest.raises(OutOfTime), time_limit(0.01), watching_time():
+        spin()
+
+
+@pytest.mark.parametrize("budget", [0, -1, float("nan"), "5"])
+def test_a_budget_is_a_number_of_seconds(budget):
+    with pytest.raises(ConceptLabError, match="budget"):
+        verify("x = x", budget=budget)
