@@ -1,17 +1,18 @@
 """Deciding one step, by turns: a look for a counterexample, then an attempt at a proof."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from conceptlab.core.errors import LimitError
-from conceptlab.symbolic import findings
+from conceptlab.symbolic import findings, tree
 from conceptlab.symbolic.algebra.translation import Goal, translate
 from conceptlab.symbolic.counter.example import Counterexample, describe
 from conceptlab.symbolic.counter.search import Search
 from conceptlab.symbolic.counter.trial import Point
 from conceptlab.symbolic.errors import Undefined, Unsupported
 from conceptlab.symbolic.limits import OutOfTime, share_of_time, time_limit
+from conceptlab.symbolic.meaning import corners
 from conceptlab.symbolic.meaning.theory import Question
 from conceptlab.symbolic.proof.inequalities import is_contradictory
 from conceptlab.symbolic.proof.prover import prove
@@ -19,6 +20,7 @@ from conceptlab.symbolic.tree import Node
 
 PROVED, REFUTED, UNDECIDED = "proved", "refuted", "undecided"
 _FIRST_SECONDS = 0.3  # for a first try at a proof, before more trials
+_SINGULAR = "It holds where {}, but the derivative may exist at other points too."
 _NOWHERE = "Nothing satisfies the assumptions and cited facts while both sides are defined."
 _UNSEEN = "No example of the assumptions and cited facts was found; check that they can all hold."
 
@@ -36,11 +38,25 @@ class Outcome:
 def decide(question: Question, seconds: float, seed: int = 0) -> Outcome:
     try:
         with time_limit(seconds):
-            return _Attempt(question, seed).outcome()
+            outcome = _Attempt(question, seed).outcome()
+            return _at_corners(question, seed, outcome) if outcome.conditions else outcome
     except OutOfTime:
         return Outcome(UNDECIDED, f"The time limit of {seconds:g} s ended; see --budget.")
     except (RecursionError, LimitError):
         return Outcome(UNDECIDED, "The formulas grew too large. Split the step.")
+
+
+def _at_corners(question: Question, seed: int, proved: Outcome) -> Outcome:
+    """A proof leaves out points where a rule of calculus fails, but a derivative may yet exist."""
+    is_fragile = corners.is_fragile(question)
+    if is_fragile and corners.has_singular_rule(question.claim):
+        return Outcome(UNDECIDED, _SINGULAR.format(", ".join(proved.conditions)))
+    claim = corners.with_corners(question.claim)
+    has_equations = any(tree.quantifiers(node)[1].name == "=" for node in question.hypotheses)
+    if claim == question.claim or not (is_fragile or has_equations):
+        return proved  # at the corners too, by continuity
+    outcome = _Attempt(replace(question, claim=claim), seed).outcome()
+    return proved if outcome.verdict == PROVED else replace(outcome, difference=None)
 
 
 class _Attempt:

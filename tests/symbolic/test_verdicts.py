@@ -29,6 +29,13 @@ SOFTMAX = "let s[k] = exp(z[k])/sum(exp(z[j]), j=1..K); "
         "let f(j) = sum(a[i]*b[j], i=1..N); f(i) = sum(a[i]*b[i], i=1..N)",
         "assume a[i] > 0 for i=1..N; a[N+1] > 0",
         "diff(max(0, x), x) = 1",
+        "diff(x*abs(x), x) > 0",
+        "diff(max(0, x) - max(0, -x), x) = sign(x)^2",
+        "vector w; norm(diff(norm(w)^3, w)) > 0",
+        "fact z: w = 2; diff(w^2, w) = 0 by z",
+        "index j; assume a[j] > 0; a[i] > 0",
+        "assume a[i] > 0; sum(a[i], i=2..N) > 0",
+        "matrix A; identity I; fact f: A^T*A = I; A*A^T = I by f",
         "vector u, v; dot(u, v)^2 = norm(u)^2*norm(v)^2",
         "matrix A, B; A*B = B*A",
         "matrix A; vector x; diff(x^T*A*x, x) = 2*A*x",
@@ -55,6 +62,7 @@ def test_refuted(text):
         "assume a != 0; fact f: a*b = a*c; b = c by f",
         "assume m <= n; sum(1, i=m..n) = n - m + 1",
         "sum(i^2, i=1..N) = N*(N + 1)*(2*N + 1)/6",
+        "assume M <= N; sum(a[i], i=1..M) + sum(a[i], i=M+1..N) = sum(a[i], i=1..N)",
         "sum(2^i, i=0..N) = 2^(N + 1) - 1",
         "sum(sum(a[i, j], j=1..i), i=1..N) = sum(sum(a[i, j], i=j..N), j=1..N)",
         "let f(j) = sum(a[i]*b[j], i=1..N); f(i) = b[i]*sum(a[k], k=1..N)",
@@ -108,6 +116,11 @@ def test_a_proof_says_where_both_sides_are_defined(text, conditions):
 )
 def test_nothing_is_proved_of_nothing(text):
     assert verify(text, budget=1).verdict == "undecided"
+
+
+@pytest.mark.parametrize("text", ["diff(sqrt(x^4), x)^2 > 0", "diff(x^2*sign(x), x) > 0"])
+def test_a_step_that_fails_only_where_the_rules_do_is_not_proved(text):
+    assert verify(text).verdict == "undecided"
 
 
 def test_a_true_step_that_only_numbers_support_is_undecided():

@@ -55,11 +55,25 @@ class Sums(Functions):
         if (moved := self._on_usual_range(body, index)) is not None:
             usual, body, added, removed = moved
             return outside * (self.sum(body, usual) + total(added) - total(removed))
+        if (split := self._from_one(body, index)) is not None:
+            return outside * split
         if (closed := self._series(inside, index)) is not None:
             return outside * closed
         if (inside, index) not in self.memory:
             self.memory[inside, index] = self._merged(inside, index)
         return outside * self.memory[inside, index]
+
+    def _from_one(self, body: Poly, index: Atom) -> Poly | None:
+        """The sum over M+1..N is that over 1..N less that over 1..M."""
+        low, high = index.args
+        if low.constant is not None or low.free or high.free or not self.is_total(body):
+            return None
+        if not all(self.sign(n) <= NONNEGATIVE for n in (low - ONE, high - low + ONE)):
+            return None
+        parts = [new_index(ONE, high), new_index(ONE, low - ONE)]
+        bodies = [self.rename(body, {index: part.poly}) for part in parts]
+        whole, start = map(self.sum, bodies, parts)
+        return whole - start if all(map(self.is_total, bodies)) else None
 
     def _series(self, summand: Monomial, index: Atom) -> Poly | None:
         """The closed form of a sum of powers of the index, or of a geometric series."""

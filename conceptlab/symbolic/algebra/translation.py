@@ -129,6 +129,22 @@ class Translator:
         for atom, _ in factorise(poly)[1] if 0 not in signs and poly else ():
             self._learn(Known(term([(atom, 1)]), NONZERO))
 
+        if self.algebra.sign(poly) & signs == IS_ZERO:
+            self._vanishes(poly)
+
+    def _vanishes(self, poly: Poly) -> None:
+        """Terms of one sign that add up to 0 are each 0, and so are those of a sum among them."""
+        terms = [Poly({monomial: c}) for monomial, c in poly]
+        if not frozenset().union(*map(self.algebra.sign, terms)) >= NONZERO:
+            for part in terms:
+                self._learn(Known(part, IS_ZERO))
+                rest = [atom for atom in part.atoms if 0 in self.algebra.sign(atom.poly)]
+                if len(rest) == 1 and rest[0].kind == "sum":
+                    indices, body = self.algebra.opened(rest[0])
+                    self._bound += indices
+                    self._vanishes(body)
+                    del self._bound[-len(indices) :]
+
     def _sign(self, node: Node, poly: Poly) -> Signs:
         return self.algebra.sign(poly) & _evident_sign(node)
 

@@ -7,7 +7,8 @@ from random import Random
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.counter.world import Key
-from conceptlab.symbolic.meaning.theory import Family, Question
+from conceptlab.symbolic.meaning.sizes import Family
+from conceptlab.symbolic.meaning.theory import Question
 from conceptlab.symbolic.tree import SIGNS, Node
 
 

@@ -1,14 +1,18 @@
 """The rules of differentiation, on scalar trees.
 
 They simplify nothing, so a derivative is defined just where each rule that it uses applies: not
-at the corner of abs, max or min, nor at the jump of sign or an indicator.
+under a root at 0, at the jump of sign or an indicator, or at the corner of abs, max or min.
 """
 
 from dataclasses import replace
+from fractions import Fraction
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.tree import ONE, TWO, ZERO, Node, add, call, div, minus, mul, neg
+
+CORNER = "corner"  # marks the derivative u u'/|u| of |u|
+SINGULAR = "singular"  # marks a rule that fails at 0, where the whole may yet have a derivative
 
 
 def derivative(node: Node, variable: Node) -> Node:
@@ -43,6 +47,8 @@ def derivative(node: Node, variable: Node) -> Node:
             value = tree.constant(power)
             lower = minus(power, ONE) if value is None else tree.number(value - 1)
             by_base = ZERO if value == 0 else mul(power, call("pow", base, lower), d(base))
+            if value and value < 1 and value.denominator > 1 and variable.name in d(base).names:
+                by_base = Node("where", (by_base,), SINGULAR)
             return add(by_base, mul(node, call("log", base), d(power)))
         case "exp":
             return mul(node, d(args[0]))
@@ -53,12 +59,17 @@ def derivative(node: Node, variable: Node) -> Node:
         case "cos":
             return neg(mul(call("sin", *args), d(args[0])))
         case "abs":
-            return div(mul(args[0], d(args[0])), node)
+            inner = d(args[0])
+            return (
+                inner if inner == ZERO else Node("div", (call("mul", args[0], inner), node), CORNER)
+            )
         case "max" | "min":
             return d(through_abs(node))
         case "sign" | "indicator":
             edge = args[0] if node.op == "sign" else minus(*args)
-            return ZERO if d(edge) == ZERO else call("where", ZERO, call("div", ONE, edge))
+            return (
+                ZERO if d(edge) == ZERO else Node("where", (ZERO, call("div", ONE, edge)), SINGULAR)
+            )
         case "sum":
             return ZERO if (body := d(args[0])) == ZERO else replace(node, args=(body, *args[1:]))
         case "prod":
@@ -68,6 +79,11 @@ def derivative(node: Node, variable: Node) -> Node:
         case "array":
             return d(args[0])
     return _of_matrix_function(node, variable)
+
+
+def not_negative(node: Node) -> Node:
+    """A formula that is defined just where a node is not negative."""
+    return call("pow", node, tree.number(Fraction(1, 2)))
 
 
 def subscripts(member: Node) -> tuple[Node, ...]:

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
-from conceptlab.symbolic.meaning.calculus import derivative, kronecker, subscripts
+from conceptlab.symbolic.meaning.calculus import derivative, kronecker, not_negative, subscripts
 from conceptlab.symbolic.meaning.shapes import SCALAR, Shape, Shapes
 from conceptlab.symbolic.notation.document import Document
 from conceptlab.symbolic.tree import ONE, TWO, ZERO, Node, add, call, minus, mul, neg
@@ -162,6 +162,8 @@ class Components:
                 return call("pow", self._inner(inside, inside), HALF)
             case "pow", (Node("norm" | "abs" | "sqrt") as base, power) if _is_even(power):
                 return self._even_power(base, tree.number(power.value / 2))
+            case "pow", (Node("norm", (inside,)), power) if power.value > 1:
+                return call("pow", self._inner(inside, inside), tree.number(power.value / 2))
             case "norm1", (inside,):
                 binders, *where = self.indices(self.shapes.of(inside))
                 return tree.rebind(binders, call("abs", self.entry(inside, *where)), "sum")
@@ -178,12 +180,12 @@ class Components:
         return node.map(self.entry) if simpler is None else self.entry(simpler)
 
     def _chosen_entry(self, array: Node, where: list[Node]) -> Node:
-        """It is defined, like these square roots, only if each index is within its dimension."""
+        """It is defined only if each index is within its dimension."""
         shape = self.shapes.of(array)
         sizes = (self.shapes.size(dimension) for dimension in shape if dimension)
         gaps = (g for k, n in zip(where, sizes, strict=True) for g in (minus(k, ONE), minus(n, k)))
         value = self.entry(array, *where) if shape.rows else self.entry(array, None, *where)
-        return call("where", value, *(call("pow", gap, HALF) for gap in gaps))
+        return call("where", value, *map(not_negative, gaps))
 
     def _even_power(self, base: Node, half: Node) -> Node:
         """|v|^2 has no root in it, and so has a derivative at 0."""

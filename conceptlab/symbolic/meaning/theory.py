@@ -1,6 +1,6 @@
 """What a document assumes, and each of its steps as a self-contained question about scalars."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from conceptlab.core.errors import LimitError
@@ -12,11 +12,10 @@ from conceptlab.symbolic.meaning.calculus import kronecker, subscripts
 from conceptlab.symbolic.meaning.components import Components, entrywise, new_index
 from conceptlab.symbolic.meaning.definitions import Definitions, unmarked
 from conceptlab.symbolic.meaning.shapes import Shapes
+from conceptlab.symbolic.meaning.sizes import degree, numbered_members, sizes_in
 from conceptlab.symbolic.notation.document import Document, Statement
-from conceptlab.symbolic.notation.ranges import axes, binder_axes, ranges_over, subscript_letters
+from conceptlab.symbolic.notation.ranges import axes, ranges_over, subscript_letters
 from conceptlab.symbolic.tree import ONE, OPEN, ZERO, Node, relation
-
-Family = tuple[str, int]  # a name and its number of subscripts
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Theory:
         self._written_out = [self.expand(part) for part in _formulas(document)]
         for node in self._written_out:
             self.shapes.of(node)
-        self.sizes = _sizes([*self._written_out, *self.fixed]) | {
+        self.sizes = sizes_in([*self._written_out, *self.fixed]) | {
             (size, 0): 1 for size in self.shapes.named if not size.isdigit()
         }
         for node in self._written_out:
@@ -67,30 +66,38 @@ class Theory:
         indices = {binder.name: binder for binder in (*self.fixed, *binders)}
         for letter in self._free_indices(claim):
             indices.setdefault(letter, tree.bind("forall", letter, ONE, OPEN))
-        bounds = list(_numbered_members(claim, scope, self.sizes))
+        bounds = list(numbered_members(claim, scope, self.sizes))
         for letter, binder in indices.items():
-            wanted = {axis for node in scope for axis in axes(node, letter)}
-            found = ranges_over(wanted, scope) or ranges_over(wanted, self._written_out)
-            if binder.args[2] == OPEN and found:
-                indices[letter] = replace(binder, args=(ONE, *found[0], binder.args[3]))
-                bounds += [
-                    relation(tree.name(letter), "<=", high)
-                    for _, high in found
-                    if high != found[0][1]
-                ]
-                bounds += [
-                    relation(tree.name(letter), ">=", low) for low, _ in found if low != found[0][0]
-                ]
-            if binder.args[3] != ONE:
-                bounds.append(replace(binder.args[3], op="relation"))
-        conventions = tuple(dict.fromkeys(bounds))
+            indices[letter], more = self._ranged(binder, scope)
+            bounds += more
         entries, lowered = entrywise(self.components, claim)
-        hypotheses = (*map(self._hypothesis, [*bounds, *stated]), *self._definiteness())
-        is_row = self.shapes.of(claim).kind == "row vector"
-        claim = unmarked(lowered)
         return Question(
-            self, claim, tuple(indices.values()), tuple(entries), hypotheses, conventions, is_row
+            theory=self,
+            claim=unmarked(lowered),
+            indices=tuple(map(self._lowered, indices.values())),
+            entries=tuple(entries),
+            hypotheses=(*map(self._hypothesis, [*bounds, *stated]), *self._definiteness()),
+            conventions=tuple(dict.fromkeys(bounds)),
+            is_row=self.shapes.of(claim).kind == "row vector",
         )
+
+    def _ranged(self, binder: Node, scope: list[Node]) -> tuple[Node, list[Node]]:
+        """A free index with the range of a sum over its family, and the bounds from any others."""
+        index, (_, _, high, condition) = tree.name(binder.name), binder.args
+        bounds = [] if condition == ONE else [replace(condition, op="relation")]
+        wanted = {axis for node in scope for axis in axes(node, binder.name)}
+        found = ranges_over(wanted, scope) or ranges_over(wanted, self._written_out)
+        if high != OPEN or not found:
+            return binder, bounds
+        for limits in found[1:]:
+            sides = zip((">=", "<="), limits, found[0], strict=True)
+            bounds += [
+                relation(index, sign, limit) for sign, limit, first in sides if limit != first
+            ]
+        return replace(binder, args=(ONE, *found[0], condition)), bounds
+
+    def _lowered(self, binder: Node) -> Node:
+        return unmarked(replace(binder, args=(ONE, *map(self.components.entry, binder.args[1:]))))
 
     def _cited(self, step: Node, cites: Sequence[str]) -> list[Statement]:
         facts = self.document.of("fact")
@@ -127,7 +134,7 @@ class Theory:
             if binder.args[2] == OPEN and found:
                 binders[n] = replace(binder, args=(ONE, *found[0], binder.args[3]))
         entries, lowered = entrywise(self.components, body)
-        return tree.rebind([*binders, *entries], unmarked(lowered))
+        return tree.rebind([*map(self._lowered, binders), *entries], unmarked(lowered))
 
     def _definiteness(self) -> Iterator[Node]:
         """A semidefinite Q is R^T R, and a definite one is that plus a multiple of I."""
@@ -154,7 +161,7 @@ class Theory:
             if not self.sources:
                 raise NotationError("Nothing is random. Declare it, as in `random X`.", part.at)
         for part in node.find("pow"):
-            if _degree(part) > LARGEST_EXPONENT:
+            if degree(part) > LARGEST_EXPONENT:
                 raise LimitError(
                     f"Line {part.at.line}, column {part.at.column}: A power may be up to "
                     f"{LARGEST_EXPONENT}, nested powers together. Use a name as the exponent."
@@ -182,64 +189,6 @@ def _formulas(document: Document) -> Iterator[Node]:
         binders, body = tree.quantifiers(statement.node)
         wrapped = statement.kind in ("objective", "constraint")
         yield tree.rebind(binders, body.args[0] if wrapped else body)
-
-
-def _degree(node: Node) -> int:
-    """The power to which nested numerical exponents raise the innermost base."""
-    if node.op != "pow":
-        return max(map(_degree, node.args), default=1)
-    base, power = node.args
-    if power.op == "pow" and not power.names:  # a tower such as 9^9^9
-        bottom, top = (int(tree.constant(arg) or LARGEST_EXPONENT) for arg in power.args)
-        return _degree(base) * max(1, int(abs(bottom) ** min(max(top, 0), 10)))
-    value = tree.constant(unmarked(power))
-    return _degree(base) * (max(1, int(abs(value))) if value is not None else 1)
-
-
-def _sizes(nodes: Iterable[Node]) -> dict[Family, int]:
-    """The names in the limits of ranges are whole numbers, and N in 1..N is at least 1."""
-    sizes: dict[Family, int] = {}
-
-    def visit(node: Node, bound: frozenset[str]) -> None:
-        if node.op in tree.BINDERS:
-            _, low, high, _ = node.args
-            if node.name in low.free | high.free:
-                raise NotationError(f"{node.name} is in its own limits. Rename it.", node.at)
-            for part in (*_limit_names(low), *_limit_names(high)):
-                if part.name not in bound:
-                    key = (part.name, len(part.args))
-                    is_count = [part] == list(_limit_names(high)) and low.value >= 1
-                    sizes[key] = max(sizes.get(key, 0), int(is_count))
-            bound |= {node.name}
-        for arg in node.args:
-            visit(arg, bound)
-
-    for node in nodes:
-        visit(node, frozenset())
-    return sizes
-
-
-def _limit_names(limit: Node) -> Iterator[Node]:
-    if limit.op == "name":
-        yield limit
-    elif limit.op not in ("add", "neg", "mul", "number", "open") or limit.value.denominator > 1:
-        raise NotationError("Write a limit with whole numbers, names, +, - and *.", limit.at)
-    else:
-        yield from (part for arg in limit.args for part in _limit_names(arg))
-
-
-def _numbered_members(claim: Node, scope: list[Node], sizes: dict[Family, int]) -> Iterator[Node]:
-    """To speak of a[2], where a is summed over 1..N, is to say that N >= 2."""
-    least: dict[Node, Node] = {}
-    binders = [binder for node in scope for binder in node.find("sum", "prod")]
-    for member in claim.find("name"):
-        for position, subscript in enumerate(member.args):
-            for binder in binders if subscript.value > 1 else ():
-                high = binder.args[2]
-                is_size = high.is_letter and (high.name, 0) in sizes
-                if is_size and (member.name, len(member.args), position) in binder_axes(binder):
-                    least[high] = max(least.get(high, ONE), subscript, key=lambda n: n.value)
-    return (relation(high, ">=", low) for high, low in least.items())
 
 
 def _sources(document: Document) -> dict[str, tuple[int, ...]]:
