@@ -23,11 +23,18 @@ _OPERATORS = {
     **{name: name for name in ("exp", "log", "sign", "sin", "cos", "tanh", "sinh", "cosh")},
     **{"Inverse": "inv", "Determinant": "det", "KroneckerDelta": "kronecker"},
 }
-_SIGN_ASSUMPTIONS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
+_SIGN_ASSUMPTIONS = {
+    "positive": ">",
+    "negative": "<",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "nonzero": "!=",
+}
+_UNDERSTOOD = (*_SIGN_ASSUMPTIONS, "integer")
 
 
 def from_sympy(claim: Any, given: Iterable[Any]) -> Document:
-    reader = _Reader()
+    reader = Reader()
     for kind, relations in (("assume", given), ("step", claim)):
         for relation in relations if isinstance(relations, Iterable) else [relations]:
             if not isinstance(relation, Relational):
@@ -45,7 +52,7 @@ def from_sympy(claim: Any, given: Iterable[Any]) -> Document:
     return reader.document
 
 
-class _Reader:
+class Reader:
     def __init__(self) -> None:
         self.document = Document()
 
@@ -105,38 +112,16 @@ class _Reader:
             sizes = tuple(map(str, symbol.shape[: 1 if symbol.cols == 1 else 2]))
             self.document.declare(name, ("vector", "matrix")[len(sizes) - 1], dimensions=sizes)
             return
-        stated = getattr(symbol, "label", symbol)
-        known = dict(getattr(stated, "_assumptions_orig", None) or getattr(symbol, "_kwargs", {}))
-        known |= getattr(symbol, "assumptions0", {}) if arity else {}
-        plain = sympy.Dummy(
-            **{
-                k: v
-                for k, v in known.items()
-                if k in (*_SIGN_ASSUMPTIONS, "integer", "nonzero", "real")
-            }
-        )
-        is_lost = any(
-            v is not None and plain.assumptions0.get(k) != v
-            for k, v in known.items()
-            if k not in ("complex", "finite")
-        )
-        if (
-            is_lost
-            or known.get("real") is False
-            or (isinstance(symbol, type) and set(known) - {"real"})
-        ):
-            raise NotationError(
-                f"The assumptions of {name} are not supported. Pass `given` instead."
-            )
-        if plain.is_integer:
+        known = {} if isinstance(symbol, type) else symbol.assumptions0
+        known |= getattr(symbol, "label", sympy.Dummy()).assumptions0
+        kept = sympy.Dummy(**{word: True for word in _UNDERSTOOD if known.get(word)}).assumptions0
+        kept = sympy.Dummy(real=True).assumptions0 | kept
+        if getattr(symbol, "_kwargs", {}).keys() - {"real"} or not known.items() <= kept.items():
+            raise NotationError(f"The assumptions of {name} are not supported. Use `given`.")
+        if known.get("integer"):
             self.document.declare(name, "integer")
-        signs = [
-            s
-            for word, s in {**_SIGN_ASSUMPTIONS, "nonzero": "!="}.items()
-            if plain.assumptions0.get(word)
-        ]
         member = tree.name(name, *(tree.name(f"i{n}_") for n in range(arity)))
-        for sign in signs[:1]:
+        if sign := next((s for word, s in _SIGN_ASSUMPTIONS.items() if known.get(word)), None):
             self.document.statements.append(Statement("assume", tree.relation(member, sign, ZERO)))
 
 

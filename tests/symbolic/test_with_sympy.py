@@ -29,8 +29,10 @@ def equal(left, right):
         (equal(0.1 * x + 0.4 * y, (x + 4 * y) / 10), "proved"),
         (equal(A.T * v + A * v, (A + A.T) * v), "proved"),
         (equal(A.T * v, A * v), "refuted"),
+        (sympy.Gt(Sum(IndexedBase("q", positive=True)[i], (i, 1, N)), 0, evaluate=False), "proved"),
+        (equal(Sum(a[sympy.Idx("k")], (sympy.Idx("k"), 1, N)), Sum(a[i], (i, 1, N))), "proved"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_sympy_goes_in(relation, verdict):
     assert verify(relation).verdict == verdict

@@ -47,6 +47,13 @@ def _needed(elimination: Elimination, constraint: Row) -> list[str]:
     return [*_stationary([constraint]), *(_label("value", row.variable) for row in values)]
 
 
+def _behind(elimination: Elimination, solution: Row) -> list[Row]:
+    """A variable's own gradient, if its value makes that vanish; otherwise all of them."""
+    own = [row for row in elimination.gradients if row.atom == solution.atom]
+    is_enough = not elimination.space.put(own[0].poly, solution)
+    return own if is_enough else elimination.gradients
+
+
 def _gradients(elimination: Elimination, lagrangian: Node) -> Iterator[str]:
     for row in elimination.gradients:
         variable, gradient = row.variable, elimination.space.formula(row)
@@ -59,7 +66,7 @@ def _gradients(elimination: Elimination, lagrangian: Node) -> Iterator[str]:
 def _solutions(elimination: Elimination) -> Iterator[str]:
     for row in elimination.solutions:
         equation = plain(solved(elimination.space, row))
-        yield equation + _by(*_stationary(elimination.gradients))
+        yield equation + _by(*_stationary(_behind(elimination, row)))
         yield f"fact {_label('value', row.variable)}: {equation}"
 
 
@@ -72,10 +79,12 @@ def _dual(elimination: Elimination, dual: Dual, lagrangian: Node) -> Iterator[st
         yield f"  = {plain(formula(reduced))}" + _by(*_stationary(elimination.linear))
     value = dual.idle[0][1] if dual.idle else formula(dual.objective)
     if elimination.without_squares != reduced:
-        stationary = _stationary(elimination.gradients)
+        stationary = _stationary([r for r in elimination.gradients if r not in elimination.linear])
         yield f"  = {plain(formula(elimination.without_squares))}" + _by(*stationary)
     if value != formula(elimination.without_squares):
-        yield f"  = {plain(value)}" + _by(*values, *_stationary(elimination.constraints))
+        is_direct = space.put(elimination.without_squares, *elimination.solutions) == dual.objective
+        others = [] if is_direct else _stationary(elimination.constraints)
+        yield f"  = {plain(value)}" + _by(*values, *others)
     yield from (
         plain(dual.comparison(row, "=")) + _by(*_needed(elimination, row)) for row in dual.equations
     )

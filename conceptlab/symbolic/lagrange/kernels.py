@@ -2,13 +2,13 @@
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
-from conceptlab.symbolic.lagrange.problem import Problem, taken_names
+from conceptlab.symbolic.lagrange.problem import Problem
 from conceptlab.symbolic.tree import Node
 from conceptlab.symbolic.views.plain import plain
 
 
 def kernel_name(problem: Problem) -> str:
-    name = tree.unused(("K", "kappa", "k"), taken_names(problem))
+    name = problem.unused_name("K", "kappa", "k")
     problem.theory.document.declare(name, "symmetric", "function")
     return name
 

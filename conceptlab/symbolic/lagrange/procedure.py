@@ -14,7 +14,8 @@ from conceptlab.symbolic.lagrange.derivation import Derivation, DualProblem
 from conceptlab.symbolic.lagrange.duals import Dual, sign_of
 from conceptlab.symbolic.lagrange.elimination import Elimination
 from conceptlab.symbolic.lagrange.kernels import kernel_name, with_kernel
-from conceptlab.symbolic.lagrange.problem import Problem, read_problem, taken_names
+from conceptlab.symbolic.lagrange.problem import Problem
+from conceptlab.symbolic.lagrange.reading import read_problem
 from conceptlab.symbolic.lagrange.smoothing import smoothed
 from conceptlab.symbolic.lagrange.workspace import Workspace
 from conceptlab.symbolic.limits import PROBLEM_SECONDS, OutOfTime, preparing, time_limit
@@ -52,7 +53,7 @@ def _derive(primal: Problem, kernel: bool) -> Derivation:
     with suppress(Undefined):
         found = None if elimination.unsolved else Dual.of(elimination)
     shape = convexity(space, elimination.gradients)
-    name = tree.name(tree.unused(("L", "Lambda"), taken_names(problem)))
+    name = tree.name(problem.unused_name("L", "Lambda"))
     is_small = concrete.is_small(problem)
     if is_small and not (found and shape.is_convex):
         # Half an elimination would only hide the cases that the exact solution goes through.

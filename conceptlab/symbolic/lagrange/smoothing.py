@@ -6,7 +6,8 @@ from dataclasses import replace
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.checker import PROVED, decide
 from conceptlab.symbolic.errors import NotationError
-from conceptlab.symbolic.lagrange.problem import Problem, Variable, taken_names, with_constraint
+from conceptlab.symbolic.lagrange.problem import Problem, Variable
+from conceptlab.symbolic.lagrange.reading import with_constraint
 from conceptlab.symbolic.limits import seconds_left
 from conceptlab.symbolic.tree import TWO, ZERO, Node, relation
 from conceptlab.symbolic.views.plain import plain
@@ -54,7 +55,7 @@ def _two_sided(problem: Problem) -> Rewritten:
             upper, lower = (tree.swap(constraint.relation, sizes[0], side) for side in both)
             constraints = list(problem.constraints)
             constraints[n] = replace(constraint, relation=upper)
-            name = tree.unused([f"{multiplier.member.name}_hat"], taken_names(problem))
+            name = problem.unused_name(f"{multiplier.member.name}_hat")
             stated = _stated(lower, multiplier.binders, replace(multiplier.member, name=name))
             problem = with_constraint(replace(problem, constraints=tuple(constraints)), stated)
             theorems = ["|a| <= b is equivalent to the two constraints a <= b and -a <= b."]
@@ -75,7 +76,7 @@ def _with_slacks(problem: Problem) -> Rewritten:
     for corner, binders in dict(_corners(written)).items():
         if not problem.has_variable(corner):
             continue
-        name = tree.unused(("xi", "zeta", "t", "s"), taken_names(problem))
+        name = problem.unused_name("xi", "zeta", "t", "s")
         slack = Variable(tree.name(name, *(tree.name(b.name) for b in binders)), binders)
         written = tree.swap(written, corner, slack.member)
         problem = replace(problem, objective=written, variables=(*problem.variables, slack))
@@ -111,7 +112,7 @@ def _without_squares(problem: Problem) -> Rewritten:
     theorems = []
     for variable in () if problem.is_concrete else problem.variables:
         square, name = tree.call("pow", variable.member, TWO), variable.member.name
-        new = tree.name(tree.unused("rst", taken_names(problem)))
+        new = tree.name(problem.unused_name("r", "s", "t"))
         parts = [problem.objective, *(constraint.relation for constraint in problem.constraints)]
         changed = [tree.swap(part, square, new) for part in parts]
         is_radius = new.name in changed[0].names and any(new.name in c.names for c in changed[1:])

@@ -54,19 +54,24 @@ def single_sums(
 
 
 def in_span(algebra: Algebra, goal: Poly) -> bool:
-    """Whether the goal is a sum of multiples of equations, some of them summed over an index.
-
-    Only multiples that share a term with the goal, or with an earlier multiple, can help.
-    """
+    """Whether the goal is a sum of multiples of equations, some of them summed over an index."""
     usable = [item for item in equations(algebra) if not is_hidden(item)]
     if not usable and not any(atom.kind == "inverse" for atom in goal.inside):
         return False
+    # Dividing an equation by what is known not to be 0 gives many more multiples, so it comes last.
+    atoms = (atom for item in usable for atom in item.poly.atoms)
+    may_divide = any(algebra.sign(atom.poly) <= NONZERO for atom in atoms)
+    return any(_spans(algebra, usable, goal, divide) for divide in sorted({False, may_divide}))
+
+
+def _spans(algebra: Algebra, items: list[Known], goal: Poly, divide: bool) -> bool:
+    """Only multiples that share a term with the goal, or with an earlier multiple, can help."""
     basis: dict[Monomial, Poly] = {}
     seen, waiting = set(goal.terms), sorted(goal.terms)
     for _ in range(_ROUNDS):
         found: set[Monomial] = set()
         for monomial in waiting:
-            for row in dict.fromkeys(_multiples(algebra, usable, monomial, _MOST_OPENED)):
+            for row in dict.fromkeys(_multiples(algebra, items, monomial, divide)):
                 found |= row.terms.keys()
                 if rest := _reduced(row, basis):
                     basis[max(rest.terms)] = rest.scaled(1 / Fraction(rest.leading))
@@ -84,9 +89,7 @@ def cancelled(algebra: Algebra, poly: Poly) -> Poly:
         return sum(a.kind == "inverse" for m in poly.terms for atom, _ in m for a in atom.inside)
 
     for monomial in sorted(poly.terms):
-        for row in (
-            _multiples(algebra, [], monomial, _MOST_OPENED) if monomial in poly.terms else ()
-        ):
+        for row in _multiples(algebra, [], monomial) if monomial in poly.terms else ():
             if monomial in row.terms and monomial in poly.terms:
                 ratio = Fraction(poly.terms[monomial]) / row.terms[monomial]
                 poly = min(poly, poly - row.scaled(ratio), key=inverses)
@@ -105,7 +108,11 @@ def _reduced(poly: Poly, basis: dict[Monomial, Poly]) -> Poly:
 
 
 def _multiples(
-    algebra: Algebra, items: list[Known], monomial: Monomial, depth: int
+    algebra: Algebra,
+    items: list[Known],
+    monomial: Monomial,
+    divide: bool = False,
+    depth: int = _MOST_OPENED,
 ) -> Iterator[Poly]:
     target = Poly({monomial: 1})
     relevant = [item for item in items if item.poly.names & target.names]
@@ -113,7 +120,7 @@ def _multiples(
     found += [cleared(instance)[0] for instance in found]
     found += [equation for atom in target.atoms for equation in _of_inverses(algebra, atom)]
     for equation in dict.fromkeys(found):
-        quotients = (_quotient(algebra, monomial, part) for part in equation.terms)
+        quotients = (_quotient(algebra, monomial, part, divide) for part in equation.terms)
         yield from (quotient * equation for quotient in quotients if quotient)
     names = frozenset().union(*(item.poly.names for item in relevant))
 
@@ -122,17 +129,17 @@ def _multiples(
 
     for index, summand in single_sums(algebra, monomial, may_match) if depth else ():
         for inner in summand.terms:
-            rows = dict.fromkeys(_multiples(algebra, items, inner, depth - 1))
+            rows = dict.fromkeys(_multiples(algebra, items, inner, divide, depth - 1))
             yield from (algebra.sum(row, index) for row in rows if index in row.free)
 
 
-def _quotient(algebra: Algebra, whole: Monomial, part: Monomial) -> Poly | None:
+def _quotient(algebra: Algebra, whole: Monomial, part: Monomial, divide: bool) -> Poly | None:
     powers = dict(whole)
     if not any(atom in powers for atom, _ in part):
         return None
     for atom, power in part:
         had = powers.get(atom, 0)
-        if had >= 0 > had - power and not algebra.sign(atom.poly) <= NONZERO:
+        if had >= 0 > had - power and not (divide and algebra.sign(atom.poly) <= NONZERO):
             return None
         powers[atom] = had - power
     return term(powers.items())

@@ -64,12 +64,10 @@ class _Search:
                 return "normal form" if 0 in self.allowed else ""
             if (signs := algebra.sign(goal)) <= self.allowed:
                 return "multiples of the equations" if signs == IS_ZERO else "signs of the terms"
-            if self.with_solver:
-                return "real arithmetic" if follows(algebra, goal, self.allowed) else ""
-            if (
-                0 in self.allowed
-                and not any(by_subjects(algebra, goal, IS_ZERO))  # substituting first is quicker
-                and in_span(algebra, top)
-            ):
+            if self.with_solver and follows(algebra, goal, self.allowed):
+                return "real arithmetic"
+            # Combining equations is slow: substitute first, and ask the solver about an inequality.
+            is_due = 0 in self.allowed and self.with_solver == (self.allowed != IS_ZERO)
+            if is_due and not any(by_subjects(algebra, goal, IS_ZERO)) and in_span(algebra, top):
                 return "multiples of the equations"
         return ""
