@@ -113,18 +113,15 @@ class _Attempt:
         if self._is_vacuous():
             return Outcome(UNDECIDED, _NOWHERE)
         conditions = findings.conditions(self.question, self.goal) if self.goal else ()
-        return Outcome(
-            PROVED, "" if self.search.has_witness else _UNSEEN, tuple(methods), conditions
-        )
+        warning = "" if self.search.has_witness else _UNSEEN
+        return Outcome(PROVED, warning, tuple(methods), conditions)
 
     def _is_vacuous(self) -> bool:
-        with suppress(Unsupported, Undefined):
-            is_open = self.goal is not None and not self.search.has_witness
-            return is_open and self.goal is not None and is_contradictory(self.goal.algebra)
+        if self.goal and not self.search.has_witness:
+            with suppress(Unsupported, Undefined):
+                return is_contradictory(self.goal.algebra)
         return False
 
     def _refuted(self, point: Point) -> Outcome:
-        example = describe(self.question, point)
-        return Outcome(
-            REFUTED, counterexample=example, difference=findings.difference(self.question)
-        )
+        example, difference = describe(self.question, point), findings.difference(self.question)
+        return Outcome(REFUTED, counterexample=example, difference=difference)

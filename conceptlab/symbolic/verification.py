@@ -184,7 +184,8 @@ class Verification(MathResult):
             before = f"right{n - 1}" if step.statement.continues else f"left{n}"
             if not step.statement.continues:
                 graph.node(before, self.box([str(step.left)]))
-                graph.edge(f"right{n - 1}", before, style="invis") if n else None
+            if n and not step.statement.continues:  # stack the chains
+                graph.edge(f"right{n - 1}", before, style="invis")
             fill = {PROVED: dot.PALE_BLUE, REFUTED: dot.PALE_ORANGE}.get(step.verdict, dot.PAPER)
             graph.node(f"right{n}", self.box([str(step.right)]), fillcolor=fill)
             cited = f" by {', '.join(step.statement.labels)}" * bool(step.statement.labels)

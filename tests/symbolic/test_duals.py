@@ -195,7 +195,7 @@ def test_the_algebra_is_a_claim_that_a_slip_would_spoil():
             [],
         ),
         (
-            r"\min_{w,b} \frac{1}{2}\|w\|^2 \quad \text{s.t.} \quad y_i(w^T x_i + b) \ge 1, \; "
+            r"\underset{w,b}{\min} \frac12\|w\|^2 \ \text{s.t.}\ y_i(w^T x_i + b) \ge 1, \; "
             r"i = 1,\dots,m",
             "sum(alpha[i], i=1..m) - "
             "sum(sum(alpha[i]*alpha[j]*y[i]*y[j]*dot(x[i], x[j]), j=1..m), i=1..m)/2",

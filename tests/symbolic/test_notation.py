@@ -42,6 +42,8 @@ def read(text):
         (r"\frac12 ab", "1/2*a*b"),
         (r"\log_2 p \ln q", "log(p, 2)*log(q)"),
         (r"e^{-z} + \exp\left\{ z \right\}", "exp(-z) + exp(z)"),
+        (r"\sigma^2_j + x^{T}_{i} w", "sigma[j]^2 + x[i]^T*w"),
+        (r"\sum_{1 \le i \le n} a_i", "sum(a[i], i=1..n)"),
         (r"\tanh^2 x", "tanh(x)^2"),
         (r"\hat{y}_i - \bar x + \alpha_2^{new} + w^*", "y_hat[i] - x_bar + alpha_new[2] + w_star"),
         (r"S_w + n_c + x^{(i)}", "S_w + n_c + x[i]"),
@@ -49,6 +51,7 @@ def read(text):
         (r"\left| |a| - |b| \right|", "abs(abs(a) - abs(b))"),
         (r"\mathbb{I}(y \ne h)", "indicator(y != h)"),
         ("α₁ × β² − ½", "alpha[1]*beta^2 - 1/2"),
+        ("p^x_i", "p^x[i]"),
         ("（a ＋ b）", "a + b"),
         ("-x^2 + 2^-1 + a/b*c + x**3", "-x^2 + 2^(-1) + a/b*c + x^3"),
         ("gamma^T*sum(r[t], t=1..T)", "gamma^T*sum(r[t], t=1..T)"),
@@ -83,6 +86,7 @@ def test_reading(written, meant):
         ("let a = a + 1; a = 0", (1, 9), "itself"),
         ("let a = 1; let a = 2; a = 0", (1, 16), "twice"),
         ("a = b by nothing", (1, 3), "no fact named nothing"),
+        (r"a = b\ \text{obviously}", (1, 8), "remark"),
         ("Therefore a = b", (1, 11), "remark"),
         (r"\mathbb{E}[X] = 1", (1, 1), "random X"),
         ("sin(pi) = 0", (1, 1), "pi is a variable"),
@@ -120,7 +124,7 @@ def test_an_align_block():
             &= (\bm{u} - \bm{v})^{\mathrm{T}} (\mathbf u - \mathbf v) \nonumber \\
             &= \|\boldsymbol{u}\|^2 + \|\boldsymbol{v}\|^2 \\[2pt] % the sum goes on
             &\quad - 2\, \boldsymbol{u} \cdot \boldsymbol{v}, \label{eq:one} \\
-          -\|\boldsymbol{u}\| &\le 0.
+          -\|\boldsymbol{u}\| &\le 0 && \text{(a norm is not negative)}.
         \end{align*}
         $$ (a+b)^2 = a^2 + b^2 $$
         """

@@ -78,10 +78,11 @@ class Search:
             with suppress(Undefined, Unsupported):
                 encoding = _ground(trial, refuting)
                 trial.world.drawn |= _small_model(encoding)
-                for attempt in range(2):
-                    if point := trial.check():
-                        yield point
-                    trial.satisfy() if not attempt else None
+                if not (point := trial.check()):  # the solver's exp and log are not exact
+                    trial.satisfy()
+                    point = trial.check()
+                if point:
+                    yield point
 
 
 class _Grounded(Algebra):

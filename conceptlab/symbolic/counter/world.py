@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import add, mul
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.counter import reals
@@ -16,6 +16,7 @@ from conceptlab.symbolic.meaning.theory import Theory
 from conceptlab.symbolic.tree import SIGNS, Node
 
 _LONGEST_RANGE = 2_000
+Matrix = Sequence[Sequence[Real]]
 Scope = dict[str, Real]
 Array = Real | tuple["Array", ...]
 
@@ -94,7 +95,7 @@ class World:
                 return self._applied(node, scope)
             case "det" | "inverse":
                 where = [self.whole(arg, scope) - 1 for arg in args[1:]]
-                return _of_matrix(self._array(args[0], scope), where)  # type: ignore[arg-type]
+                return _of_matrix(cast(Matrix, self._array(args[0], scope)), where)
         check_time()
         return _operation(node, [self.value(arg, scope) for arg in args])
 
@@ -115,11 +116,11 @@ class World:
         return self.get(head._replace(arguments=arguments))
 
 
-def _is_same(first: object, second: object) -> bool:
+def _is_same(first: Any, second: Any) -> bool:
     """Points too close to tell apart are undefined, unless they were computed alike."""
     if isinstance(first, tuple) and isinstance(second, tuple):
         return len(first) == len(second) and all(map(_is_same, first, second))
-    return first == second or not reals.sign(first - second)  # type: ignore[operator]
+    return first == second or not reals.sign(first - second)
 
 
 def _operation(node: Node, values: list[Real]) -> Real:
@@ -141,7 +142,7 @@ def _operation(node: Node, values: list[Real]) -> Real:
     return reals.function(node.op, values[0])
 
 
-def _of_matrix(rows: Sequence[Sequence[Real]], where: list[int]) -> Real:
+def _of_matrix(rows: Matrix, where: list[int]) -> Real:
     """The determinant or, by Cramer's rule, one entry of the inverse."""
     if not where:
         return _determinant(rows)
@@ -151,12 +152,12 @@ def _of_matrix(rows: Sequence[Sequence[Real]], where: list[int]) -> Real:
     return reals.quotient(_cofactor(rows, column, row), _determinant(rows))
 
 
-def _determinant(rows: Sequence[Sequence[Real]]) -> Real:
+def _determinant(rows: Matrix) -> Real:
     check_time()
     terms = (entry * _cofactor(rows, 0, n) for n, entry in enumerate(rows[0] if rows else ()))
     return reduce(add, terms, Fraction(not rows))
 
 
-def _cofactor(rows: Sequence[Sequence[Real]], row: int, column: int) -> Real:
+def _cofactor(rows: Matrix, row: int, column: int) -> Real:
     minor = [[*r[:column], *r[column + 1 :]] for n, r in enumerate(rows) if n != row]
     return Fraction((-1) ** (row + column)) * _determinant(minor)

@@ -1,6 +1,7 @@
 """What `derive` returns."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +14,13 @@ from conceptlab.symbolic.lagrange import report
 from conceptlab.symbolic.lagrange.concrete import Solution
 from conceptlab.symbolic.lagrange.convexity import Convexity
 from conceptlab.symbolic.lagrange.problem import Problem, Variable
+from conceptlab.symbolic.limits import OutOfTime, time_limit
 from conceptlab.symbolic.tree import Node
 from conceptlab.symbolic.verification import Verification
 from conceptlab.symbolic.views.plain import plain
 from conceptlab.symbolic.views.result import MathResult
+
+_PLOT_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,8 @@ class Derivation(MathResult):
         if self.solution and self.solution.points and len(self.problem.variables) <= 2:
             from conceptlab.symbolic.lagrange.contours import plot
 
-            return plot(self.problem, self.solution)
+            with suppress(OutOfTime), time_limit(_PLOT_SECONDS):  # a sum may be very long
+                return plot(self.problem, self.solution)
         return report.flow_chart(self)
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:

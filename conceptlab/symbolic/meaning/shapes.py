@@ -84,7 +84,8 @@ class Shapes:
         if first.kind != second.kind:
             raise _mismatch(node, f"joins a {first.kind} and a {second.kind}.")
         for pair in zip(first, second, strict=True):
-            self._join(node, *filter(None, pair)) if pair[0] else None
+            if pair[0]:
+                self._join(node, *pair)
         return first
 
     def _common(self, node: Node) -> Shape:

@@ -21,6 +21,7 @@ class Clues:
 
     declared: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
+    lone: set[str] = field(default_factory=set)  # the words that occur just once
     has_random: bool = False
     bold: set[str] = field(default_factory=set)
     before_brackets: list[tuple[Node, Node]] = field(default_factory=list)
@@ -69,6 +70,23 @@ class Cursor:
         if token.text.isdigit() and len(token.text) > 1:
             digits = [replace(token, text=text) for text in (token.text[0], token.text[1:])]
             self.tokens[self.position : self.position + 1] = digits
+
+    def script_end(self, start: int) -> int:
+        """Where a `^` or `_` and its token, or its group in braces, end."""
+        depth = 0
+        for n in range(start + 1, len(self.tokens) - 1):
+            depth += (self.tokens[n].text == "{") - (self.tokens[n].text == "}")
+            if not depth:
+                return n + 1
+        return len(self.tokens) - 1
+
+    def put_subscript_first(self) -> None:
+        """x^2_i is x_i^2; but in plain text, p^x_i is p to the power x_i."""
+        start, raised = self.position, self.peek(1)
+        is_tex = raised.latex or not raised.is_name or raised.text == "T"
+        if is_tex and self.sees("^") and self.tokens[middle := self.script_end(start)].text == "_":
+            end = self.script_end(middle)
+            self.tokens[start:end] = [*self.tokens[middle:end], *self.tokens[start:middle]]
 
     def unexpected(self, wanted: str, advice: str = "") -> NotationError:
         found = self.peek()

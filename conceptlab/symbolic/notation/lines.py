@@ -49,14 +49,16 @@ def opens_statement(line: Line) -> bool:
     if not first.is_name or first.text.lower() not in words.OPENERS or len(line) == 1:
         return first.text == "s.t."
     if first.text in ("min", "max"):
-        return second.text == "_" or (second.spaced and any(t.text == "over" for t in line))
+        return second.text == "_" or (
+            second.spaced and (second.text != "(" or any(t.text == "over" for t in line))
+        )
     return first.text.lower() in words.SENSES or second.text not in {*_JOINERS, "^", "_", "["}
 
 
 def _continues(before: Line, line: Line) -> bool:
     first = next(token for token in line if token.text != "&")
     last = before[-1].text if len(before) < 2 or before[-2].text != "^" else ""
-    if first.text in {*_JOINERS, "by", "for", "over"} or last in {*_JOINERS, "-", "s.t."}:
+    if first.text in {*_JOINERS, "by", "for", "over"} or last in {*_JOINERS, "-", "s.t.", ":"}:
         return True
     if first.text != "-":
         return False

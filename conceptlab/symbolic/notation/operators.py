@@ -136,6 +136,9 @@ def index_name(p: Parser) -> str:
 
 def index_range(p: Parser, op: str) -> Node:
     """`i`, `i=1..N`, `i=1,2,...,N`, `i in D` or `j != i`, as a binder that has no body yet."""
+    if p.peek(1).text == p.peek(3).text == "<=":  # 1 <= i <= N
+        low, _, token, _ = p.primary(), p.take(), p.take_name("an index"), p.take()
+        return Node(op, (ZERO, low, p.expression(), ONE), token.text, at=token.at)
     at, index = p.peek().at, index_name(p)
     low, high, condition = ONE, OPEN, ONE
     if p.accept("in") and not p.sees("\\{") and p.peek().kind != "number":

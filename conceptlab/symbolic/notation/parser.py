@@ -67,6 +67,9 @@ class Parser(Cursor):
         while self.at_factor():
             token, before = self.peek(), self.peek(-1)
             is_prose = token.is_name and before.is_name and self._is_unknown_word(token, before)
+            is_prose |= (
+                token.spaced and token.text in self.clues.lone and self.peek(1).text == "break"
+            )
             if token.kind == "number" or is_prose:
                 raise self.unexpected(
                     "an operator", "Write `*` for a product, or `#` for a remark."
@@ -163,6 +166,7 @@ class Parser(Cursor):
         if token.bold:
             self.clues.bold.add(text)
         while True:
+            self.put_subscript_first()
             if self.accept("_"):
                 subscripts += self._subscripts()
             elif self._at_subscript_bracket(subscripts):

@@ -1,5 +1,6 @@
 """Each kind of line: declarations, definitions, assumptions, facts, chains and problems."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -34,7 +35,10 @@ def is_declaration(line: Line) -> bool:
 
 def gather_clues(lines: list[Line]) -> Clues:
     """The names that are declared or defined anywhere, which the parser must know at once."""
-    clues = Clues()
+    counts = Counter(token.text for line in lines for token in line if token.is_name)
+    clues = Clues(
+        lone={w for w, n in counts.items() if n == 1 and len(w) > 2 and w.isalpha()} - words.GREEK
+    )
     for line in lines:
         texts = [token.text for token in line]
         if is_declaration(line):
@@ -174,7 +178,10 @@ def _membership(p: Parser, lefts: list[Node]) -> list[Node]:
         return [relation(left, "in", Node("set", tuple(members))) for left in lefts]
     if opener not in ("(", "["):
         raise p.unexpected("a set such as {-1, 1} or an interval such as [0, 1]")
-    _, low, _, high = p.take(), p.expression(), p.expect(","), p.expression()  # type: ignore[func-returns-value]
+    p.take()
+    low = p.expression()
+    p.expect(",")
+    high = p.expression()
     if p.peek().text not in (")", "]"):
         raise p.unexpected("`)` or `]`")
     above, below = ">" if opener == "(" else ">=", "<" if p.take().text == ")" else "<="
@@ -216,6 +223,7 @@ def _objective(p: Parser) -> Statement:
     if p.accept("_"):
         braced = p.sees("{")
         variables = p.enclosed(lambda: p.separated(p.variable)) if braced else [p.argument()]
+    p.accept(":")
     objective = p.expression()
     if not variables:
         p.expect("over", "Name the variables: minimize F over w, b.")

@@ -10,18 +10,23 @@ from conceptlab.symbolic.notation import words
 
 _SUPERSCRIPTS, _SUBSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₗₘₙₜ"
 _LETTER = rf"[^\W\d_{_SUPERSCRIPTS}{_SUBSCRIPTS}\u0370-\u03ffµℓℝ½¼¾⅓⅔]"
+# Words set apart at the end of a line, as in `&& \text{expand}`, unless they set a condition.
+_REMARK = (
+    r"(?:\\q?quad|&)(?:[\s&]|\\q?quad)*\(?\\(?:text|textrm|textit|mbox)"
+    r"\{(?![\s(]*(?:(?:by|for|if|when|where|subject|such)\b|assum|s\.t))[^{}]*\}[\s).,]*(?=\\\\|\\end|\\\]|\$|$)"
+)
 _PIECE = re.compile(
     rf"""(?P<skip>\s+|\#.*|(?<![0-9])%.*|^```\w*|\\(?:label|tag|hspace|vspace)\*?\{{[^{{}}]*\}}
-        |\\(?:left|right)\.)
+        |\\(?:left|right)\.|{_REMARK})
     |(?P<environment>\\(?:begin|end)\{{\w+\*?\}}|\$\$?|\\[][()])
-    |(?P<such_that>(?i:s\.\s?t\.|subject\s+to\b))
+    |(?P<such_that>(?i:s\.\s?t\.|subject\s+to\b|such\s+that\b))
     |(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<word>{_LETTER}(?:{_LETTER}|[0-9])*)
     |(?P<script>[{_SUPERSCRIPTS}]+|[{_SUBSCRIPTS}]+)
     |(?P<sign>\\\\(?:\[\d+\w\w\])?|\\[a-zA-Z]+|\\.|\.\.\.?|\*\*|[<>=!:]=|.)""",
     re.VERBOSE,
 )
-_WRAPPERS = {*words.ACCENTS, *words.BOLD, *words.UPRIGHT, *words.FONTS}
+_WRAPPERS = {*words.ACCENTS, *words.BOLD, *words.UPRIGHT, *words.FONTS, "\\underset"}
 
 
 @dataclass(frozen=True)
@@ -122,13 +127,20 @@ def _unwrapped(stream: list[Token]) -> Iterator[Token]:
             letter = stream.pop()
             token = replace(letter, text=f"{letter.text}_{words.COMBINING[token.text]}")
             token = replace(token, kind="name")
-        done.extend(
-            reversed(_wrap(token, _argument(token, done))) if token.text in _WRAPPERS else [token]
-        )
+        if token.text == "\\underset":  # \underset{w}{\min} is \min_{w}
+            below, above = _argument(token, done), _argument(token, done)
+            marks = [replace(token, text=text) for text in "_{}"]
+            done += reversed([*above, *marks[:2], *below, marks[2]])
+        elif token.text in _WRAPPERS:
+            done += reversed(_wrap(token, _argument(token, done)))
+        else:
+            done.append(token)
     return reversed(done)
 
 
 def _argument(command: Token, following: list[Token]) -> list[Token]:
+    if not following:
+        raise NotationError(f"{command} lacks its argument. Add one in braces.", command.at)
     first = following.pop()
     if first.text != "{":
         if first.kind == "word" and len(first.text) > 1:

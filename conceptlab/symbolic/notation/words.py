@@ -104,7 +104,7 @@ ACCENTS = _spellings(
 )
 COMBINING = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde"}
 BOLD = _set(r"\mathbf \boldsymbol \bm \vec \pmb \textbf")
-UPRIGHT = _set(r"\text \textrm \textit \mathrm \mathit \mathsf \operatorname \mbox")
+UPRIGHT = _set(r"\text \textrm \textit \mathrm \mathit \mathsf \operatorname \mathop \mbox")
 FONTS = {"\\mathcal": "cal", "\\mathscr": "cal", "\\mathbb": "bb", "\\mathds": "bb"}
 SIZERS = _set(
     r"\left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr"

@@ -10,7 +10,16 @@ from conceptlab.symbolic.tree import Node
 from conceptlab.symbolic.views.plain import index_range, plain
 from conceptlab.symbolic.views.typeset import LATEX, MATHML, Typesetter
 
-_WORD_ORDER = "random symmetric positive definite semidefinite vector matrix function".split()  # noqa: SIM905
+_WORD_ORDER = (
+    "random",
+    "symmetric",
+    "positive",
+    "definite",
+    "semidefinite",
+    "vector",
+    "matrix",
+    "function",
+)
 
 
 @dataclass(frozen=True)

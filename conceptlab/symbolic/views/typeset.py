@@ -30,7 +30,7 @@ _SIGNS = {
     "'": (r"\prime", "′"),
 }
 _TALL = ("div", "sum", "prod", "diff")
-_OPERATOR_NAMES = {"trace": "tr", "var": "Var", "cov": "Cov", "kronecker": "δ"}
+_OPERATOR_NAMES = {"trace": "tr", "var": "Var", "cov": "Cov"}
 
 
 def _greek_letter(name: str) -> str:
@@ -55,7 +55,7 @@ LATEX = Style(
         **dict.fromkeys(("number", "letter", "row", "sign", "fence"), "%s"),
         "word": r"\mathrm{%s}",
         "bold": r"\mathbf{%s}",
-        "text": r"\mbox{%s}",
+        "text": r"\textrm{%s}",
         "gap": r"\quad",
         "thin": r"\,",
         "sub": "%s_{%s}",
@@ -200,7 +200,8 @@ class Typesetter:
 
     def _name(self, node: Node, above: Iterable[str] = ()) -> str:
         stem, *marks = node.name.replace("'", "_'").split("_")
-        letters, digits = re.fullmatch(r"(.+?)(\d*)", stem).groups()  # type: ignore[union-attr]
+        letters = stem.rstrip("0123456789")
+        digits = stem.removeprefix(letters)
         base, upper = self._letter(letters, node.name in self.bold), list[str]()
         lower = [self.put("number", digits)] if digits else []
         for mark in marks:
