@@ -264,6 +264,12 @@ def test_convexity(problem, is_convex):
     assert derivation.check.verdict == "proved"
 
 
+def test_a_constraint_that_is_not_convex_gives_no_dual():
+    derivation = dual("minimize x^2 + c over x, y; s.t. x^2 + y^2 >= 1")
+    assert (derivation.objective, derivation.theorems) == (None, ())
+    assert derivation.check.verdict == "proved"
+
+
 def test_an_eigenproblem_has_kkt_conditions_but_no_dual():
     derivation = dual("vector w; symmetric matrix S; maximize w^T*S*w over w; s.t. w^T*w = 1")
     assert (derivation.objective, derivation.eliminated) == (None, {})

@@ -50,7 +50,7 @@ def _needed(elimination: Elimination, constraint: Row) -> list[str]:
 def _behind(elimination: Elimination, solution: Row) -> list[Row]:
     """A variable's own gradient, if its value makes that vanish; otherwise all of them."""
     own = [row for row in elimination.gradients if row.atom == solution.atom]
-    is_enough = not elimination.space.put(own[0].poly, solution)
+    is_enough = bool(solution.poly) and not elimination.space.put(own[0].poly, solution)
     return own if is_enough else elimination.gradients
 
 

@@ -21,6 +21,7 @@ class Convexity:
     is_convex: bool | None
     reason: str
     is_affine: bool = False  # of all the constraints
+    blames_constraint: bool = False
 
 
 def convexity(space: Workspace, variables: list[Row]) -> Convexity:
@@ -35,10 +36,10 @@ def convexity(space: Workspace, variables: list[Row]) -> Convexity:
             sign, kind = ("=", "affine") if constraint.is_equation else ("<=", "convex")
             tests.append((gap, sign, f"the constraint {plain(constraint.relation)} is {kind}"))
     verdicts = {claim: _verdict(problem, node, sign) for node, sign, claim in tests}
-    for claim in (claim for claim, verdict in verdicts.items() if verdict == REFUTED):
+    for claim in (claim for claim in reversed(verdicts) if verdicts[claim] == REFUTED):
         some = "" if problem.is_concrete else ", for some values that the assumptions allow"
         denial = " is not ".join(claim.rsplit(" is ", 1))
-        return Convexity(False, f"The {denial[4:]}{some}.", is_affine)
+        return Convexity(False, f"The {denial[4:]}{some}.", is_affine, claim != tests[0][2])
     doubts = [claim for claim, verdict in verdicts.items() if verdict != PROVED]
     domain = [*space.domain, *(k for k in space.algebra.known if k.signs in ({1}, {-1}))]
     if not all(_is_convex_domain(space, variables, item) for item in domain):

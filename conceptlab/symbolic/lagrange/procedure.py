@@ -55,8 +55,8 @@ def _derive(primal: Problem, kernel: bool) -> Derivation:
     shape = convexity(space, elimination.gradients)
     name = tree.name(problem.unused_name("L", "Lambda"))
     is_small = concrete.is_small(problem)
-    if is_small and not (found and shape.is_convex):
-        # Half an elimination would only hide the cases that the exact solution goes through.
+    if shape.blames_constraint or (is_small and not (found and shape.is_convex)):
+        # A stationary point then need not minimise the Lagrangian, nor be the only one.
         found, elimination = None, Elimination(space, elimination.gradients)
     solutions = found.solutions if found else elimination.solutions
     gradients = [(row.variable, space.formula(row)) for row in elimination.gradients]

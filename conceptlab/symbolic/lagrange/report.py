@@ -78,6 +78,8 @@ def _stationarity(d: Derivation) -> Iterator[Node]:
 def _dual_section(d: Derivation, writer: Writer) -> Section:
     if d.dual is None:
         excuse = "Stationarity could not be solved for every variable, so no dual is given."
+        if d.convexity.blames_constraint:
+            excuse = "A stationary point need not optimise the Lagrangian, so no dual is given."
         return "Dual problem", [] if d.solution and d.solution.points else [Paragraph(excuse)]
     constraints = [writer.line("subject to", node) for node in boxed(list(d.dual.constraints))]
     if not d.dual.multipliers:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.checker import PROVED, decide
@@ -110,29 +111,21 @@ def _is_pushed_tight(problem: Problem, slack: Variable, corner: Node) -> bool:
 def _without_squares(problem: Problem) -> Rewritten:
     """A radius that occurs only squared is better seen as its square, in which all is linear."""
     theorems = []
-    for variable in () if problem.is_concrete else problem.variables:
-        square, name = tree.call("pow", variable.member, TWO), variable.member.name
-        new = tree.name(problem.unused_name("r", "s", "t"))
-        parts = [problem.objective, *(constraint.relation for constraint in problem.constraints)]
-        changed = [tree.swap(part, square, new) for part in parts]
-        is_radius = new.name in changed[0].names and any(new.name in c.names for c in changed[1:])
-        if (
-            variable.member.args
-            or not is_radius
-            or any(name in problem.written_out(c).names for c in changed)
-        ):
-            continue
-        problem = replace(
-            problem,
-            objective=changed[0],
-            variables=tuple(Variable(new) if v == variable else v for v in problem.variables),
-            constraints=tuple(
-                replace(c, relation=r)
-                for c, r in zip(problem.constraints, changed[1:], strict=True)
-            ),
-        )
-        theorems.append(
-            f"{new.name} stands for {name}^2, as {name} occurs in no other way. The problems are "
-            f"equivalent if the optimal {new.name} is not negative."
-        )
+    for radius in (variable for variable in problem.variables if variable.member.is_letter):
+        name, new = radius.member.name, tree.name(problem.unused_name("r", "s", "t"))
+        swap = partial(tree.swap, old=tree.call("pow", radius.member, TWO), new=new)
+        objective = swap(problem.objective)
+        constraints = tuple(replace(c, relation=swap(c.relation)) for c in problem.constraints)
+        parts = [problem.written_out(p) for p in (objective, *(c.relation for c in constraints))]
+        bounded = (name for part in parts[1:] if new.name in part.names for name in part.names)
+        is_radius = new.name in objective.names and any(map(problem.theory.document.rank, bounded))
+        if is_radius and not any(name in part.names for part in parts):
+            variables = tuple(Variable(new) if v == radius else v for v in problem.variables)
+            problem = replace(
+                problem, objective=objective, variables=variables, constraints=constraints
+            )
+            theorems.append(
+                f"{new.name} stands for {name}^2, as {name} occurs in no other way. The problems "
+                f"are equivalent if the optimal {new.name} is not negative."
+            )
     return problem, theorems
