@@ -1,0 +1,127 @@
+"""Deciding one step, by turns: a look for a counterexample, then an attempt at a proof."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from math import inf
+
+from conceptlab.core.errors import LimitError
+from conceptlab.symbolic import findings, tree
+from conceptlab.symbolic.algebra.translation import Goal, translate
+from conceptlab.symbolic.counter.example import Counterexample, describe
+from conceptlab.symbolic.counter.search import Search
+from conceptlab.symbolic.counter.trial import Point
+from conceptlab.symbolic.errors import Undefined, Unsupported
+from conceptlab.symbolic.limits import OutOfTime, share_of_time, time_limit
+from conceptlab.symbolic.meaning import corners
+from conceptlab.symbolic.meaning.theory import Question
+from conceptlab.symbolic.proof.inequalities import is_contradictory
+from conceptlab.symbolic.proof.prover import prove
+from conceptlab.symbolic.tree import Node
+
+PROVED, REFUTED, UNDECIDED = "proved", "refuted", "undecided"
+_FIRST_SECONDS = 0.3  # for a first try at a proof, before more trials
+_SINGULAR = "It holds where {}, but the derivative may exist at other points too."
+_NOWHERE = "Nothing satisfies the assumptions and cited facts while both sides are defined."
+_UNSEEN = "No example of the assumptions and cited facts was found; check that they can all hold."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str
+    reason: str = ""
+    methods: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    difference: Node | None = None  # left - right, if it is short
+
+
+def decide(question: Question, seconds: float, seed: int = 0) -> Outcome:
+    try:
+        with time_limit(seconds):
+            outcome = _Attempt(question, seed).outcome()
+            return _at_corners(question, seed, outcome) if outcome.conditions else outcome
+    except OutOfTime:
+        return Outcome(UNDECIDED, f"The time limit of {seconds:g} s ended; see --budget.")
+    except (RecursionError, LimitError):
+        return Outcome(UNDECIDED, "The formulas grew too large. Split the step.")
+
+
+def _at_corners(question: Question, seed: int, proved: Outcome) -> Outcome:
+    """A proof leaves out points where a rule of calculus fails, but a derivative may yet exist."""
+    is_fragile = corners.is_fragile(question)
+    if is_fragile and corners.has_singular_rule(question.claim):
+        return Outcome(UNDECIDED, _SINGULAR.format(", ".join(proved.conditions)))
+    claim = corners.with_corners(question.claim)
+    has_equations = any(tree.quantifiers(node)[1].name == "=" for node in question.hypotheses)
+    if claim == question.claim or not (is_fragile or has_equations):
+        return proved  # at the corners too, by continuity
+    outcome = _Attempt(replace(question, claim=claim), seed).outcome()
+    return proved if outcome.verdict == PROVED else replace(outcome, difference=None)
+
+
+class _Attempt:
+    def __init__(self, question: Question, seed: int) -> None:
+        self.question, self.search = question, Search(question, seed)
+        self.goal: Goal | None = None
+        self.obstacle = ""
+        self.exhausted: set[bool] = set()  # the searches, without and with the solver, that ended
+
+    def outcome(self) -> Outcome:
+        for look, with_solver, seconds in (
+            (self.search.glance, False, _FIRST_SECONDS),
+            (self.search.look, False, inf),
+            (self.search.glance, True, inf),
+        ):
+            with suppress(OutOfTime), share_of_time(0.1):
+                look()
+            if point := self.search.counterexample:
+                return self._refuted(point)
+            if methods := self._proof(with_solver, seconds):
+                return self._proved(methods)
+        if self._is_vacuous():
+            return Outcome(UNDECIDED, _NOWHERE)
+        self.search.persist()
+        if point := self.search.counterexample:
+            return self._refuted(point)
+        reason = f"Neither a proof nor a counterexample was found{self.obstacle}."
+        return Outcome(UNDECIDED, reason, difference=findings.difference(self.question))
+
+    def _proof(self, with_solver: bool, seconds: float) -> list[str] | None:
+        if with_solver in self.exhausted:
+            return None
+        try:
+            with share_of_time(0.6 if with_solver else 0.4):
+                goal = self.goal = self.goal or translate(self.question)
+                with time_limit(seconds):
+                    methods = prove(goal.algebra, goal.left - goal.right, goal.allowed, with_solver)
+            self.exhausted.add(with_solver)
+            return methods
+        except Unsupported as error:
+            self.obstacle, self.exhausted = f": {error}", {False, True}
+        except OutOfTime:
+            self.obstacle = " in the time allowed; see --budget"
+        except Undefined:
+            self.obstacle = ": a formula seems to be undefined everywhere"
+        return None
+
+    def _proved(self, methods: list[str]) -> Outcome:
+        """Anything follows from a contradiction, so a proof also needs a world that it is about."""
+        with suppress(OutOfTime), share_of_time(0.3):
+            self.search.find_witness()
+        if point := self.search.counterexample:
+            return self._refuted(point)
+        if self._is_vacuous():
+            return Outcome(UNDECIDED, _NOWHERE)
+        conditions = findings.conditions(self.question, self.goal) if self.goal else ()
+        warning = "" if self.search.has_witness else _UNSEEN
+        return Outcome(PROVED, warning, tuple(methods), conditions)
+
+    def _is_vacuous(self) -> bool:
+        if self.goal and not self.search.has_witness:
+            with suppress(Unsupported, Undefined):
+                return is_contradictory(self.goal.algebra)
+        return False
+
+    def _refuted(self, point: Point) -> Outcome:
+        example, difference = describe(self.question, point), findings.difference(self.question)
+        return Outcome(REFUTED, counterexample=example, difference=difference)
