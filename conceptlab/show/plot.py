@@ -42,7 +42,9 @@ def render_plot(plot: Plot, kind: str) -> bytes:
 
     with rc_context(_style()), warnings.catch_warnings(), io.BytesIO() as data:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
-        plot.savefig(data, format=kind, dpi=_PNG_DPI, metadata=_UNDATED.get(kind))
+        plot.savefig(
+            data, format=kind, dpi=_PNG_DPI, metadata=_UNDATED.get(kind), bbox_inches="tight"
+        )
         return data.getvalue()
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 import bayesnet
 import conceptlab
 import trees
+from conceptlab import svm
+from conceptlab.symbolic import dual
 
 HERE = Path(__file__).parent
 
@@ -13,3 +15,5 @@ calls = {"JohnCalls": "true", "MaryCalls": "true"}
 bayesnet.example("burglary").query("Burglary", calls).draw(HERE / "burglary.png")
 melon = trees.id3("watermelon-2.0-en", prefer="navel", holdout=[4, 5, 8, 9, 11, 12, 13])
 melon.draw(HERE / "melon.png")
+dual("nearest-point").draw(HERE / "nearest-point.png")
+svm.fit("watermelon-3.0a-en", kernel="rbf", C=100).draw(HERE / "melon-svm.png")

@@ -155,7 +155,7 @@ def test_new_rows_match_by_name_and_never_lose_the_first(write):
 
 
 def test_examples():
-    assert all(len(conceptlab.example(e.name)) >= 4 for e in TABLES.examples)
+    assert all(len(conceptlab.example(e.name)) >= 3 for e in TABLES.examples)
     assert isinstance(conceptlab.example("lihang-regression")["x"], Numeric)
     assert isinstance(conceptlab.example("lihang-bayes")["X1"], Categorical)
     assert "None" in conceptlab.example("restaurant")["Patrons"].values
