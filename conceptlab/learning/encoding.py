@@ -124,8 +124,9 @@ class Encoding:
 
 def centres_and_spreads(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
     shares = weights / weights.sum()
-    centres = points[0] + shares @ (points - points[0])  # exact for a constant column
-    return centres, np.sqrt(shares @ np.square(points - centres))
+    deviations = points - points[0]  # so that a constant column's spread is exactly 0
+    deviations -= (shift := shares @ deviations)
+    return points[0] + shift, np.sqrt(shares @ np.square(deviations, out=deviations))
 
 
 def encode(rows: Training, missing: Collection[str]) -> tuple[Encoding, Floats]:

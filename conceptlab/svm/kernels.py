@@ -181,9 +181,10 @@ class RBF(Kernel):
     def against(self, z: Points) -> Callable[[Points], Points]:
         if z[:, -2].max(initial=0) * self.gamma > _LARGEST_SAFE_SQUARE:
             return lambda x: np.exp(-self.gamma * _distances(x[:, :-2], z[:, :-2], "sqeuclidean"))
-        other = z * (2 * self.gamma)
-        other[:, -2], other[:, -1] = -self.gamma, z[:, -2] * -self.gamma
-        return lambda x: np.exp(exponents := x @ other.T, out=exponents)
+        rate = float(self.gamma) / math.log(2)  # a power of 2 is quicker to find
+        other = z * (2 * rate)
+        other[:, -2], other[:, -1] = -rate, z[:, -2] * -rate
+        return lambda x: np.exp2(exponents := x @ other.T, out=exponents)
 
     def __str__(self) -> str:
         return f"exp(-{_text(self.gamma)} |x - z|^2)"

@@ -74,7 +74,8 @@ class Fitting:
     _reported: float = field(default_factory=time.monotonic)
 
     def solve(self, problem: Problem, threaded: bool = True) -> Solution:
-        points, box, settings = self.points[problem.rows], problem.start(), self.settings
+        points = self.points if len(problem.rows) == len(self.points) else self.points[problem.rows]
+        box, settings = problem.start(), self.settings
         # A Gram matrix and a kernel's temporaries must fit in the cache.
         most_rows = min(MOST_ROWS, math.isqrt(int(settings.cache * 2**20) // 32))
         working = points.astype(np.float32) if self._suits_single(points, box) else points

@@ -16,16 +16,17 @@ from conceptlab.core.errors import LimitError
 from conceptlab.core.table import Floats
 from conceptlab.svm.expansion import expansion
 from conceptlab.svm.faces import free_rows, newton
-from conceptlab.svm.kernels import Kernel, Points
+from conceptlab.svm.kernels import Kernel, Linear, Points
 from conceptlab.svm.smo import STEP, Box, optimise, values
 
 Rows = NDArray[Any]
 LOGGED_STEPS = 100
 _PLAIN_SECONDS_PER_ROW = 3e-6
 # Tuned on tables of 5,000 to 20,000 rows; none is sharp.
-_SMALL_PROBLEM, _SMALL_REMAINDER, _WORTH_SHRINKING = 256, 1200, 0.6
-_SET_PER_ROOT_OF_ROWS, _SET_PROGRESS, _REMAINDER_PROGRESS = 7, 0.15, 0.01
-_STEPS_PER_ROW, _MOST_NEWTON_ROUNDS = 5, 50
+_SMALL_PROBLEM, _WORTH_SHRINKING = 400, 0.6
+_SMALL_SHARE = {False: 0.2, True: 0.02}  # a linear kernel's rounds are cheap beside a Gram matrix
+_SET_PER_ROOT_OF_ROWS, _SET_PROGRESS, _REMAINDER_PROGRESS = 7, 0.15, 0.001
+_STEPS_PER_ROW, _MOST_NEWTON_ROUNDS = 20, 15
 
 
 def up_and_down(box: Box) -> tuple[Floats, Floats]:
@@ -59,13 +60,19 @@ class Solver:
     _is_logging: bool = True
     _limits: tuple[float, float] = (0, 0)
 
+    @property
+    def _is_linear(self) -> bool:
+        return isinstance(self.kernel, Linear)
+
     def solve(self, tolerance: float, steps: float, work: float) -> bool:
         """Whether the tolerance was reached within so much more."""
         self._limits = (self.steps + steps, self.work + work)
         return self._settle(self.points, self.box, np.arange(len(self.points)), tolerance)
 
     def _settle(self, points: Points, box: Box, numbers: Rows, tolerance: float) -> bool:
-        small = min(_SMALL_PROBLEM if box is self.box else _SMALL_REMAINDER, self.most_rows)
+        small = min(
+            max(_SMALL_PROBLEM, len(self.points) * _SMALL_SHARE[self._is_linear]), self.most_rows
+        )
         recent = numbers[:0]
         while True:
             up, down = up_and_down(box)
@@ -96,7 +103,7 @@ class Solver:
             moved, x = (box.beta != before).nonzero()[0], points[stale]
             moves = box.beta[moved] - before[moved]
             box.residuals[stale] -= expansion(self.kernel, x, points[moved], moves, self.threaded)
-            self.work += len(x) * (1 + (0 if self.kernel.name == "linear" else len(moved)) + 30)
+            self.work += len(x) * (1 + (0 if self._is_linear else len(moved)) + 30)
 
     def _working_set(self, up: Floats, down: Floats, recent: Rows) -> Rows:
         """The worst violators on each side, and the rows that the last round left free."""
