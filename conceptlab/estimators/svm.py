@@ -41,7 +41,7 @@ class _Machine(Adapter):
                 f"Stopped at max_iter={most}, with a KKT violation of {model.kkt_violation:.3g}."
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.shape_fit_ = (int(rows.numbers[-1]), len(rows.columns))
+        self.shape_fit_ = (rows.table_rows, len(rows.columns))
         return replace(model, history=None)
 
     def _kernel(self, rows: Training) -> Kernel:

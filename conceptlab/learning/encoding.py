@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -129,14 +130,29 @@ def centres_and_spreads(points: Floats, weights: Floats) -> tuple[Floats, Floats
     return points[0] + shift, np.sqrt(shares @ np.square(deviations, out=deviations))
 
 
-def encode(rows: Training, missing: Collection[str]) -> tuple[Encoding, Floats]:
-    """Learn any fills, and lay out the training rows."""
+class Layout(NamedTuple):
+    """Training rows as points, not yet scaled. `imbalance` names any badly scaled columns."""
+
+    encoding: Encoding
+    points: Floats
+    imbalance: str
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{self.imbalance}; --scale would weigh them alike"] if self.imbalance else []
+
+
+def encode(rows: Training, missing: Collection[str], scale: bool | None = False) -> Layout:
+    """Learn any fills and any standardisation."""
     wanted = range(len(rows.columns) if missing else 0)
     fills = tuple(learn_fills(rows.columns, rows.weights, missing, wanted))
     columns = filled(rows.columns, fills)
     _refuse_gaps(columns, rows.numbers)
     encoding = Encoding(replace(rows.schema, fills=fills))
-    return encoding, encoding.laid_out(columns)
+    points = encoding.laid_out(columns)
+    if scale:
+        return Layout(encoding.standardising(points, rows.weights), points, "")
+    return Layout(encoding, points, encoding.badly_scaled(points))
 
 
 def _refuse_gaps(columns: Sequence[Column], numbers: np.ndarray | None) -> None:

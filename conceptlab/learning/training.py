@@ -31,6 +31,7 @@ class Training:
     weights: Floats
     numbers: NDArray[Any]
     notes: tuple[str, ...] = ()
+    table_rows: int = 0  # with any that were left out
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -42,7 +43,7 @@ class Training:
     def take(self, rows: NDArray[Any]) -> "Training":
         columns = [column.take(rows) for column in self.columns]
         details = (self.targets[rows], self.weights[rows], self.numbers[rows])
-        return Training(self.schema, columns, *details, self.notes)
+        return Training(self.schema, columns, *details, self.notes, self.table_rows)
 
     def without_empty_classes(self) -> "Training":
         """Forget any declared class that no row has."""
@@ -107,7 +108,9 @@ def prepare(
         table.decimal,
         has_rest=is_against_rest,
     )
-    return Training(schema, columns, target.at(slice(None)).copy(), amounts, numbers, tuple(notes))
+    return Training(
+        schema, columns, target.at(slice(None)).copy(), amounts, numbers, tuple(notes), len(table)
+    )
 
 
 def _weighed(table: Table, weights: Any) -> tuple[Table, Floats]:

@@ -23,14 +23,9 @@ from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Axes
 from conceptlab.svm.expansion import expansion
 from conceptlab.svm.gram import space_of
+from conceptlab.svm.kernel_files import kernel_from_state, kernel_state
 from conceptlab.svm.kernels import Kernel, Precomputed
-from conceptlab.svm.settings import (
-    KernelSettings,
-    kernel_from_state,
-    kernel_of,
-    kernel_state,
-    names_of,
-)
+from conceptlab.svm.settings import KernelSettings, kernel_of, names_of
 from conceptlab.svm.views.numbers import formula, vector
 
 MOST_ROWS = 5000
@@ -173,18 +168,12 @@ def kernel_lda(table: Any, ridge: float = _RIDGE, **options: Any) -> KernelLDA:
     members = rows.targets == np.arange(rows.classes)[:, None]
     if rows.classes < 2:
         raise TableError(f"Kernel LDA needs two classes of {rows.schema.target}.")
-    encoding, points = encode(rows, fill_methods(settings.missing))
-    imbalance = "" if settings.scale else encoding.badly_scaled(points)
-    space = space_of(
-        kernel,
-        encoding.standardising(points, rows.weights) if settings.scale else encoding,
-        points,
-        rows,
-    )
+    layout = encode(rows, fill_methods(settings.missing), settings.scale)
+    space = space_of(kernel, layout.encoding, layout.points, rows)
     gram = space.kernel.block(space.points, space.points)
     alpha, quotients = _directions(gram, members, ridge)
     means = members @ gram @ alpha / members.sum(axis=1, keepdims=True)
-    notes = (*rows.notes, *[f"{imbalance}; --scale would weigh them alike"] * bool(imbalance))
+    notes = (*rows.notes, *layout.notes)
     found = (space.kernel, space.origin, space.scaled, rows.targets, alpha, means, quotients)
     return KernelLDA(space.encoding, len(rows), notes, *found)
 

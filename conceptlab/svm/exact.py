@@ -5,6 +5,7 @@ right rows free, and then one exact linear system finishes the work.
 """
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -12,8 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import ConvergenceError
+from conceptlab.svm.certificate import certify
 from conceptlab.svm.faces import advance, free_rows, slopes
+from conceptlab.svm.gram import Space
 from conceptlab.svm.kernels import Kernel, Points
+from conceptlab.svm.problem import Solution
 from conceptlab.svm.smo import Box
 from conceptlab.svm.solver import up_and_down
 
@@ -53,9 +57,25 @@ def exact_gram(kernel: Kernel, points: Points) -> NDArray[Any]:
     return kernel.converted(_fast).block(exact, places)
 
 
-def exact_optimum(gram: NDArray[Any], y: Exact, near: Box, bounds: Box) -> Box:
-    """`bounds` has the exact limits and epsilon; `near` is SMO's answer."""
-    box = bounds._replace(beta=_feasible(near, bounds), residuals=y.copy())
+def made_exact(solution: Solution, space: Space) -> Solution:
+    """SMO need not have converged. If a hard margin proves impossible, there is a witness."""
+    problem = solution.problem
+    gram, y = exact_gram(space.kernel, space.given[problem.rows]), fractions(problem.y)
+    box = problem.box(y, fractions(problem.costs), fraction(problem.epsilon or 0))
+    box.beta[:] = _feasible(solution.box, box)
+    if (ray := _optimise(gram, y, box)) is not None:
+        return replace(solution, witness=(2 * np.abs(ray) / np.abs(ray).sum()).astype(float))
+    return replace(solution, box=box, certificate=certify(box, y), converged=True)
+
+
+def is_null(gram: NDArray[Any], y: NDArray[Any]) -> bool:
+    """Whether these rows have signed weights, of the signs of y, that cancel in feature space."""
+    line, length = _direction(gram, fractions(y), y)
+    return bool(math.isinf(length) and (line * y >= 0).all())
+
+
+def _optimise(gram: NDArray[Any], y: Exact, box: Box) -> Exact | None:
+    """Move `box` to the optimum, or return a direction in which the dual rises for ever."""
     rows = free_rows(box)
     sides = np.where(box.beta[rows] > 0, 1, -1)
     for _ in range(100 + 10 * len(y)):
@@ -63,13 +83,18 @@ def exact_optimum(gram: NDArray[Any], y: Exact, near: Box, bounds: Box) -> Box:
         if len(support):
             box.residuals[:] = y - _slow(gram[:, support] @ list(map(_fast, box.beta[support])))
         direction, length = _direction(gram[np.ix_(rows, rows)], slopes(box, rows, sides), sides)
+        is_open = (direction * sides >= 0).all() and math.isinf(box.high.max())
+        if math.isinf(length) and is_open:
+            ray = y * 0
+            ray[rows] = direction
+            return np.asarray(ray)
         if direction.any():
             if (blocked := advance(box, rows, sides, direction, length)) is not None:
                 rows, sides = np.delete(rows, blocked), np.delete(sides, blocked)
             continue
         up, down = up_and_down(box)
         if up.max() <= down.min():
-            return box
+            return None
         b = slopes(box, rows, sides)[0] if len(rows) else down.min()
         row, push = (up.argmax(), 1) if up.max() > b else (down.argmin(), -1)
         side = push if box.beta[row] == 0 else 1 if box.beta[row] > 0 else -1

@@ -1,15 +1,15 @@
 """Sums of kernel values times coefficients, in blocks that stay in the processor's cache."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import cores, in_threads
-from conceptlab.svm.kernels import Function, Kernel, Linear, Points
+from conceptlab.svm.kernels import Kernel, Linear, Points
 
 _BLOCK_CELLS, _BLOCK_WIDTH = 2**16, 512
 _CELLS_WORTH_THREADS = 500_000
@@ -33,8 +33,8 @@ def expansion(
                 part = slice(top, min(top + height, rows.stop))
                 sums[part] += block(x[part]) @ coefficients[others]
 
-    cells, is_ours = len(x) * len(z), not any(isinstance(k, Function) for k in kernel.parts)
-    if threaded and is_ours and cells >= _CELLS_WORTH_THREADS:
+    cells = len(x) * len(z)
+    if threaded and not kernel.has_function and cells >= _CELLS_WORTH_THREADS:
         size = -(-len(x) // max(cores(), cells // _CELLS_A_JOB))
         in_threads(add, (range(top, min(top + size, len(x))) for top in range(0, len(x), size)))
     else:
@@ -42,14 +42,31 @@ def expansion(
     return sums
 
 
-@contextmanager
-def own_threads(cells: int) -> Iterator[None]:
+class _OneBlasThread:
+    """BLAS has one setting for a process, so the first user sets it and the last restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _controller().limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+_one_blas_thread = _OneBlasThread()
+
+
+def own_threads(cells: int) -> AbstractContextManager[None]:
     """Keep BLAS to one thread for a large job, since its idle threads would spin beside ours."""
-    if cells < _CELLS_WORTH_THREADS:
-        yield
-        return
-    with _controller().limit(limits=1, user_api="blas"):
-        yield
+    return _one_blas_thread if cells >= _CELLS_WORTH_THREADS else nullcontext()
 
 
 @cache

@@ -67,7 +67,9 @@ class Space:
     notes: list[str]
 
 
-def space_of(kernel: Kernel, encoding: Encoding, laid_out: Floats, rows: Training) -> Space:
+def space_of(
+    kernel: Kernel, encoding: Encoding, laid_out: Floats, rows: Training, thorough: bool = False
+) -> Space:
     """Points far from the origin lose digits, so they are centred if the kernel allows."""
     scaled = encoding.scaled(laid_out)
     centres, spreads = centres_and_spreads(scaled, rows.weights)
@@ -78,33 +80,36 @@ def space_of(kernel: Kernel, encoding: Encoding, laid_out: Floats, rows: Trainin
         _check_square(encoding, rows)
         points[:, -1] = rows.numbers - 1
     given = scaled if kernel.ignores_origin else points
-    return Space(encoding, kernel, origin, scaled, given, points, _doubts(kernel, points))
+    return Space(encoding, kernel, origin, scaled, given, points, _doubts(kernel, points, thorough))
 
 
 def _check_square(encoding: Encoding, rows: Training) -> None:
     width = len(encoding.names)
-    is_square = width == len(rows) or (bool(rows.notes) and width >= rows.numbers[-1])
-    if not (is_square and encoding.is_numeric.all() and encoding.spreads is None):
+    if not (width == rows.table_rows and encoding.is_numeric.all() and encoding.spreads is None):
         raise OptionError(
             f"A precomputed kernel is a square matrix of numbers, never scaled; this has "
-            f"{len(rows):,} rows and {width:,} columns."
+            f"{rows.table_rows:,} rows and {width:,} columns."
         )
 
 
-def _doubts(kernel: Kernel, points: Points) -> list[str]:
-    """Check some of the rows, unless the kernel is known to be a true one."""
+def _doubts(kernel: Kernel, points: Points, thorough: bool) -> list[str]:
+    """Check some of the rows, or all if `thorough`, unless the kernel is known to be a true one."""
     is_sure = not any(
         isinstance(part, Function | Precomputed | Sigmoid) or getattr(part, "coef0", 0) < 0
         for part in kernel.parts
     )
     if is_sure:
         return []
-    sample = points[:: -(-len(points) // _MOST_CHECKED)]
+    sample = points if thorough else points[:: -(-len(points) // _MOST_CHECKED)]
     if not np.isfinite(gram := kernel.block(sample, sample)).all():
         raise LimitError(
             "The kernel's values are not all finite. Give --scale, or mend the kernel."
         )
-    if not (check := check_gram(gram)).is_symmetric:
+    check, whole = (
+        check_gram(gram),
+        kernel.block(points, points) if isinstance(kernel, Precomputed) else gram,
+    )
+    if not check.is_symmetric or np.abs(whole - whole.T).max() > 1e-6 * np.abs(whole).max():
         raise OptionError("The kernel is not symmetric: K(x, z) must equal K(z, x).")
     if check:
         return []

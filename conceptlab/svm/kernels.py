@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from fractions import Fraction
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -35,7 +36,7 @@ class Kernel(ABC):
             raise OptionError("A kernel takes rows of numbers.") from None
         if x.ndim != 2 or x.shape[1:] != z.shape[1:]:
             raise OptionError(f"A kernel takes rows of one length, not {x.shape} and {z.shape}.")
-        kernel = self.settled(x.shape[1] * x.var())
+        kernel = self.settled(np.vstack([x, z]).var() * x.shape[1])
         return kernel.block(kernel.lifted(x), kernel.lifted(z))
 
     def lifted(self, points: Points) -> Points:
@@ -54,6 +55,11 @@ class Kernel(ABC):
     def parts(self) -> tuple["Kernel", ...]:
         return (self,)
 
+    @property
+    def has_function(self) -> bool:
+        """Whether a user's code is in it, which can be neither saved nor run in threads."""
+        return any(isinstance(part, Function) for part in self.parts)
+
     def settled(self, spread: float) -> "Kernel":
         """With gamma = 1 / spread wherever none was given. The spread is columns × variance."""
         if getattr(self, "gamma", 0) is not None:
@@ -70,6 +76,8 @@ class Kernel(ABC):
             if low is None or (value is None and field.name == "gamma"):
                 continue
             is_number = isinstance(value, Real) or hasattr(value, "denominator")
+            if isinstance(value, Fraction):  # exact mode finds the fraction again
+                object.__setattr__(self, field.name, float(value))
             is_valid = is_number and low < float(value) < math.inf
             if not is_valid or (field.name == "degree" and (value % 1 or value > _MOST_DEGREE)):
                 raise OptionError(f"A kernel's {field.name} must be {what}, not {value!r}.")
@@ -238,13 +246,14 @@ class Function(Kernel):
     function: Callable[[Points, Points], Any]
 
     def block(self, x: Points, z: Points) -> Points:
-        gram = np.array(self.function(x, z), np.float64, order="C")
-        if gram.shape != (len(x), len(z)):
+        gram = np.asarray(self.function(x, z))
+        if gram.shape != (len(x), len(z)) or gram.dtype.kind not in "biuf":
             raise OptionError(
-                f"Given {len(x)} rows and {len(z)}, the kernel returned the shape {gram.shape}. "
+                f"Given {len(x)} rows and {len(z)}, the kernel returned {gram.dtype} "
+                f"of shape {gram.shape}. "
                 "It must take two arrays of rows and return their Gram matrix, as x @ z.T does."
             )
-        return gram
+        return np.array(gram, np.float64, order="C")
 
     def __str__(self) -> str:
         return f"{getattr(self.function, '__name__', 'function')}(x, z)"

@@ -23,16 +23,18 @@ from conceptlab.learning.options import parted
 from conceptlab.learning.training import Training, prepare
 from conceptlab.svm import exact
 from conceptlab.svm.expansion import own_threads
+from conceptlab.svm.fitting import Fitting
 from conceptlab.svm.gram import Space, space_of
-from conceptlab.svm.kernels import Function, Linear
-from conceptlab.svm.machine import Fitting, Problem, Solution, made_exact
+from conceptlab.svm.kernels import Linear
 from conceptlab.svm.model import SVM, assembled
+from conceptlab.svm.problem import Problem, Solution
 from conceptlab.svm.separability import InseparableError
 from conceptlab.svm.settings import Settings, checked, names_of
 from conceptlab.svm.views.numbers import text
 
 MOST_CLASSES = 200
-_EPSILON, _PATIENCE_BEFORE_SCALING, _ROWS_WORTH_THREADS = 0.1, 0.15, 1000
+_EPSILON, _ROWS_WORTH_THREADS = 0.1, 1000
+_PATIENCE_BEFORE_SCALING, _PATIENCE_BEFORE_FRACTIONS = 0.15, 0.005
 
 
 def fit(table: Any, **options: Any) -> SVM:
@@ -63,34 +65,32 @@ def fit_rows(
 ) -> SVM:
     """A model that has not converged is an error, unless `unfinished` allows it."""
     problems = _problems(rows, settings, positive)
-    encoding, points = encode(rows, settings.missing)
-    is_given = settings.kernel.name == "precomputed"
-    imbalance = "" if is_given or settings.scale else encoding.badly_scaled(points)
-    may_scale = (
-        bool(imbalance) and settings.scale is None and not (settings.exact or settings.max_iter)
-    )
-    if settings.scale:
-        encoding = encoding.standardising(points, rows.weights)
+    layout = encode(rows, settings.missing, settings.scale)
+    if settings.kernel.name == "precomputed":
+        layout = layout._replace(imbalance="")
+    if settings.exact and len(rows) > exact.MOST_ROWS:
+        raise LimitError(f"--exact takes up to {exact.MOST_ROWS:,} rows, not {len(rows):,}.")
+    is_free = settings.scale is None and not (settings.exact or settings.max_iter)
+    may_scale = is_free and bool(layout.imbalance)
     with own_threads(len(rows) ** 2):
-        space = space_of(settings.kernel, encoding, points, rows)
+        space = space_of(settings.kernel, layout.encoding, layout.points, rows, settings.exact)
         if settings.exact:
-            _check_exact(space)
-        solutions = _solve(problems, space, settings, _PATIENCE_BEFORE_SCALING if may_scale else 1)
+            solutions = _solve_exactly(problems, space, settings)
+        else:
+            solutions = _solve(
+                problems, space, settings, _PATIENCE_BEFORE_SCALING if may_scale else 1
+            )
     for solution in solutions:
         if solution.witness is not None:
             raise _inseparable(solution, space, rows)
     if stuck := next((solution for solution in solutions if not solution.converged), None):
         if may_scale:
-            note = f"standardised the numbers, as no fit was found while {imbalance}"
-            return fit_rows(
-                replace(rows, notes=(*rows.notes, note)), replace(settings, scale=True), positive
-            )
+            note = f"standardised the numbers, as no fit was found while {layout.imbalance}"
+            rows, settings = replace(rows, notes=(*rows.notes, note)), replace(settings, scale=True)
+            return fit_rows(rows, settings, positive)
         if not unfinished:
-            raise _unconverged(stuck, settings, imbalance)
-    if settings.exact:
-        solutions = [made_exact(solution, space.kernel, space.given) for solution in solutions]
-    notes = [f"{imbalance}; --scale would weigh them alike"] * bool(imbalance) + space.notes
-    return assembled(space, rows, solutions, settings.C, (*rows.notes, *notes))
+            raise _unconverged(stuck, settings, layout.imbalance)
+    return assembled(space, rows, solutions, settings.C, (*rows.notes, *layout.notes, *space.notes))
 
 
 def _problems(rows: Training, settings: Settings, positive: int) -> list[Problem]:
@@ -130,7 +130,8 @@ def class_weights(rows: Training, wanted: Any, number: Any = np.asarray) -> NDAr
     """Balanced classes each weigh the same in all."""
     classes = rows.schema.classes or ()
     if isinstance(wanted, str):
-        totals = number(np.bincount(rows.targets.astype(int), rows.weights, len(classes)))
+        each = number(rows.weights)
+        totals = np.array([each[rows.targets == code].sum() for code in range(len(classes))])
         return np.asarray(totals.sum() / len(totals) / totals)
     weights, matcher = np.ones(len(classes)), Matcher(classes)
     for label, weight in wanted.items() if isinstance(wanted, Mapping) else ():
@@ -140,34 +141,33 @@ def class_weights(rows: Training, wanted: Any, number: Any = np.asarray) -> NDAr
     return np.asarray(number(weights))
 
 
-def _check_exact(space: Space) -> None:
+def _solve_exactly(problems: list[Problem], space: Space, settings: Settings) -> list[Solution]:
     space.kernel.converted(exact.fraction)  # refuses an irrational kernel
-    if len(space.points) > exact.MOST_ROWS:
-        raise LimitError(
-            f"--exact takes up to {exact.MOST_ROWS:,} rows, not {len(space.points):,}."
-        )
     if space.notes:
         raise OptionError(f"--exact cannot certify this: {space.notes[0]}.")
+    fitting = Fitting(space, settings, _PATIENCE_BEFORE_FRACTIONS, lambda: False)
+    starts = (fitting.solve(problem, "", threaded=False) for problem in problems)
+    return [s if s.witness is not None else exact.made_exact(s, space) for s in starts]
 
 
 def _solve(
     problems: list[Problem], space: Space, settings: Settings, patience: float
 ) -> list[Solution]:
-    stop = Event()
-    fitting = Fitting(space.kernel, space.points, settings, patience, is_stopped=stop.is_set)
-    is_ours = not any(isinstance(part, Function) for part in space.kernel.parts)
-    side_by_side = is_ours and len(problems) > 2 and len(problems[0].rows) >= _ROWS_WORTH_THREADS
-    failures: list[Solution] = []
+    """Once one machine fails the fit is lost, so the others are not tried."""
+    stop, failures = Event(), list[Solution]()
+    fitting = Fitting(space, settings, patience, stop.is_set)
+    are_many = len(problems) > 2 and len(problems[0].rows) >= _ROWS_WORTH_THREADS
+    side_by_side = are_many and not space.kernel.has_function
 
-    def solve(job: tuple[int, Problem]) -> Solution:
+    def solve(number: int) -> Solution:
         if failures and not settings.max_iter:
             return failures[0]
-        fitting.stage = f"machine {job[0]} of {len(problems)}: " * (len(problems) > 1)
-        if not (solution := fitting.solve(job[1], threaded=not side_by_side)).converged:
+        stage = f"machine {number + 1} of {len(problems)}: " * (len(problems) > 1)
+        if not (solution := fitting.solve(problems[number], stage, not side_by_side)).converged:
             failures.append(solution)
         return solution
 
-    return in_threads(solve, enumerate(problems, 1), side_by_side, stop)
+    return in_threads(solve, range(len(problems)), side_by_side, stop)
 
 
 def _unconverged(solution: Solution, settings: Settings, imbalance: str) -> ConvergenceError:

@@ -19,9 +19,10 @@ from conceptlab.learning.training import Training
 from conceptlab.svm.certificate import Certificate
 from conceptlab.svm.expansion import expansion, own_threads
 from conceptlab.svm.gram import Space
+from conceptlab.svm.kernel_files import kernel_from_state, kernel_state
 from conceptlab.svm.kernels import Kernel, Linear, Precomputed
-from conceptlab.svm.machine import Solution
-from conceptlab.svm.settings import kernel_from_state, kernel_state, names_of
+from conceptlab.svm.problem import Solution
+from conceptlab.svm.settings import names_of
 
 _DECISIONS_AT_ONCE = 2**20
 
@@ -53,6 +54,7 @@ class History:
 class Machines(PointModel):
     """Support vectors are grouped by class. `numbers` are their rows, counted from 1."""
 
+    table_rows: int
     kernel: Kernel
     C: Any
     epsilon: Any
@@ -132,6 +134,7 @@ class Machines(PointModel):
     def state(self) -> State:
         return {
             "rows": self.rows,
+            "table_rows": self.table_rows,
             "scaling": self.encoding.state(),
             "kernel": kernel_state(self.kernel),
             "C": None if math.isinf(self.C) else float(self.C),
@@ -164,7 +167,8 @@ class Machines(PointModel):
         vectors = saved_numbers(
             np.reshape(state["vectors"], shape) if not size else state["vectors"], *shape
         )
-        numbers = saved_places(state["numbers"], size, 1, width + 1 if is_given else 2**31)
+        (table_rows,) = saved_places([state["table_rows"]], 1, 1, width + 1 if is_given else 2**28)
+        numbers = saved_places(state["numbers"], size, 1, table_rows + 1)
         targets = (
             saved_places(state["targets"], size, 0, classes)
             if classes
@@ -181,10 +185,19 @@ class Machines(PointModel):
                 np.isin(targets[machine.places], machine.classes or ()), "a vector is misplaced"
             )
         cost, epsilon = saved_numbers([state["C"] or 0, state["epsilon"] or 0], 2).tolist()
-        origin = saved_numbers(state["origin"], width)
-        details = (kernel, cost or math.inf, None if classes else epsilon, origin, vectors)
         return cls(
-            encoding, int(state["rows"]), (), *details, targets.astype(float), numbers, machines
+            encoding,
+            rows=int(state["rows"]),
+            notes=(),
+            table_rows=int(table_rows),
+            kernel=kernel,
+            C=cost or math.inf,
+            epsilon=None if classes else epsilon,
+            origin=saved_numbers(state["origin"], width),
+            vectors=vectors,
+            targets=targets.astype(float),
+            numbers=numbers,
+            machines=machines,
         )
 
 

@@ -98,7 +98,7 @@ def margins(table: Any, w: Any, b: Any, **options: Unpack[TableOptions]) -> Marg
         raise TableError(
             f"Margins need two classes, not {rows.classes:,}. Name one with positive=."
         )
-    encoding, points = encode(rows, ())
+    encoding, points, _ = encode(rows, ())
     try:
         normal, offset = np.array(w, np.float64).ravel(), float(b)
     except (TypeError, ValueError):

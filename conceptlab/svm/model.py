@@ -15,8 +15,8 @@ from conceptlab.show.document import Block
 from conceptlab.show.plot import Axes
 from conceptlab.svm.gram import Space
 from conceptlab.svm.kernels import Linear, Precomputed
-from conceptlab.svm.machine import Solution
 from conceptlab.svm.machines import History, Machine, Machines
+from conceptlab.svm.problem import Solution
 from conceptlab.svm.views import plots, reasons, summary, working
 from conceptlab.svm.views.quantities import Quantities
 
@@ -121,11 +121,20 @@ def assembled(
         _machine(solution, space, support, places[support])
         for solution, support in zip(solutions, supports, strict=True)
     )
-    vectors = space.scaled[used, : 0 if isinstance(space.kernel, Precomputed) else None]
-    details = (space.kernel, cost, solutions[0].problem.epsilon, space.origin, vectors)
-    support = (rows.targets[used], rows.numbers[used], machines)
     return SVM(
-        space.encoding, len(rows), notes, *details, *support, History(space, rows, solutions)
+        space.encoding,
+        rows=len(rows),
+        notes=notes,
+        table_rows=rows.table_rows,
+        kernel=space.kernel,
+        C=cost,
+        epsilon=solutions[0].problem.epsilon,
+        origin=space.origin,
+        vectors=space.scaled[used, : 0 if isinstance(space.kernel, Precomputed) else None],
+        targets=rows.targets[used],
+        numbers=rows.numbers[used],
+        machines=machines,
+        history=History(space, rows, solutions),
     )
 
 

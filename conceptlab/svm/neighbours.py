@@ -117,10 +117,8 @@ def knn(table: Any, k: int | None = None, **options: Any) -> Neighbours:
     rows = prepare(read_table(table, **reading), own.get("task"))
     if (k := int(k or min(_K, len(rows)))) > len(rows):
         raise OptionError(f"-k is {k}, but there are only {counted(len(rows), 'row')}.")
-    encoding, points = encode(rows, fill_methods(own.get("missing", ())))
-    imbalance = "" if own.get("scale") else encoding.badly_scaled(points)
-    encoding = encoding.standardising(points, rows.weights) if own.get("scale") else encoding
-    notes = (*rows.notes, *[f"{imbalance}; --scale would weigh them alike"] * bool(imbalance))
+    layout = encode(rows, fill_methods(own.get("missing", ())), own.get("scale"))
+    (encoding, points, _), notes = layout, (*rows.notes, *layout.notes)
     return Neighbours(
         encoding, len(rows), notes, k, encoding.scaled(points), rows.targets, rows.numbers
     )

@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.errors import ConceptLabError
+from conceptlab.core.errors import ConceptLabError, OptionError
 from conceptlab.core.table import Floats
+from conceptlab.svm.exact import exact_gram, is_null
+from conceptlab.svm.gram import Space
 from conceptlab.svm.kernels import RBF, Kernel, Laplacian, Linear, Points
 
 _MOST_FACTORED = 2000
+_MOST_CHECKED = 120
 _ROUNDING = 1e-12
 
 
@@ -30,14 +33,14 @@ def twins(points: Points, y: Floats) -> Floats | None:
     return shares
 
 
-def meeting_point(kernel: Kernel, points: Points, y: Floats) -> Floats | None:
+def meeting_point(space: Space, rows: NDArray[Any], y: Floats) -> Floats | None:
     """A share for each row, summing to 1 in each class, such that the two means coincide.
 
     This is a linear programme in feature space. Its solution uses few rows, as it is a vertex.
     """
     from scipy.optimize import linprog
 
-    if (features := _features(kernel, points)) is None:
+    if (features := _features(space.kernel, space.points[rows])) is None:
         return None
     features = features - features.mean(axis=0)
     features /= np.maximum(np.abs(features).max(axis=0), 1e-300)
@@ -49,7 +52,18 @@ def meeting_point(kernel: Kernel, points: Points, y: Floats) -> Floats | None:
     used, shares = (found.x > 0).nonzero()[0], np.zeros(len(y))
     shares[used] = np.linalg.lstsq(system[:, used], wanted)[0].clip(0)
     shares[shares < _ROUNDING] = 0
-    return shares if np.abs(system @ shares - wanted).max() < 100 * _ROUNDING else None
+    is_close = np.abs(system @ shares - wanted).max() < 100 * _ROUNDING
+    return shares if is_close and _is_borne_out(space, rows[shares > 0], y[shares > 0]) else None
+
+
+def _is_borne_out(space: Space, rows: NDArray[Any], y: Floats) -> bool:
+    """Classes may be parted by less than floats can see, so a witness is checked in fractions."""
+    if len(rows) > _MOST_CHECKED:
+        return True
+    try:
+        return is_null(exact_gram(space.kernel, space.given[rows]), y)
+    except OptionError:  # the kernel is not rational
+        return True
 
 
 def _features(kernel: Kernel, points: Points) -> NDArray[Any] | None:

@@ -5,14 +5,10 @@ import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import reduce
-from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import listed
-from conceptlab.core.saving import State, require
 from conceptlab.learning.options import ABOVE_ZERO, Rule, fill_methods, flag, given, number, whole
 from conceptlab.learning.training import TASKS
 from conceptlab.svm import kernels
@@ -121,26 +117,3 @@ def kernel_of(settings: KernelSettings) -> Kernel:
     if spare := sorted(constants.keys() - used):
         raise OptionError(f"This kernel takes no {flag(spare[0])}. Choose another with --kernel.")
     return kernel
-
-
-def kernel_state(kernel: Any) -> State:
-    if isinstance(kernel, kernels.Function):
-        raise OptionError(
-            "A model with your own kernel function cannot be saved: files hold no code."
-        )
-    values = {name: getattr(kernel, name) for name in names_of(kernel)}
-    return {"name": kernel.name} | {
-        name: kernel_state(value) if isinstance(value, Kernel) else np.float64(value).item()
-        for name, value in values.items()
-    }
-
-
-def kernel_from_state(state: State, depth: int = 0) -> Kernel:
-    kinds = KERNELS | {k.name: k for k in (kernels.Sum, kernels.Product, kernels.Constant)}
-    require(depth < 4 * _MOST_TERMS, "its kernel is nested too deeply")
-    kind = kinds[state["name"]]
-    values = [state[name] for name in names_of(kind)]
-    if issubclass(kind, kernels.Pair):
-        return kind(*(kernel_from_state(value, depth + 1) for value in values))
-    require(all(isinstance(value, Real) for value in values), "its kernel lacks a number")
-    return kind(*values)

@@ -56,7 +56,10 @@ def values(box: Box, up: Floats, down: Floats) -> None:
 
 @inner_kernel
 def _highest(bits: NDArray[np.int64]) -> int:
-    """The first of the highest floats, given their bits: a maximum of integers is vectorised."""
+    """The first float that is the highest to 12 digits, given their bits.
+
+    The compiler vectorises a maximum of integers, so each carries its row in its last bits.
+    """
     best = -(2**63)
     for row in range(len(bits)):
         ordered = int(bits[row]) ^ (int(bits[row]) >> 63 & 2**63 - 1)

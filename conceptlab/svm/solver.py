@@ -27,6 +27,7 @@ _SMALL_PROBLEM, _WORTH_SHRINKING = 400, 0.6
 _SMALL_SHARE = {False: 0.2, True: 0.02}  # a linear kernel's rounds are cheap beside a Gram matrix
 _SET_PER_ROOT_OF_ROWS, _SET_PROGRESS, _REMAINDER_PROGRESS = 7, 0.15, 0.001
 _STEPS_PER_ROW, _MOST_NEWTON_ROUNDS = 20, 15
+_WORK_PER_ROW, _WORK_PER_ROUND, _WORK_PER_LEAP = 30, 10_000, 200_000
 
 
 def up_and_down(box: Box) -> tuple[Floats, Floats]:
@@ -56,6 +57,7 @@ class Solver:
     threaded: bool = True
     steps: int = 0
     work: float = 0
+    largest_value: float = 0
     log: list[NDArray[np.void]] = field(default_factory=list)
     _is_logging: bool = True
     _limits: tuple[float, float] = (0, 0)
@@ -70,9 +72,7 @@ class Solver:
         return self._settle(self.points, self.box, np.arange(len(self.points)), tolerance)
 
     def _settle(self, points: Points, box: Box, numbers: Rows, tolerance: float) -> bool:
-        small = min(
-            max(_SMALL_PROBLEM, len(self.points) * _SMALL_SHARE[self._is_linear]), self.most_rows
-        )
+        small = max(_SMALL_PROBLEM, len(self.points) * _SMALL_SHARE[self._is_linear])
         recent = numbers[:0]
         while True:
             up, down = up_and_down(box)
@@ -84,26 +84,43 @@ class Solver:
             if self.steps >= self._limits[0] or self.work >= self._limits[1]:
                 return False
             self.watch(self.steps, violation)
-            before, stale = box.beta.copy(), slice(None)
-            rows = ((up >= bottom) | (down <= top)).nonzero()[0]
-            if len(points) <= small:
-                self._optimise(
-                    points, box._replace(residuals=box.residuals.copy()), numbers, tolerance
-                )
-            elif len(rows) < _WORTH_SHRINKING * len(points):
-                part, goal = _part(box, rows), max(tolerance, violation * _REMAINDER_PROGRESS)
-                self._settle(points[rows], part, numbers[rows], goal)
-                box.beta[rows], box.residuals[rows] = part.beta, part.residuals
-                stale = np.delete(np.arange(len(points)), rows)  # type: ignore[assignment]
+            before, in_doubt = box.beta.copy(), ((up >= bottom) | (down <= top)).nonzero()[0]
+            if len(points) <= min(small, self.most_rows):
+                self._round(points, box, numbers, np.arange(len(points)), tolerance)
+            elif len(in_doubt) < _WORTH_SHRINKING * len(points):
+                goal = max(tolerance, violation * _REMAINDER_PROGRESS)
+                self._shrunk(points, box, numbers, in_doubt, goal)
             else:
-                rows = self._working_set(up, down, recent)
-                part, goal = _part(box, rows), max(tolerance, violation * _SET_PROGRESS)
-                self._optimise(points[rows], part, numbers[rows], goal)
-                box.beta[rows], recent = part.beta, rows[free_rows(part)]
-            moved, x = (box.beta != before).nonzero()[0], points[stale]
-            moves = box.beta[moved] - before[moved]
-            box.residuals[stale] -= expansion(self.kernel, x, points[moved], moves, self.threaded)
-            self.work += len(x) * (1 + (0 if self._is_linear else len(moved)) + 30)
+                goal = max(tolerance, violation * _SET_PROGRESS)
+                recent = self._round(
+                    points, box, numbers, self._working_set(up, down, recent), goal
+                )
+            if (box.beta == before).all():  # what remains is below the floats' precision
+                return False
+
+    def _round(self, points: Points, box: Box, numbers: Rows, rows: Rows, goal: float) -> Rows:
+        """Optimise over some rows, and return those left free."""
+        part, chosen = _part(box, rows), points[rows]
+        self._optimise(chosen, part, numbers[rows], goal)
+        box.residuals[:] -= self._effect(chosen, part.beta - box.beta[rows], points)
+        box.beta[rows] = part.beta
+        return rows.take(free_rows(part))
+
+    def _shrunk(self, points: Points, box: Box, numbers: Rows, rows: Rows, goal: float) -> None:
+        """Settle some rows as a problem of their own, and only then tell the others."""
+        part, chosen, others = (
+            _part(box, rows),
+            points[rows],
+            np.delete(np.arange(len(points)), rows),
+        )
+        self._settle(chosen, part, numbers[rows], goal)
+        box.residuals[others] -= self._effect(chosen, part.beta - box.beta[rows], points[others])
+        box.beta[rows], box.residuals[rows] = part.beta, part.residuals
+
+    def _effect(self, movers: Points, moves: Floats, points: Points) -> Floats:
+        moved = moves.nonzero()[0]
+        self.work += len(points) * (_WORK_PER_ROW + (0 if self._is_linear else len(moved)))
+        return expansion(self.kernel, points, movers[moved], moves[moved], self.threaded)
 
     def _working_set(self, up: Floats, down: Floats, recent: Rows) -> Rows:
         """The worst violators on each side, and the rows that the last round left free."""
@@ -118,7 +135,8 @@ class Solver:
         """SMO, and Newton's method whenever SMO is slow to finish."""
         size, gram = len(points), self.kernel.block(points, points)
         work = np.empty((4, size))
-        self.work += 10_000 + size * size
+        self.work += _WORK_PER_ROUND + size * size
+        self.largest_value = max(self.largest_value, float(np.abs(gram.diagonal()).max()))
         for _ in range(_MOST_NEWTON_ROUNDS):
             most = int(min(self._limits[0] - self.steps, 50 + _STEPS_PER_ROW * size))
             log = np.empty(max(LOGGED_STEPS - self.steps, 0) * self._is_logging, STEP)
@@ -132,6 +150,6 @@ class Solver:
                 return
             leaps = newton(gram, box)
             self.work, self._is_logging = (
-                self.work + leaps * 200_000,
+                self.work + leaps * _WORK_PER_LEAP,
                 self._is_logging and not leaps,
             )

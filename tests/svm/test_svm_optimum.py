@@ -56,8 +56,7 @@ def test_objectives_equal_scikit_learns(name, regress, seed, size, cost):
     x, y, weights = random_problem(seed, size, regress)
     gram = pairwise_kernels(x, metric=name, **KERNELS[name])
     model = svm.fit((x, y), kernel=name, C=cost, weights=weights, tol=1e-7, **KERNELS[name])
-    beta = np.zeros(size)
-    beta[: len(model.alpha)] = signed(model, y[: len(model.alpha)])
+    beta = signed(model, y)
     assert (beta.sum(), (np.abs(beta) <= cost * weights).all()) == (approx(0, abs=1e-9), True)
     assert model.objective == approx(objective(beta, gram, y, 0.1 * regress), rel=1e-9)
     assert model.objective == approx(peers_objective(gram, y, weights, regress, cost), rel=1e-6)
@@ -141,12 +140,60 @@ def test_badly_scaled_columns_are_solved_and_named():
 
 
 def test_hopeless_scales_are_standardised_or_refused(monkeypatch):
-    monkeypatch.setattr("conceptlab.svm.machine._WORK", 1e8)
+    monkeypatch.setattr("conceptlab.svm.fitting._WORK", 1e8)
     x, y = make_classification(200, 5, flip_y=0.2, random_state=0)
     x[:, 0] *= 1e12
     assert "standardised the numbers" in svm.fit((x, y)).notes[0]
     with pytest.raises(ConceptLabError, match=r"badly scaled: x1 spans.*--scale"):
         svm.fit((x, y), scale=False)
+
+
+def test_rounding_never_passes_for_convergence(monkeypatch):
+    monkeypatch.setattr("conceptlab.svm.fitting._WORK", 1e9)
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1100, 2))
+    with pytest.raises(ConceptLabError, match="has not settled"):
+        svm.fit((x + 300, x[:, 0] + random.normal(size=1100) / 2 > 0), kernel="poly")
+
+
+def test_a_targets_level_only_moves_b():
+    x, y, _ = random_problem(0, 30, True)
+    y = np.round(y * 64) / 64
+    low, high = (svm.fit((x, y + level), kernel="rbf") for level in (0, 2**40))
+    assert (high.alpha, high.b - 2**40) == (approx(low.alpha), approx(low.b, abs=1e-3))
+
+
+def test_a_tolerance_beyond_floats_ends():
+    x, y, _ = random_problem(0, 30, False)
+    with pytest.raises(ConceptLabError, match="has not settled"):
+        svm.fit((x, y), kernel="rbf", tol=1e-18, max_iter=100_000)
+
+
+def test_exact_margins_that_floats_cannot_see():
+    years = {"x": [2000, 2001, 2002, 2003, 2004], "y": list("aabaa")}
+    model = svm.fit(years, kernel="poly", degree=2, gamma=F(1, 3), C=math.inf, exact=True)
+    assert (model.duality_gap, model.support) == (0, [2, 3, 4])
+    close = svm.fit({"x": [0, 1, 1.00000000001, 2], "y": list("aabb")}, C=math.inf, exact=True)
+    assert close.w == [2 * 10**11]
+
+
+def test_balanced_weights_stay_exact():
+    table, weights = {"x": [0, 1, 2, 3], "y": list("abab")}, [0.1, 0.3, 0.2, 0.3]
+    assert svm.fit(table, weights=weights, class_weight="balanced", exact=True).alpha[0] == F(3, 20)
+
+
+def test_exact_mode_checks_the_whole_gram_matrix():
+    x = np.random.default_rng(0).integers(-3, 4, (302, 2))
+    gram = x @ x.T - 50 * np.diag(np.arange(302) == 1)
+    with pytest.raises(ConceptLabError, match="not positive semi-definite"):
+        svm.fit((gram, x[:, 0] > 0), kernel="precomputed", exact=True)
+
+
+def test_machines_side_by_side():
+    x, y = make_classification(1800, 6, n_informative=4, n_classes=3, random_state=0)
+    ours = svm.fit((x, y), task="classify", kernel="rbf", tol=1e-6).decision(x)
+    expected = peer.SVC(tol=1e-6, decision_function_shape="ovo").fit(x, y).decision_function(x)
+    assert ours == approx(expected, abs=1e-4)
 
 
 def test_an_unfinished_fit_is_an_error():

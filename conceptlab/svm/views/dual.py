@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.svm.exact import fractions
-from conceptlab.svm.machine import Problem
+from conceptlab.svm.problem import Problem
 from conceptlab.svm.views.numbers import combination, formula, text, vector
 
 MOST_WRITTEN = 6

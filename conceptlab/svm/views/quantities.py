@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from conceptlab.core.errors import OptionError
 from conceptlab.svm.exact import fractions
 from conceptlab.svm.kernels import Linear
-from conceptlab.svm.machine import Solution
 from conceptlab.svm.machines import Machine, Machines
+from conceptlab.svm.problem import Solution
 from conceptlab.svm.views.numbers import surd
 
 
@@ -38,11 +38,8 @@ class Quantities:
     @property
     def alpha(self) -> list[Any]:
         """For each row of the table. For a regression, the signed alpha-hat minus alpha."""
-        numbers, history = self.model.numbers[self.machine.places], self.model.history
-        last = max(
-            self.model.rows, numbers.max(initial=0), history.rows.numbers[-1] if history else 0
-        )
-        alpha = np.full(last, Fraction(0) if self.is_exact else 0.0)
+        numbers = self.model.numbers[self.machine.places]
+        alpha = np.full(self.model.table_rows, Fraction(0) if self.is_exact else 0.0)
         alpha[numbers - 1] = np.abs(self.beta) if self.machine.classes else self.beta
         return list(alpha.tolist())
 

@@ -9,8 +9,8 @@ import numpy as np
 from conceptlab.core.phrases import counted, listed
 from conceptlab.show.document import Block, Grid, Heading, abridged
 from conceptlab.show.numbers import amount
+from conceptlab.svm.kernel_files import kernel_state
 from conceptlab.svm.machines import Machines
-from conceptlab.svm.settings import kernel_state
 from conceptlab.svm.views import trace
 from conceptlab.svm.views.kkt import kkt_rows, kkt_table
 from conceptlab.svm.views.numbers import combination, in_full, root_text, text, vector
@@ -140,9 +140,8 @@ def _float(value: Any) -> float | None:
 
 def as_json(model: Any, steps: bool) -> dict[str, Any]:
     machines = [_machine_as_json(Quantities(model, n), steps) for n in range(len(model.machines))]
-    is_saveable = all(part.name != "function" for part in model.kernel.parts)
     found = model.about() | {
-        "kernel": kernel_state(model.kernel) if is_saveable else {"name": "function"},
+        "kernel": {"name": "function"} if model.kernel.has_function else kernel_state(model.kernel),
         "C": _float(model.C),
         "epsilon": None if model.epsilon is None else float(model.epsilon),
         "coordinates": model.encoding.names,

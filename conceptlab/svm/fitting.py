@@ -1,0 +1,133 @@
+"""Solving one machine's dual in floats, and deciding whether the answer can be trusted."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from conceptlab.core.table import Floats
+from conceptlab.svm.certificate import certify
+from conceptlab.svm.expansion import expansion
+from conceptlab.svm.gram import Space
+from conceptlab.svm.kernels import RBF, Linear, Points
+from conceptlab.svm.problem import Problem, Solution
+from conceptlab.svm.separability import meeting_point, twins
+from conceptlab.svm.settings import Settings
+from conceptlab.svm.smo import MOST_ROWS, STEP, Box
+from conceptlab.svm.solver import Solver
+
+_REFINED_TOLERANCE, _MOST_REFINED_ROWS = 1e-12, 1000
+_WORK, _WORK_PER_PAIR = 5e10, 20  # a unit takes about a nanosecond
+_SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-7, 2e-16
+_MOST_REFRESHES = 4
+_SECONDS_BETWEEN_REPORTS = 2
+
+
+@dataclass(eq=False)
+class Fitting:
+    """Solves the problems of one fit. `patience` is the share of the usual work to spend."""
+
+    space: Space
+    settings: Settings
+    patience: float
+    is_stopped: Callable[[], bool]
+    _reported: float = field(default_factory=time.monotonic)
+
+    @property
+    def _is_small(self) -> bool:
+        return len(self.space.points) <= _MOST_REFINED_ROWS
+
+    def solve(self, problem: Problem, stage: str, threaded: bool) -> Solution:
+        """A regression's targets are centred, since their level only moves b."""
+        level = 0.0 if problem.classes else float(np.median(problem.y))
+        y, costs = problem.y - level, problem.costs.astype(float)
+        box, points = problem.box(y, costs, float(problem.epsilon or 0)), self.space.points
+        points = points if len(problem.rows) == len(points) else points[problem.rows]
+        solver = Solver(
+            self.space.kernel,
+            points.astype(np.float32) if self._suits_single(points, box) else points,
+            box,
+            # A Gram matrix and a kernel's temporaries must fit in the cache.
+            min(MOST_ROWS, math.isqrt(int(self.settings.cache * 2**20) // 32)),
+            partial(self._watch, stage),
+            threaded,
+        )
+        witness = self._witness(solver, problem) if math.isinf(self.settings.C) else None
+        converged = witness is None and self._converge(solver, y)
+        if converged and self._is_small:
+            self._refine(solver, y)
+        found = certify(box, y)
+        found = replace(
+            found, b=found.b + level, b_low=found.b_low + level, b_high=found.b_high + level
+        )
+        box.residuals[:] += level
+        log = np.concatenate([np.empty(0, STEP), *solver.log])
+        return Solution(problem, box, found, solver.steps, log, converged, witness)
+
+    def _allowance(self, solver: Solver) -> tuple[float, float]:
+        """The steps and the work that are left."""
+        if self.settings.max_iter:
+            return self.settings.max_iter - solver.steps, math.inf
+        work = self.patience * (_WORK + _WORK_PER_PAIR * len(solver.points) ** 2)
+        return math.inf, work - solver.work
+
+    def _witness(self, solver: Solver, problem: Problem) -> Floats | None:
+        """Most hard margins are found at once, which spares the search for a witness."""
+        if (witness := twins(solver.points, problem.y)) is not None:
+            return witness
+        steps, work = self._allowance(solver)
+        if solver.solve(self.settings.tol, min(steps, 100 + 5 * len(problem.y)), work):
+            return None
+        return meeting_point(self.space, problem.rows, problem.y)
+
+    def _suits_single(self, points: Points, box: Box) -> bool:
+        """Whether kernel values of 32 bits, as LIBSVM keeps, err by less than the tolerance."""
+        kernel = self.space.kernel
+        if not isinstance(kernel, RBF) or self._is_small:
+            return False
+        exponents, costs = points[:, -2] * kernel.gamma, box.high - box.low
+        error = 2 * _SINGLE_ROUNDING * math.sqrt(np.square(costs * (1 + exponents)).sum())
+        is_in_range = 1e-20 < kernel.gamma < 1e20 and exponents.max() < 1e3
+        return bool(is_in_range and error < self.settings.tol)
+
+    def _converge(self, solver: Solver, y: Floats) -> bool:
+        """Rounding builds up in the residuals. Where it could matter, they are found afresh."""
+        for refreshes in range(_MOST_REFRESHES):
+            before = solver.steps
+            if not solver.solve(self.settings.tol, *self._allowance(solver)):
+                return False
+            doubt = _DOUBLE_ROUNDING * solver.largest_value * np.abs(solver.box.beta).sum()
+            is_cheap = self._is_small or isinstance(self.space.kernel, Linear)
+            if (refreshes and solver.steps == before) or not (
+                is_cheap or doubt > self.settings.tol / 100
+            ):
+                return True
+            self._refresh(solver, y)
+        return False
+
+    def _refresh(self, solver: Solver, y: Floats) -> None:
+        points, beta, support = solver.points, solver.box.beta, solver.box.beta.nonzero()[0]
+        sums = expansion(self.space.kernel, points, points[support], beta[support], solver.threaded)
+        solver.box.residuals[:] = y - sums
+
+    def _refine(self, solver: Solver, y: Floats) -> None:
+        """A small problem is solved as well as floats allow, if that takes little more work."""
+        box = solver.box
+        kept, violation = (box.beta.copy(), box.residuals.copy()), certify(box, y).kkt_violation
+        steps = min(self._allowance(solver)[0], 200 + 3 * solver.steps + 25 * len(y))
+        solver.solve(_REFINED_TOLERANCE * np.abs(y).max(), steps, solver.work + 1e8)
+        self._refresh(solver, y)
+        if certify(box, y).kkt_violation > violation:
+            box.beta[:], box.residuals[:] = kept
+
+    def _watch(self, stage: str, steps: int, violation: float) -> None:
+        if self.is_stopped():
+            raise KeyboardInterrupt
+        report, now = self.settings.progress, time.monotonic()
+        if report is not None and now - self._reported > _SECONDS_BETWEEN_REPORTS:
+            self._reported = now
+            state = f"violation {violation:.3g}, aiming at {self.settings.tol:g}"
+            report(f"{stage}{steps:,} steps; {state}")
