@@ -128,9 +128,7 @@ kernel_lda = command(
     [
         TABLE,
         *_kernel_options("rbf"),
-        click.option(
-            "--ridge", metavar="X", type=float, help="Steadies the scatter.  [default: 0.001]"
-        ),
+        click.option("--ridge", metavar="X", type=float, help="Steadies the scatter."),
         *_SHARED,
     ],
     partial(_run, methods.KernelLDA, methods.kernel_lda),

@@ -116,6 +116,7 @@ class SVC(_Machine, Classifier):
         gamma: Any = "scale",
         coef0: float = 0.0,
         shrinking: bool = True,
+        probability: bool = False,
         tol: float = 1e-3,
         cache_size: float = 200,
         class_weight: Any = None,
@@ -129,6 +130,8 @@ class SVC(_Machine, Classifier):
         self._keep(locals())
 
     def _learn(self, rows: Training) -> SVM:
+        if self.get_params()["probability"]:
+            raise OptionError("An SVM gives no probabilities. Wrap it in CalibratedClassifierCV.")
         if self.decision_function_shape not in ("ovr", "ovo"):
             raise OptionError("decision_function_shape is 'ovr' or 'ovo'.")
         self.classes_ = self.classes_[np.unique(rows.targets).astype(int)]  # of rows with weight

@@ -53,6 +53,16 @@ class PointModel(Model):
     def reasons(self, row: Table) -> Result:
         return Reasons(self, self.encoding.points(row))
 
+    def training_fit(self) -> str:
+        """How the model does on the points of `sample`."""
+        points, targets = self.sample()
+        answers, classes = self.answers_at(points), self.schema.classes
+        if not classes:
+            return f"root mean square error {amount(np.sqrt(np.mean((answers - targets) ** 2)))}"
+        wrong = int(np.count_nonzero(answers != targets))
+        same = f"; every row gets {classes[answers[0]]}" * bool((answers == answers[0]).all())
+        return f"{wrong:,} of {len(targets):,} wrong ({wrong / len(targets):.1%}){same}"
+
     def about(self) -> dict[str, Any]:
         """The keys of JSON that every model of a table has."""
         schema = self.schema

@@ -24,12 +24,12 @@ from conceptlab.show.plot import Axes
 from conceptlab.svm.expansion import expansion
 from conceptlab.svm.gram import space_of
 from conceptlab.svm.kernel_files import kernel_from_state, kernel_state
-from conceptlab.svm.kernels import Kernel, Precomputed
+from conceptlab.svm.kernels import Kernel, Linear, Precomputed
 from conceptlab.svm.settings import KernelSettings, kernel_of, names_of
 from conceptlab.svm.views.numbers import formula, vector
 
 MOST_ROWS = 5000
-_RIDGE, _MOST_LINES = 1e-3, 20
+_RIDGE, _LINEAR_RIDGE, _MOST_LINES = 1e-3, 1e-10, 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,9 +92,8 @@ class KernelLDA(PointModel):
         yield from abridged(Grid(lines, header), len(self.alpha))
 
     def answer(self) -> Iterable[Block]:
-        wrong = np.count_nonzero(self.answers_at(self.points) != self.targets)
         facts = [("Kernel", f"K(x, z) = {self.kernel}"), ("J", vector(self.quotients[:6]))]
-        facts.append(("Training", f"{wrong:,} of {self.rows:,} wrong ({wrong / self.rows:.1%})"))
+        facts.append(("Training", self.training_fit()))
         yield from (Heading(self.title()), Grid(facts), Heading("Projected means"))
         names = self.schema.classes or ()
         lines = [
@@ -149,10 +148,11 @@ class KernelLDA(PointModel):
         )
 
 
-def kernel_lda(table: Any, ridge: float = _RIDGE, **options: Any) -> KernelLDA:
+def kernel_lda(table: Any, ridge: float | None = None, **options: Any) -> KernelLDA:
     """The directions in feature space that best part the classes' means, for their scatter.
 
     N is singular, so `ridge` times the kernel rows' mean scatter is added to its diagonal.
+    Linear discriminants do not depend on units, so a linear kernel is scaled and needs little.
     """
     own, reading = parted(options, names_of(KernelSettings))
     given({"ridge": ridge}, {"ridge": number(ABOVE_ZERO)})
@@ -168,7 +168,13 @@ def kernel_lda(table: Any, ridge: float = _RIDGE, **options: Any) -> KernelLDA:
     members = rows.targets == np.arange(rows.classes)[:, None]
     if rows.classes < 2:
         raise TableError(f"Kernel LDA needs two classes of {rows.schema.target}.")
-    layout = encode(rows, fill_methods(settings.missing), settings.scale)
+    is_linear = isinstance(kernel, Linear)
+    ridge = ridge or (_LINEAR_RIDGE if is_linear else _RIDGE)
+    layout = encode(
+        rows,
+        fill_methods(settings.missing),
+        is_linear if settings.scale is None else settings.scale,
+    )
     space = space_of(kernel, layout.encoding, layout.points, rows)
     gram = space.kernel.block(space.points, space.points)
     alpha, quotients = _directions(gram, members, ridge)

@@ -40,16 +40,20 @@ class Fitting:
     def _is_small(self) -> bool:
         return len(self.space.points) <= _MOST_REFINED_ROWS
 
+    @np.errstate(all="ignore")  # multipliers that run away end as a failure to converge
     def solve(self, problem: Problem, stage: str, threaded: bool) -> Solution:
         """A regression's targets are centred, since their level only moves b."""
         level = 0.0 if problem.classes else float(np.median(problem.y))
         y, costs = problem.y - level, problem.costs.astype(float)
         box, points = problem.box(y, costs, float(problem.epsilon or 0)), self.space.points
         points = points if len(problem.rows) == len(points) else points[problem.rows]
+        # The tolerance suits labels of -1 and 1, so it shrinks with a smaller target.
+        tolerance = self.settings.tol * min(1, float(np.ptp(y)) / 2 or 1)
         solver = Solver(
             self.space.kernel,
-            points.astype(np.float32) if self._suits_single(points, box) else points,
+            points.astype(np.float32) if self._suits_single(points, box, tolerance) else points,
             box,
+            tolerance,
             # A Gram matrix and a kernel's temporaries must fit in the cache.
             min(MOST_ROWS, math.isqrt(int(self.settings.cache * 2**20) // 32)),
             partial(self._watch, stage),
@@ -71,7 +75,8 @@ class Fitting:
         """The steps and the work that are left."""
         if self.settings.max_iter:
             return self.settings.max_iter - solver.steps, math.inf
-        work = self.patience * (_WORK + _WORK_PER_PAIR * len(solver.points) ** 2)
+        size = len(solver.points)
+        work = self.patience * (_WORK * min(1, (size + 50) / 2000) + _WORK_PER_PAIR * size**2)
         return math.inf, work - solver.work
 
     def _witness(self, solver: Solver, problem: Problem) -> Floats | None:
@@ -79,11 +84,11 @@ class Fitting:
         if (witness := twins(solver.points, problem.y)) is not None:
             return witness
         steps, work = self._allowance(solver)
-        if solver.solve(self.settings.tol, min(steps, 100 + 5 * len(problem.y)), work):
+        if solver.solve(solver.tolerance, min(steps, 100 + 5 * len(problem.y)), work):
             return None
         return meeting_point(self.space, problem.rows, problem.y)
 
-    def _suits_single(self, points: Points, box: Box) -> bool:
+    def _suits_single(self, points: Points, box: Box, tolerance: float) -> bool:
         """Whether kernel values of 32 bits, as LIBSVM keeps, err by less than the tolerance."""
         kernel = self.space.kernel
         if not isinstance(kernel, RBF) or self._is_small:
@@ -91,18 +96,18 @@ class Fitting:
         exponents, costs = points[:, -2] * kernel.gamma, box.high - box.low
         error = 2 * _SINGLE_ROUNDING * math.sqrt(np.square(costs * (1 + exponents)).sum())
         is_in_range = 1e-20 < kernel.gamma < 1e20 and exponents.max() < 1e3
-        return bool(is_in_range and error < self.settings.tol)
+        return bool(is_in_range and error < tolerance)
 
     def _converge(self, solver: Solver, y: Floats) -> bool:
         """Rounding builds up in the residuals. Where it could matter, they are found afresh."""
         for refreshes in range(_MOST_REFRESHES):
             before = solver.steps
-            if not solver.solve(self.settings.tol, *self._allowance(solver)):
+            if not solver.solve(solver.tolerance, *self._allowance(solver)):
                 return False
             doubt = _DOUBLE_ROUNDING * solver.largest_value * np.abs(solver.box.beta).sum()
             is_cheap = self._is_small or isinstance(self.space.kernel, Linear)
             if (refreshes and solver.steps == before) or not (
-                is_cheap or doubt > self.settings.tol / 100
+                is_cheap or doubt > solver.tolerance / 100
             ):
                 return True
             self._refresh(solver, y)

@@ -74,6 +74,10 @@ def fit_rows(
     may_scale = is_free and bool(layout.imbalance)
     with own_threads(len(rows) ** 2):
         space = space_of(settings.kernel, layout.encoding, layout.points, rows, settings.exact)
+        if space.notes and math.isinf(settings.C):
+            raise OptionError(
+                f"A hard margin needs a true kernel, but {space.notes[0]}. Give a finite -C."
+            )
         if settings.exact:
             solutions = _solve_exactly(problems, space, settings)
         else:
@@ -99,7 +103,8 @@ def _problems(rows: Training, settings: Settings, positive: int) -> list[Problem
     cost = exact.fraction(settings.C) if settings.exact else float(settings.C)
     if not rows.classes:
         if settings.class_weight is not None or math.isinf(cost):
-            raise OptionError("A regression takes a finite -C, and no --class-weight.")
+            wrong = "a finite -C" if math.isinf(cost) else "no --class-weight"
+            raise OptionError(f"A regression takes {wrong}.")
         epsilon = _EPSILON if settings.epsilon is None else settings.epsilon
         return [Problem(np.arange(len(rows)), rows.targets, cost * weights, epsilon)]
     if settings.epsilon is not None:
@@ -174,7 +179,9 @@ def _unconverged(solution: Solution, settings: Settings, imbalance: str) -> Conv
     if imbalance:
         advice = f"The columns are badly scaled: {imbalance}. Give --scale, or standardise them."
     elif math.isinf(settings.C):
-        advice = "The classes may touch. Give a finite -C."
+        advice = (
+            "The classes touch, or are closer than floats can tell. Give a finite -C, or --exact."
+        )
     else:
         advice = "Try --scale, a smaller -C, a larger --tol, or a larger --max-iter."
     return ConvergenceError(

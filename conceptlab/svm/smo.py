@@ -23,7 +23,7 @@ STEP = np.dtype(
     [("raised", np.int64), ("lowered", np.int64)]
     + [(name, np.float64) for name in ("violation", "curvature", "wanted", "taken")]
 )
-_FLAT = 1e-12  # the curvature assumed where the kernel gives none
+_FLAT = 1e-15  # of the largest K(x, x): the curvature assumed where the kernel gives none
 _ROUNDING = 1 - 1e-13
 
 
@@ -84,16 +84,18 @@ def optimise(
     """
     beta, residuals, low, high, epsilon = box
     scores, up, down, diagonal = work[0], work[1], work[2], work[3]
+    flat = 1e-250
     for row in range(len(beta)):
         up[row] = up_shift(beta[row], high[row], epsilon)
         down[row] = down_shift(beta[row], low[row], epsilon)
         scores[row], diagonal[row] = residuals[row] + up[row], gram[row, row]
+        flat = max(flat, _FLAT * abs(diagonal[row]))
     for step in range(most_steps):
         i = _highest(bits)
         top, line, own = scores[i], gram[i], diagonal[i]
         for row in range(len(beta)):
             violation = max(top - (residuals[row] + down[row]), 0.0)
-            scores[row] = violation * violation / max(own + diagonal[row] - 2 * line[row], _FLAT)
+            scores[row] = violation * violation / max(own + diagonal[row] - 2 * line[row], flat)
         j = _highest(bits)
         violation = top - (residuals[j] + down[j])
         if not violation > tolerance:
@@ -105,7 +107,7 @@ def optimise(
         # With epsilon the objective has a corner at 0, so a multiplier stops there too.
         ceiling, floor = 0.0 if beta[i] < 0 else high[i], 0.0 if beta[j] > 0 else low[j]
         curvature, other = own + diagonal[j] - 2 * line[j], gram[j]
-        wanted = violation / max(curvature, _FLAT)
+        wanted = violation / max(curvature, flat)
         taken = min(wanted, ceiling - beta[i], beta[j] - floor)
         beta[i] = ceiling if taken >= (ceiling - beta[i]) * _ROUNDING else beta[i] + taken
         beta[j] = floor if taken >= (beta[j] - floor) * _ROUNDING else beta[j] - taken

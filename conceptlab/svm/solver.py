@@ -27,6 +27,7 @@ _SMALL_PROBLEM, _WORTH_SHRINKING = 400, 0.6
 _SMALL_SHARE = {False: 0.2, True: 0.02}  # a linear kernel's rounds are cheap beside a Gram matrix
 _SET_PER_ROOT_OF_ROWS, _SET_PROGRESS, _REMAINDER_PROGRESS = 7, 0.15, 0.001
 _STEPS_PER_ROW, _MOST_NEWTON_ROUNDS = 20, 15
+_ROUNDING, _HOPELESS, _LARGEST_VALUE = 2e-16, 30, 1e250
 _WORK_PER_ROW, _WORK_PER_ROUND, _WORK_PER_LEAP = 30, 10_000, 200_000
 
 
@@ -45,6 +46,8 @@ def _part(box: Box, rows: Rows) -> Box:
 class Solver:
     """Improves `box` in place. No Gram matrix has more than `most_rows`.
 
+    It gives up once rounding hides the violation and is far above the `tolerance`.
+
     `watch` hears the steps and the violation now and then, and may raise. `work` counts steps
     times their rows, and kernel values. `log` has the first steps, until Newton's method helps.
     """
@@ -52,6 +55,7 @@ class Solver:
     kernel: Kernel
     points: Points
     box: Box
+    tolerance: float
     most_rows: int
     watch: Callable[[int, float], None]
     threaded: bool = True
@@ -79,8 +83,11 @@ class Solver:
             top, bottom = up.max(), down.min()
             if (violation := float(top - bottom)) <= tolerance:
                 return True
-            if not np.isfinite(violation):
-                raise LimitError("The kernel's values overflow. Give --scale, or a lower degree.")
+            noise = _ROUNDING * self.largest_value * math.sqrt(self.box.beta @ self.box.beta)
+            if not (violation > noise or noise < _HOPELESS * self.tolerance) or math.isnan(
+                violation
+            ):
+                return False
             if self.steps >= self._limits[0] or self.work >= self._limits[1]:
                 return False
             self.watch(self.steps, violation)
@@ -137,6 +144,8 @@ class Solver:
         work = np.empty((4, size))
         self.work += _WORK_PER_ROUND + size * size
         self.largest_value = max(self.largest_value, float(np.abs(gram.diagonal()).max()))
+        if not self.largest_value < _LARGEST_VALUE:
+            raise LimitError("The kernel's values overflow. Give --scale, or a lower degree.")
         for _ in range(_MOST_NEWTON_ROUNDS):
             most = int(min(self._limits[0] - self.steps, 50 + _STEPS_PER_ROW * size))
             log = np.empty(max(LOGGED_STEPS - self.steps, 0) * self._is_logging, STEP)

@@ -4,22 +4,22 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.spatial.distance import cdist
-from sklearn.datasets import load_iris, make_circles
+from sklearn.datasets import load_wine, make_circles
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from conceptlab import svm
 
 
 def test_a_linear_kernel_gives_zhous_lda_direction():
-    model = svm.kernel_lda("watermelon-3.0a", kernel="linear", ridge=1e-9)
+    model = svm.kernel_lda("watermelon-3.0a", kernel="linear")
     origin, *units = model.project([[0, 0], [1, 0], [0, 1]])[:, 0]
     assert (units[0] - origin) / (units[1] - origin) == approx(0.146510 / 0.738716, rel=1e-4)
 
 
 def test_many_classes_equal_linear_discriminant_analysis():
-    x, y = load_iris(return_X_y=True)
+    x, y = load_wine(return_X_y=True)
     model, peer = (
-        svm.kernel_lda((x, y), kernel="linear", ridge=1e-9),
+        svm.kernel_lda((x, y), kernel="linear"),
         LinearDiscriminantAnalysis().fit(x, y),
     )
     assert np.array_equal(model.predict(x), peer.predict(x))

@@ -156,6 +156,40 @@ def test_rounding_never_passes_for_convergence(monkeypatch):
         svm.fit((x + 300, x[:, 0] + random.normal(size=1100) / 2 > 0), kernel="poly")
 
 
+def test_a_small_target_is_still_fitted():
+    x = np.linspace(0, 1, 1001)
+    assert svm.fit((x[:, None], 0.0005 * x), epsilon=1e-6).w == approx([0.000498], rel=1e-2)
+
+
+def test_tiny_units_take_one_step():
+    model = svm.fit({"x": [1e-12, 3e-12, 6e-12, 8e-12], "y": [0, 0, 1, 1]}, C=math.inf)
+    assert (model.margin * 1e12, model.to_json()["iterations"]) == (approx(3), 1)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (
+            {"x": [0, 1, 1.000000001, 2], "y": list("aabb")},
+            {"C": math.inf, "kernel": "rbf"},
+            "touch",
+        ),
+        ("watermelon-3.0a", {"C": 1e20}, "has not settled"),
+        ("watermelon-3.0a", {"C": math.inf, "kernel": "sigmoid"}, "needs a true kernel"),
+    ],
+)
+def test_hopeless_problems_end_with_their_cause(table, options, message):
+    with pytest.raises(ConceptLabError, match=message):
+        svm.fit(table, **options)
+
+
+def test_very_long_fractions_are_printed_as_decimals():
+    x, y, _ = random_problem(0, 30, False)
+    model = svm.fit((x, y), kernel="poly", exact=True)
+    assert f"2/|w| = {float(model.margin):.6g}" in model.explain()
+    assert svm.fit("watermelon-3.0a", C=1e20, exact=True).duality_gap == 0
+
+
 def test_a_targets_level_only_moves_b():
     x, y, _ = random_problem(0, 30, True)
     y = np.round(y * 64) / 64

@@ -51,6 +51,7 @@ def test_no_free_support_vector(exact):
     assert (model.alpha, model.b_interval) == ([1, 1], (-1, 0))
     assert "any b in [-1, 0]" in str(model)
     assert "2 multipliers reach C" in str(model)
+    assert "the minimum is α = (1, 1)" in model.explain()
 
 
 def test_a_hard_margin_on_exclusive_or():

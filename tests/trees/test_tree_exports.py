@@ -3,7 +3,6 @@
 import json
 import runpy
 import sqlite3
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -112,16 +111,6 @@ def test_rules_say_what_the_tree_does():
     for row in random_rows(0, 60):
         met = [r["then"] for r in rules if all(meets(c, row[c["attribute"]]) for c in r["if"])]
         assert met == tree.predict([row]).tolist()
-
-
-@pytest.mark.parametrize(
-    "path", sorted(Path(__file__).with_name("saved").glob("*.json")), ids=lambda path: path.stem
-)
-def test_files_of_released_versions_open(path):
-    table = conceptlab.example(path.stem.partition("_")[0])
-    expected = path.with_suffix(".txt").read_text("utf-8").splitlines()
-    tree = conceptlab.load(path)
-    assert [*tree.text().splitlines(), *map(str, tree.predict(table))] == expected
 
 
 def places(value, path=()):

@@ -15,7 +15,7 @@ from conceptlab.svm.problem import Problem
 from conceptlab.svm.views.numbers import combination, formula, text, vector
 
 MOST_WRITTEN = 6
-_MOST_REDUCED = 4
+_MOST_REDUCED = 3
 Numbers = NDArray[Any]
 
 
@@ -85,7 +85,8 @@ def _by_hand(matrix: Numbers, problem: Problem, names: list[str]) -> Iterator[Bl
         yield formula(f"The derivatives vanish at {vector(map(float, point), tidy=True)}.")
         alpha = lift @ point
         if not len(outside := ((alpha < 0) | (alpha > costs)).nonzero()[0]):
-            yield Paragraph("That meets the bounds, so it is the minimum.")
+            found = vector(map(float, alpha), tidy=True)
+            yield formula(f"That meets the bounds, so the minimum is α = {found}.")
             return
         broken = f"{names[outside[0]]} = {_show(alpha[outside[0]])}"
         yield formula(f"There {broken} breaks its bound, so the minimum lies on the boundary.")
@@ -93,14 +94,16 @@ def _by_hand(matrix: Numbers, problem: Problem, names: list[str]) -> Iterator[Bl
         yield Paragraph(
             "No single point makes the derivatives vanish, so a minimum lies on the boundary."
         )
-    if len(free) == 2:
+    if len(free) == 1:
+        yield formula(f"So the minimum is α = {vector([float(costs.min())] * 2, tidy=True)}.")
+    else:
         edges = list(_edge_minima(curvature, slope, lift, costs, names))
         for edge, point, value in edges:
             yield formula(
                 f"{edge}: least value s{vector(map(float, point), tidy=True)} = {_show(value)}"
             )
         best = lift @ min(edges, key=lambda edge: edge[2])[1]
-        yield formula(f"The lowest gives α = {vector(map(float, best), tidy=True)}.")
+        yield formula(f"So a minimum is α = {vector(map(float, best), tidy=True)}.")
 
 
 def _edge_minima(

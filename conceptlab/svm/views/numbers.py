@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -17,11 +18,11 @@ def text(value: Any, tidy: bool = False) -> str:
     """A fraction in full unless it is very long. If `tidy`, a float near a small fraction is that.
 
     >>> text(Fraction(-1, 3)), text(1 / 3), text(1 / 3, tidy=True), text(Fraction(1, 3**80))
-    ('-1/3', '0.333333', '1/3', '≈6.7655e-39')
+    ('-1/3', '0.333333', '1/3', '≈6.76550e-39')
     """
     if isinstance(value, Fraction):
         is_short = max(abs(value.numerator), value.denominator) < _LONGEST
-        return str(value) if is_short else f"≈{amount(float(value))}"
+        return str(value) if is_short else f"≈{Decimal(value.numerator) / value.denominator:.6g}"
     if tidy and math.isfinite(value):
         simple = Fraction(float(value)).limit_denominator(200)
         if abs(simple - value) < 1e-9 * max(abs(value), 1e-3):

@@ -49,7 +49,8 @@ def boundary(model: Machines, axes: Axes, points: Floats) -> Callable[[Floats, F
                     linewidths=look["linewidth"],
                     linestyles=style,
                 )
-        axes.plot([], [], **_BOUNDARY)
+        if values.min() < 0 < values.max():
+            axes.plot([], [], **_BOUNDARY)
         axes.plot([], [], label=_MARGINS, **_MARGIN)
         return lambda x, _: seen(x)
     axes.axhline(0, **_BOUNDARY)

@@ -83,6 +83,8 @@ class Quantities:
     @property
     def margin_squared(self) -> Any:
         norm_squared = self.machine.certificate.norm_squared
+        if self.is_linear and not self.is_exact:  # a tiny w is lost beside the residuals
+            norm_squared = np.square(self.model.normals[self.place]).sum()
         return 4 / self._plain(norm_squared) if norm_squared > 0 else math.inf
 
     @property

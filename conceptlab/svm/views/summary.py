@@ -37,12 +37,14 @@ def blocks(model: Machines) -> Iterator[Block]:
     if model.encoding.spreads is not None:
         facts.append(("Scaling", "numbers were standardised; the margin is in those units"))
     first = Quantities(model, 0)
+    ending = [("Training", model.training_fit())] if model.history else []
+    ending.append(_check(model, first.is_exact))
     if len(model.machines) == 1:
-        yield Grid([*facts, *_facts(first), _check(model, first.is_exact)])
+        yield Grid([*facts, *_facts(first), *ending])
         yield from _weights(first)
     else:
         facts.append(("Support", f"{len(model.vectors):,} of {counted(model.rows, 'row')}"))
-        yield Grid([*facts, _check(model, first.is_exact)])
+        yield Grid([*facts, *ending])
         yield from _machines(model)
     for place in range(min(len(model.machines), _MOST_MACHINES)):
         if first.is_exact or (model.rows <= FEW_ROWS and model.history):
@@ -78,24 +80,12 @@ def _facts(numbers: Quantities) -> Iterator[tuple[str, str]]:
             "",
             reach + ", so the margin is soft; -C inf asks for a hard one" * bool(model.classes),
         )
-    if numbers.solution is not None:
-        yield "Training", _fit(numbers)
 
 
 def _margin(numbers: Quantities) -> str:
     square = numbers.margin_squared
     forms = dict.fromkeys([root_text(square), root_text(float(square))])
     return " = ".join(form for form in forms if "≈" not in form)
-
-
-def _fit(numbers: Quantities) -> str:
-    solution = numbers.solution
-    assert solution is not None
-    y, misses = solution.problem.y, (solution.box.residuals - solution.certificate.b).astype(float)
-    if not numbers.model.classes:
-        return f"root mean square error {amount(np.sqrt(np.mean(misses**2)))}"
-    wrong = int(np.count_nonzero((y - misses > 0) != (y > 0)))
-    return f"{wrong:,} of {len(y):,} wrong ({wrong / len(y):.1%})"
 
 
 def _check(model: Any, is_exact: bool) -> tuple[str, str]:

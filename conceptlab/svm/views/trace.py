@@ -1,6 +1,7 @@
 """SMO's logged steps, in the books' terms."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.svm.views.numbers import text
 from conceptlab.svm.views.quantities import Quantities
 
-_MOST_SHOWN = 30
+_MOST_SHOWN, _FAINT = 30, 1e-5
 
 
 def steps(numbers: Quantities) -> Iterator[dict[str, Any]]:
@@ -28,7 +29,7 @@ def steps(numbers: Quantities) -> Iterator[dict[str, Any]]:
             "curvature": curvature,
             "unclipped": wanted,
             "step": taken,
-            "clipped": taken < wanted,
+            "clipped": taken < wanted * (1 - 1e-9),
             "multipliers": (multipliers * (np.abs(multipliers) > 1e-12 * taken)).tolist(),
             "objective": objective,
         }
@@ -36,6 +37,7 @@ def steps(numbers: Quantities) -> Iterator[dict[str, Any]]:
 
 def blocks(numbers: Quantities) -> Iterator[Block]:
     found, sign = list(steps(numbers))[:_MOST_SHOWN], "α" if numbers.machine.classes else "β"
+    found = list(takewhile(lambda step: step["violation"] > _FAINT * found[0]["violation"], found))
     yield Heading("SMO, from all multipliers 0")
     moved = "α·y" if numbers.machine.classes else "β"
     yield Paragraph(
@@ -67,7 +69,7 @@ def blocks(numbers: Quantities) -> Iterator[Block]:
         )
     yield Grid(lines, ["", "i, j", "violation", "curvature", "step", "new values", "objective"])
     if more := numbers.machine.steps - len(found):
-        yield Paragraph(f"... and {more:,} more steps, with Newton's method where SMO zigzags.")
+        yield Paragraph(f"... and {more:,} more steps.")
     ending = "The free multipliers are then solved for exactly, and the conditions checked."
     yield Paragraph(
         ending if numbers.is_exact else "No pair violates the conditions beyond the tolerance."
