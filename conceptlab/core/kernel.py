@@ -4,7 +4,7 @@ import sys
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property, partial, update_wrapper
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
@@ -39,16 +39,24 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
+        try:
+            return self._jitted(cache=True)
+        except RuntimeError:  # there is no folder in which a cache could be written
+            return self._jitted()
+
+    @cached_property
+    def _inside_another(self) -> Callable[P, R]:
+        """The code that lets Python call a kernel takes longer to compile than most kernels."""
+        return self._jitted(no_cpython_wrapper=True)
+
+    def _jitted(self, **options: bool) -> Callable[P, R]:
         with _compiling:
-            namespace = self.plain.__globals__ | {n: k.compiled for n, k in self._callees()}
-            copy = FunctionType(self.plain.__code__, namespace)
+            callees = {name: callee._inside_another for name, callee in self._callees()}
+            copy = FunctionType(self.plain.__code__, self.plain.__globals__ | callees)
             # numba checks only this kernel's own file, so the name vouches for those it calls.
             copy.__qualname__ += f"_{self._checksum:08x}"
-            jit = partial(_numba().njit, nogil=True, error_model="numpy", _nrt=self._allocates)
-            try:
-                return cast(Callable[P, R], jit(cache=True)(copy))
-            except RuntimeError:  # there is no folder in which a cache could be written
-                return cast(Callable[P, R], jit()(copy))
+            options |= {"nogil": True, "no_cfunc_wrapper": True, "_nrt": self._allocates}
+            return cast(Callable[P, R], _numba().njit(error_model="numpy", **options)(copy))
 
     def _callees(self) -> Iterator[tuple[str, "Kernel[Any, Any]"]]:
         for name in self.plain.__code__.co_names:

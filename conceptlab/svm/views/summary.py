@@ -105,7 +105,9 @@ def _weights(numbers: Quantities) -> Iterator[Block]:
     names = numbers.model.encoding.names
     if numbers.is_linear and len(names) > _FEW_COORDINATES:
         largest = (-np.abs(numbers.model.normals[0])).argsort(kind="stable")[:_MOST_WEIGHTS]
-        yield Heading("w, largest first")
+        yield Heading(
+            "w, largest first" + " once standardised" * (numbers.model.encoding.spreads is not None)
+        )
         yield from abridged(Grid([[names[n], text(numbers.w[n])] for n in largest]), len(names))
 
 
