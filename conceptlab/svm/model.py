@@ -17,7 +17,7 @@ from conceptlab.svm.gram import Space
 from conceptlab.svm.kernels import Linear, Precomputed
 from conceptlab.svm.machines import History, Machine, Machines
 from conceptlab.svm.problem import Solution
-from conceptlab.svm.views import plots, reasons, summary, working
+from conceptlab.svm.views import plots, reasons, substitution, summary, working
 from conceptlab.svm.views.quantities import Quantities
 
 
@@ -73,6 +73,10 @@ class SVM(Machines):
         """f(x) for each row; with more than two classes, for each row and each of `pairs`."""
         decisions = self.decisions_at(self.encoding.points(self.schema.encoded(rows, **options)))
         return decisions[:, 0] if len(self.machines) == 1 else decisions
+
+    def evaluate(self, formula: Any) -> Any:
+        """Put N, C, epsilon, alpha, y and K into a derived dual's objective or constraint."""
+        return substitution.evaluate(self._only, formula)
 
     def title(self) -> str:
         return summary.title(self)

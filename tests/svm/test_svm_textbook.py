@@ -9,6 +9,7 @@ import sympy
 from pytest import approx
 
 from conceptlab import ConceptLabError, svm
+from conceptlab.symbolic import dual
 
 
 def test_three_points():
@@ -81,6 +82,19 @@ def test_a_witness_is_in_both_hulls(kernel, seed):
 def test_equal_rows_defeat_any_kernel():
     with pytest.raises(svm.InseparableError, match=r"row 3 \(class b\) = row 1 \(class a\)"):
         svm.fit({"x": [0.5, 2, 0.5], "y": list("aab")}, C=math.inf, kernel="rbf")
+
+
+@pytest.mark.parametrize("options", [{"kernel": "poly", "exact": True}, {"kernel": "rbf"}])
+@pytest.mark.parametrize(
+    ("table", "problem"), [("xor", "svm-soft-margin"), ("lihang-regression", "svr")]
+)
+def test_the_derived_dual_is_the_one_that_is_solved(table, problem, options):
+    model, stated = svm.fit(table, C=0.5, **options), dual(problem, kernel=True)
+    assert model.evaluate(stated.objective) == approx(model.objective)
+    assert all(map(model.evaluate, stated.constraints))
+    assert not model.evaluate(sympy.IndexedBase("alpha")[sympy.Symbol("i")] > 0.6)
+    with pytest.raises(ConceptLabError, match="kernel=True"):
+        model.evaluate(dual(problem).objective)
 
 
 def test_margins_of_any_hyperplane():
