@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from conceptlab.core.errors import LimitError
-from conceptlab.symbolic import findings, tree
+from conceptlab.symbolic import findings
 from conceptlab.symbolic.algebra.translation import Goal, translate
 from conceptlab.symbolic.counter.example import Counterexample, describe
 from conceptlab.symbolic.counter.search import Search
@@ -22,6 +22,7 @@ PROVED, REFUTED, UNDECIDED = "proved", "refuted", "undecided"
 _FIRST_SECONDS = 0.3  # for a first try at a proof, before more trials
 _SINGULAR = "It holds where {}, but the derivative may exist at other points too."
 _NOWHERE = "Nothing satisfies the assumptions and cited facts while both sides are defined."
+_BOTH = "Both a proof and a counterexample were found, so neither is trusted. Please report this."
 _UNSEEN = "No example of the assumptions and cited facts was found; check that they can all hold."
 
 
@@ -48,13 +49,13 @@ def decide(question: Question, seconds: float, seed: int = 0) -> Outcome:
 
 def _at_corners(question: Question, seed: int, proved: Outcome) -> Outcome:
     """A proof leaves out points where a rule of calculus fails, but a derivative may yet exist."""
-    is_fragile = corners.is_fragile(question)
-    if is_fragile and corners.has_singular_rule(question.claim):
+    if not (corners.is_fragile(question) or corners.may_be_isolated(question)):
+        return proved  # at those points too, by continuity
+    if corners.has_singular_rule(question.claim):
         return Outcome(UNDECIDED, _SINGULAR.format(", ".join(proved.conditions)))
     claim = corners.with_corners(question.claim)
-    has_equations = any(tree.quantifiers(node)[1].name == "=" for node in question.hypotheses)
-    if claim == question.claim or not (is_fragile or has_equations):
-        return proved  # at the corners too, by continuity
+    if claim == question.claim:
+        return proved
     outcome = _Attempt(replace(question, claim=claim), seed).outcome()
     return proved if outcome.verdict == PROVED else replace(outcome, difference=None)
 
@@ -108,8 +109,8 @@ class _Attempt:
         """Anything follows from a contradiction, so a proof also needs a world that it is about."""
         with suppress(OutOfTime), share_of_time(0.3):
             self.search.find_witness()
-        if point := self.search.counterexample:
-            return self._refuted(point)
+        if self.search.counterexample:
+            return Outcome(UNDECIDED, _BOTH)
         if self._is_vacuous():
             return Outcome(UNDECIDED, _NOWHERE)
         conditions = findings.conditions(self.question, self.goal) if self.goal else ()

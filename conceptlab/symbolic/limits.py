@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from math import inf
 from time import monotonic
+from types import FrameType
+from typing import Any
 
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import LimitError
@@ -44,7 +46,7 @@ def share_of_time(part: float) -> AbstractContextManager[None]:
     return time_limit(part * seconds_left())
 
 
-def check_time(*_: object) -> None:
+def check_time() -> None:
     if monotonic() > _end.get():
         raise OutOfTime
 
@@ -53,17 +55,23 @@ def seconds_left() -> float:
     return max(_end.get() - monotonic(), 1e-3)
 
 
+def _watch(frame: FrameType, *_: object) -> None:
+    # Raising on the way out of `watching_time` would keep it from putting the old hook back.
+    if monotonic() > _end.get() and frame.f_globals.get("__name__") not in (__name__, "contextlib"):
+        raise OutOfTime
+
+
 @contextmanager
 def watching_time() -> Iterator[None]:
     """Check the time at every call, for sympy's code, which never checks it."""
-    if sys.getprofile() is not None:  # a profiler, or an enclosing watch, holds the hook
-        yield
-        return
-    sys.setprofile(check_time)
+    previous: Any = sys.getprofile()
+    sys.setprofile(_watch)
     try:
         yield
     finally:
-        sys.setprofile(None)
+        sys.setprofile(previous if callable(previous) else None)
+        if hasattr(previous, "enable"):  # cProfile's hook is an object that installs itself
+            previous.enable()
 
 
 @contextmanager

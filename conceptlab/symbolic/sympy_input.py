@@ -45,6 +45,7 @@ def from_sympy(claim: Any, given: Iterable[Any]) -> Document:
             sign = relation.rel_op.replace("==", "=")
             node = tree.relation(reader.read(relation.lhs), sign, reader.read(relation.rhs))
             reader.document.statements.append(Statement(kind, node))
+            reader.assume_forward_ranges(relation)
     for statement in reader.document.statements:  # a free subscript is an index, as in text
         for letter in subscript_letters(statement.node):
             if reader.document.is_(letter, "integer"):
@@ -81,6 +82,18 @@ class Reader:
             self.document.declare(head.name, "function")
             return call("apply", head, *map(self.read, expr.args))
         return self._operation(expr, kind)
+
+    def assume_forward_ranges(self, relation: Any) -> None:
+        """sympy negates a sum whose range runs backwards, where here it would be empty."""
+        for big in sympy.ordered(relation.atoms(sympy.Sum, sympy.Product)):
+            for _, low, high in big.limits:
+                length = high - low + 1
+                names = length.free_symbols
+                is_open = any(name.is_integer for name in names) and not length.is_nonnegative
+                if is_open and names <= relation.free_symbols:
+                    bound = tree.relation(self.read(high), ">=", self.read(low - 1))
+                    if (statement := Statement("assume", bound)) not in self.document.statements:
+                        self.document.statements.append(statement)
 
     def _operation(self, expr: Any, kind: str) -> Node:
         if kind in ("Exp1", "ZeroMatrix"):

@@ -15,6 +15,7 @@ from conceptlab.symbolic.counter.example import Counterexample
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.expressions import Expression, as_document
 from conceptlab.symbolic.limits import MOST_STEPS, STEP_SECONDS, preparing, time_limit
+from conceptlab.symbolic.meaning.subscripts import is_value
 from conceptlab.symbolic.meaning.theory import Question, Theory
 from conceptlab.symbolic.notation.document import Statement
 from conceptlab.symbolic.tree import OPEN, Node
@@ -142,19 +143,26 @@ class Verification(MathResult):
 
     def blocks(self, steps: bool) -> Iterator[Block]:
         writer = Writer(self.theory.document)
-        given = [*writer.preamble(), *map(Paragraph, self.remarks(steps))]
+        given = [*writer.preamble(), *map(Paragraph, self.remarks())]
         yield from [Heading("Given"), *given] if given else ()
         yield Heading("Steps")
         yield from self.chain(steps)
         yield Heading(self.summary())
 
-    def remarks(self, steps: bool = True) -> list[str]:
+    def remarks(self) -> list[str]:
         """How anything that the text leaves unsaid was read."""
         indices = (b for step in self.steps for b in step.question.indices if b.args[2] != OPEN)
         found = [f"A free index has the range of its family: {index_range(b)}." for b in indices]
-        sizes = sorted(name for (name, _), least in self.theory.sizes.items() if least)
-        whole = [f"Whole numbers, at least 1: {', '.join(sizes)}."] if sizes else []
-        return [*self.theory.document.remarks, *dict.fromkeys(found), *whole * steps]
+        found += [
+            f"The index {b.name} is a whole number, at least 1."
+            for question in (step.question for step in self.steps)
+            for b in question.indices
+            if b.args[2] == OPEN and is_value(question.claim, b.name)
+        ]
+        for bound in (1, 0):
+            sizes = sorted({name for (name, _), n in self.theory.sizes.items() if n == bound})
+            found += [f"Whole numbers, at least {bound}: {', '.join(sizes)}."] if sizes else []
+        return [*self.theory.document.remarks, *dict.fromkeys(found)]
 
     def chain(self, steps: bool) -> Iterator[Block]:
         writer = Writer(self.theory.document)

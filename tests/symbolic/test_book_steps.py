@@ -1,4 +1,4 @@
-"""The books' derivations, their common slips, and two sets of single steps."""
+"""The books' derivations, their common slips, and three sets of single steps."""
 
 from pathlib import Path
 

@@ -1,5 +1,7 @@
 """Each dual, given random data, reaches the optimum of a primal that is written out afresh here."""
 
+import copy
+
 import numpy as np
 import pytest
 import sympy
@@ -8,6 +10,7 @@ from sklearn.svm import SVC
 
 from conceptlab import BudgetError, ConceptLabError
 from conceptlab.symbolic import dual, verify
+from conceptlab.symbolic.notation.reader import parse
 
 N, D = 6, 2
 NUMBERS = {
@@ -147,6 +150,86 @@ def test_the_dual_reaches_the_primal_optimum(seed, problem):
     assert derivation.check.verdict == "proved"
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_water_filling_reaches_the_primal_optimum(seed):
+    a = np.random.default_rng(seed).uniform(0.2, 2, N)
+    primal = optimum(lambda x: -np.log(x + a).sum(), N, lambda x: x, lambda x: x.sum() - 1)
+    derivation = dual(
+        "assume a[i] > 0; maximize sum(log(x[i] + a[i]), i=1..N) over x; "
+        "s.t. x[i] >= 0; sum(x[i], i=1..N) = 1"
+    )
+    assert list(map(str, derivation.constraints)) == [
+        "alpha[i] >= 0 for i=1..N",
+        "alpha[i] + lambda < 0 for i=1..N",
+    ]
+    floors, alphas = ([sympy.IndexedBase(x)[n + 1] for n in range(N)] for x in ("a", "alpha"))
+    formula = derivation.objective.sympy().subs(sympy.Symbol("N"), N).doit()
+    value = sympy.lambdify([floors, alphas, sympy.Symbol("lambda")], formula, dummify=True)
+    # Multipliers that sweep out just the constraints above.
+    found = minimize(
+        lambda v: value(a, -v[0] * v[1:], v[0]),
+        [-1, *[0.1] * N],
+        method="SLSQP",
+        bounds=[(None, -1e-6), *[(0, 1 - 1e-6)] * N],
+        options={"ftol": 1e-12},
+    )
+    assert found.fun == pytest.approx(-primal.fun, abs=1e-6)
+    assert derivation.is_settled
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        "assume x[i] > 0; minimize sum(c[i]*x[i], i=1..N) over x; s.t. sum(x[i], i=1..N) = 1",
+        "assume x > 0; minimize (x + 1)^2 over x; s.t. x <= 1",
+        "assume x[i] > 0; minimize sum((x[i] + 1)^2, i=1..2) over x; s.t. x[1] <= 3",
+        "assume x > 1; minimize x - log(x) over x; s.t. x <= c",
+        "minimize x^2 + 2*sqrt(x)^2 over x; s.t. x <= 1",
+        "minimize (x + 1)^2 + log(x) - log(x) over x; s.t. x <= 1",
+        "assume c > 0; minimize -x^2 over x; s.t. x <= c; x >= -c",
+        "minimize x^2 - 4*sqrt(x^2) + x over x",
+        "minimize (x - c)^2 over x, y, z; s.t. (y - 1)^2 + z <= 1; z <= 5",
+    ],
+)
+def test_no_dual_and_no_optimum_where_stationarity_could_mislead(problem):
+    derivation = dual(problem)
+    assert (derivation.objective, derivation.is_settled) == (None, False)
+    assert "no dual is given" in derivation.obstacle
+
+
+def test_a_tiny_bound_is_not_taken_for_zero():
+    (point,) = dual("minimize x^2 + y^2 over x, y; s.t. x + y >= sqrt(2)/10^90").solution.points
+    assert point.variables["x"] == sympy.sqrt(2) / 10**90 / 2
+
+
+def test_numbered_multipliers_and_a_single_optimum():
+    derivation = dual(
+        "minimize (u^2 + v^2)/2 over u, v, b; "
+        "s.t. 3*u + 3*v + b >= 1; 4*u + 3*v + b >= 1; -u - v - b >= 1"
+    )
+    assert derivation.multipliers == ("alpha[1]", "alpha[2]", "alpha[3]")
+    assert "infinitely many" not in derivation.solution.reason
+
+
+def test_the_plot_shows_every_kkt_point_and_the_constraint():
+    (axes,) = dual("minimize x^3 - 3*x over x; s.t. x <= 5").picture().axes
+    low, high = axes.get_xlim()
+    assert low < -3 < 5 < high
+
+
+def test_a_document_is_left_as_it_was():
+    document = parse(
+        "vector w, x; assume C > 0; minimize norm(w)^2 + C*norm(w - x)^2 over w; s.t. u: w >= 0"
+    )
+    before = copy.deepcopy(document)
+    str(dual(document))
+    assert document == before
+    result = verify("matrix A; vector w; diff(A*w + w, w) = A")
+    before = copy.deepcopy(result.theory.document)
+    result.explain()
+    assert (str(result.steps[0].difference), result.theory.document) == ("I", before)
+
+
 def test_the_kernel_form_agrees_with_libsvm():
     x, y = random_data(0, apart=0.5)
     gram = np.exp(-((x[:, None] - x) ** 2).sum(-1))
@@ -201,8 +284,29 @@ def test_the_algebra_is_a_claim_that_a_slip_would_spoil():
             "sum(sum(alpha[i]*alpha[j]*y[i]*y[j]*dot(x[i], x[j]), j=1..m), i=1..m)/2",
             ["sum(alpha[i]*y[i], i=1..m) = 0", "alpha[i] >= 0 for i=1..m"],
         ),
+        (
+            "minimize x - log(x) over x; s.t. x >= 2",
+            "2*alpha + log(1 - alpha) + 1",
+            ["alpha >= 0", "alpha < 1"],
+        ),
+        (
+            "maximize log(1 + x) + log(2 + y) over x, y; s.t. x + y = 3",
+            "-6*lambda - 2*log(-lambda) - 2",
+            ["lambda < 0"],
+        ),
+        (
+            "assume q[i] > 0; minimize sum(p[i]*log(p[i]/q[i]), i=1..N) over p; "
+            "s.t. sum(p[i], i=1..N) = 1",
+            "-lambda - exp(-lambda - 1)*sum(q[i], i=1..N)",
+            [],
+        ),
+        (
+            "minimize x + y over x, y; s.t. x >= 0; y >= 0; x + y >= 3",
+            "3*alpha[3]",
+            ["alpha[3] >= 0", "alpha[3] <= 1"],
+        ),
     ],
-    ids=["linear programme", "quadratic programme", "maximum entropy", "LaTeX"],
+    ids=range(8),
 )
 def test_well_known_duals(problem, objective, constraints):
     derivation = dual(problem)

@@ -6,17 +6,20 @@ Set SOUNDNESS_ROUNDS to run more seeds.
 import ast
 import copy
 import os
+import re
 from collections import Counter
 from contextlib import suppress
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 from numeric_oracle import (
     INDICES,
     SIZES,
     NotDefined,
     World,
+    entries,
     mp,
     read_value,
     to_notation,
@@ -83,6 +86,13 @@ s = t if c*s = c*t
 s*t = 0 if s*t^2 = 0
 s^2 >= t^2 if s >= abs(t)
 dot(w, u) = s*norm(u)^2 if w = s*u
+b[j] + log(a[i]) = abs(a[j]) + log(b[i]) if b[i] = abs(a[i])
+sum(b[k], k=1..N) >= sum(a[k], k=1..N) if b[i] = abs(a[i])
+y[j]*a[j] > -abs(a[i]) if y[i]*a[i] > 0
+a[j] > 0 if a[i-1] > 0
+a[j] + a[j+1] > s if 2*a[i] > s
+b[j+1] >= a[j] if b[i] = abs(a[i-1])
+a[j+2] = a[j] + 2*s if a[i+1] = a[i] + s
 """.strip().splitlines()
 
 
@@ -114,17 +124,36 @@ def is_in_range(world, step):
     return all(world.holds(to_python(plain(node))) for node in step.question.conventions)
 
 
-def fact_holds(world, fact):
+def instances(fact, values):
     bound = {
         n.args[0].id for n in ast.walk(fact) if getattr(getattr(n, "func", 0), "id", 0) == "over"
     }
     free = sorted({n.id for n in ast.walk(fact) if getattr(n, "id", 0) in INDICES} - bound)
-    scopes = product(map(mp.mpf, (1, 2, 3)), repeat=len(free))
-    return all(world.holds(fact, dict(zip(free, values, strict=True))) for values in scopes)
+    return [
+        dict(zip(free, at, strict=True)) for at in product(map(mp.mpf, values), repeat=len(free))
+    ]
+
+
+def fact_holds(world, fact):
+    """Mend each instance in turn, as few worlds would satisfy them all by chance."""
+    scopes = instances(fact, range(-2, 9))
+    for scope in scopes if len(scopes) > 1 else ():
+        known = set(world.values)
+        for _ in range(20):
+            if world.holds(fact, scope):
+                break
+            world.values = {key: world.values[key] for key in known}
+            if isinstance(fact.left, ast.Subscript) and isinstance(fact.ops[0], ast.Eq):
+                world.values[world.key(fact.left, scope)] = world.value(fact.comparators[0], scope)
+    return all(world.holds(fact, scope) for scope in scopes)
+
+
+def members(world, node, scope):
+    return {world.key(n, scope) for n in ast.walk(node) if isinstance(n, ast.Subscript)}
 
 
 def assert_no_counterexample(step, claim, fact, random):
-    for _ in range(150 if fact else 25):
+    for _ in range(60 if fact else 25):
         world = random_world(random)
         with suppress(NotDefined):
             if is_in_range(world, step) and (not fact or fact_holds(world, fact)):
@@ -135,16 +164,32 @@ def assert_is_counterexample(step, claim, fact, random):
     given = {}
     for label, text in step.counterexample.values.items():
         name, _, subscripts = label.rstrip("]").partition("[")
-        if "about" in text:
-            return
-        given[name, tuple(int(n) for n in subscripts.split(",") if n)] = read_value(text)
+        given[name, tuple(int(n) for n in subscripts.split(",") if n)] = read_value(
+            text.replace("about ", "")
+        )
     world = random_world(random, given)
     assert all(abs(v) == 1 for (name, _), v in given.items() if name == "y")
     assert all(v > 0 for (name, _), v in given.items() if name in "pc")
     assert is_in_range(world, step)
+    if "about" in str(step.counterexample):  # rounded values can only give about the same sides
+        sides = (world.value(side) for side in (claim.left, *claim.comparators))
+        for side, text in zip(
+            sides, (step.counterexample.left, step.counterexample.right), strict=True
+        ):
+            shown = read_value(text.replace("about ", ""))
+            assert mp.norm(mp.matrix(entries(side - shown))) < 1e-3 * (
+                1 + max(map(abs, entries(side)))
+            )
+        return
     assert not world.holds(claim), (to_notation(claim), step.counterexample)
-    if fact and not any(getattr(n, "id", 0) in INDICES for n in ast.walk(fact)):
-        assert world.holds(fact)
+    used = set(world.values)
+    for scope in instances(fact, range(1, 12)) if fact else ():
+        touched = members(world, fact, scope) if scope else set()
+        if touched <= set(given):
+            assert world.holds(fact, scope), (to_notation(fact), step.counterexample)
+        elif not isinstance(fact.left, ast.Subscript) or world.key(fact.left, scope) in used:
+            # Only a member that the fact gives a value to may be left out.
+            assert not touched & used & set(given), (to_notation(fact), step.counterexample)
 
 
 def proved_without_trying_numbers(step):
@@ -226,6 +271,17 @@ def test_mutated_steps_get_no_false_verdict(seed):
             assert_no_counterexample(step, claim, fact, random)
     assert verdicts["refuted"] > 60
     assert verdicts["proved"] > 2
+
+
+@pytest.mark.parametrize("kind", ["symmetric", "positive semidefinite", "positive definite"])
+@pytest.mark.parametrize("seed", range(3 * ROUNDS))
+def test_a_random_matrix_is_of_its_kind_at_every_outcome(kind, seed):
+    text = f"{kind} matrix A in R^(2*2); random A; E[A] = A"
+    shown = verify(text, seed=seed).steps[0].counterexample.values["A"]
+    cells = [read_value(cell) for cell in re.findall(r"[-\d/]+", shown)]
+    for a, b, c, d in zip(*np.reshape(cells, (4, -1)), strict=True):
+        assert b == c
+        assert kind == "symmetric" or min(a, d, a * d - b * c) >= 0
 
 
 def _dump(node):

@@ -1,11 +1,13 @@
 """Side conditions, the wording of verdicts, and the limits."""
 
+import cProfile
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from conceptlab import ConceptLabError, LimitError
-from conceptlab.symbolic import verify
+from conceptlab.symbolic import checker, verify
 from conceptlab.symbolic.limits import OutOfTime, time_limit, watching_time
 
 SOFTMAX = "let s[k] = exp(z[k])/sum(exp(z[j]), j=1..K); "
@@ -49,6 +51,21 @@ SOFTMAX = "let s[k] = exp(z[k])/sum(exp(z[j]), j=1..K); "
         "fact r: a[t+1] = 2*a[t]; a[t+2] = 3*a[t] by r",
         "fact r: a[t+1] = a[t]^2; a[t] >= 0 by r",
         "fact f: exp(a) = 2; a = 1 by f",
+        "assume b[i] = abs(a[i]); b[j] + log(a[i]) = a[j] + log(a[i])",
+        "index i=1..N; assume a[i] > 0; assume b[i] = abs(a[i]) for i=1..N; "
+        "sum(b[k], k=1..N) = sum(a[k], k=1..N)",
+        "assume y[i] in {-1, 1}; assume y[i]*a[i] > 0; y[i]*a[j] > -5000",
+        "assume a[i] = abs(i); a[-1] = -1",
+        "assume h[t] = exp(z[t-1]), h[t] < 1; z[t] < -1",
+        "assume h[t] = tanh(w*h[t-1] + x[t]), y[t] = v*h[t]; y[t] = v*tanh(h[t-1])",
+        "random A; symmetric matrix A; E[A] = A",
+        "random Q; positive definite matrix Q; E[Q] = Q",
+        "integer m; sum(i, i=m..m+2) >= 3",
+        "integer m; sum(a[i], i=m..N) + abs(m) = sum(a[i], i=m..N) + m",
+        "assume x^2*y >= 0; diff(x*abs(x), x) + y >= 0",
+        "assume x in {0, 1}; diff(x*abs(x), x) = 2",
+        "let f(x) = x + 1; f^2(0) = 0",
+        "diff(sum(w[k], k=0..n) + sum(w[k]^2, k=1..n), w[j]) = 1 + 2*w[j] for j=0..n",
     ],
 )
 def test_refuted(text):
@@ -79,6 +96,16 @@ def test_refuted(text):
         "sin(x + y) = sin(x)*cos(y) + cos(x)*sin(y)",
         "integer n; (-1)^(2*n) = 1",
         "log(2) < 0.7",
+        "assume w[t-1] > 0; w[t] > 0",
+        "assume h[t] = exp(z[t-1]), h[t] < 1; z[t] < 0",
+        "assume h[t] = 2*h[t-1]; h[t] = 4*h[t-2]",
+        "random A; symmetric matrix A; A^T = A",
+        "random Q; positive definite matrix Q; vector w; w^T*Q*w >= 0",
+        r"\sigma(z) := \frac{1}{1+e^{-z}}; \sigma'(z) = \sigma(z) - \sigma^2(z)",
+        r"\ln(e^2) = 2",
+        "sum(g^t, t=0..n) = sum(g^t, t=0..n-1) + g^n",
+        "sum(g^t*r[t], t=0..n) = r[0] + g*sum(g^t*r[t+1], t=0..n-1)",
+        "assume g > 0; sum(g^t*r[t+1], t=0..n) = r[1] + g*sum(g^t*r[t+2], t=0..n-1)",
     ],
 )
 def test_proved_outright(text):
@@ -118,9 +145,78 @@ def test_nothing_is_proved_of_nothing(text):
     assert verify(text, budget=1).verdict == "undecided"
 
 
-@pytest.mark.parametrize("text", ["diff(sqrt(x^4), x)^2 > 0", "diff(x^2*sign(x), x) > 0"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "diff(sqrt(x^4), x)^2 > 0",
+        "diff(x^2*sign(x), x) > 0",
+        "diff(diff(abs(x)^3, x), x) > 0",
+        "assume x*y = 0; diff(abs(x)^3, x, x) + y = 6*abs(x)",
+    ],
+)
 def test_a_step_that_fails_only_where_the_rules_do_is_not_proved(text):
     assert verify(text).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "assume a[i] > i*c, a[i] < 5; c <= 0",
+        "assume a[t+1] = a[t] - c, a[t] > 0; c <= 0",
+        "assume a[t+1] = b[t] - c, b[t] = a[t], b[t] > 0; c <= 0",
+        "assume a[2*t] > 0; a[4] > 0",
+        "assume w[t+1] > 0; w[t] > 0",
+    ],
+)
+def test_a_few_members_refute_nothing_if_the_rest_may_have_no_values(text):
+    assert verify(text, budget=1).verdict == "undecided"
+
+
+def test_a_proof_with_a_counterexample_is_undecided(monkeypatch):
+    monkeypatch.setattr(checker, "prove", lambda *_: ["a flaw"])
+    monkeypatch.setattr(checker.Search, "glance", lambda _: None)
+    (step,) = verify("x + 1 = x").steps
+    assert (step.verdict, step.outcome.reason[:12]) == ("undecided", "Both a proof")
+
+
+def test_every_bound_that_the_notation_adds_is_echoed():
+    text = str(verify("sum(a[i], i=m..m+2) + sum(b[i], i=1..N) + j*c[j] = 0"))
+    assert "at least 1: N." in text
+    assert "at least 0: m." in text
+    assert "The index j is a whole number, at least 1." in text
+
+
+def test_logarithms_that_are_whole_numbers_are_exact():
+    example = verify("log(8, 2) = log(1/9, 3)").steps[0].counterexample
+    assert (example.left, example.right) == ("3", "-2")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("let f(x) = x + 1; f^{-1}(x) = x - 1", "inverse"),
+        ("diff(sum(w[k], k=0..n) + sum(w[k]^2, k=1..n), w[j]) = 1 + 2*w[j]", "0..n or 1..n"),
+        (r"|x| = x \text{ if } x \ge 0", "is a word"),
+        (r"|x| = x \text{ supposing } x \ge 0", "is a word"),
+        ("abs(x) = x when x >= 0", "is a word|an operator"),
+        (r"\sum_{x \in D} x \ge 0", "element of a set"),
+        (r"let f(x) = x; \sum_{x \in D} f(x) \ge 0", "element of a set"),
+        (r"matrix A; \|A\|_2^2 = \mathrm{tr}(A^TA)", "spectral"),
+        (r"random X, Y; \mathbb{E}_X[XY] = \mathbb{E}[XY]", "all that is random"),
+        ("E[(X - E[X])^2] = E[X^2] - E[X]^2", "Nothing is random"),
+        (r"\frac{d}{dx} x^n = n x^{(n-1)}", "may be a power"),
+        (r"function p; assume p(x) >= 0; \sum_{x \in X} p(x) \ge 0", "at one x only"),
+        ("assume q = 1 - p; diff(p*q, p) = 1 - 2*p", "let q"),
+        ("assume p + q = 1; diff(p*q, p) = 1 - 2*p", "let q"),
+        ("kernel K; random K; E[K(a, b)] = K(a, b)", "cannot be random"),
+        (r"\sum_{x_i \in M} y_i = 0", "`i in M`"),
+        (r"\frac{\partial}{\partial \theta_j} \theta^T x = x_j", r"entry\(diff"),
+        (r"\|\mathbf{w}\|^2 = \sum_{i=1}^d w_i^2", r"entry\(w, i\)"),
+    ],
+)
+def test_no_verdict_rests_on_a_guess(text, cause):
+    with pytest.raises(ConceptLabError, match=cause):
+        verify(text)
 
 
 def test_a_true_step_that_only_numbers_support_is_undecided():
@@ -187,6 +283,11 @@ def test_code_that_never_checks_the_time_is_stopped():
 
     with pytest.raises(OutOfTime), time_limit(0.01), watching_time():
         spin()
+    with cProfile.Profile():
+        hook = sys.getprofile()
+        with pytest.raises(OutOfTime), time_limit(0.01), watching_time():
+            spin()
+        assert sys.getprofile() is hook
 
 
 @pytest.mark.parametrize("budget", [0, -1, float("nan"), "5"])

@@ -10,6 +10,7 @@ x, y, C = symbols("x y C")
 a, mu = IndexedBase("a"), IndexedBase("mu")
 A, v = MatrixSymbol("A", N, N), MatrixSymbol("v", N, 1)
 positive, f = sympy.Symbol("p", positive=True), Function("f")
+q, count = IndexedBase("q", positive=True), sympy.Symbol("n", integer=True, positive=True)
 
 
 def equal(left, right):
@@ -29,10 +30,13 @@ def equal(left, right):
         (equal(0.1 * x + 0.4 * y, (x + 4 * y) / 10), "proved"),
         (equal(A.T * v + A * v, (A + A.T) * v), "proved"),
         (equal(A.T * v, A * v), "refuted"),
-        (sympy.Gt(Sum(IndexedBase("q", positive=True)[i], (i, 1, N)), 0, evaluate=False), "proved"),
+        (sympy.Gt(Sum(q[i], (i, 1, count)), 0, evaluate=False), "proved"),
+        (sympy.Gt(Sum(q[i], (i, 1, N)), 0, evaluate=False), "refuted"),
+        (sympy.Ge(Sum(i, (i, N, N + 2)), 3, evaluate=False), "refuted"),
+        (equal(Sum(C, (i, 1, N)), N * C), "proved"),
         (equal(Sum(a[sympy.Idx("k")], (sympy.Idx("k"), 1, N)), Sum(a[i], (i, 1, N))), "proved"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_sympy_goes_in(relation, verdict):
     assert verify(relation).verdict == verdict

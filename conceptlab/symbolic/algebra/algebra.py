@@ -19,7 +19,8 @@ class Algebra(Sums):
 
     def variable(self, name: str, subscripts: Sequence[Poly]) -> Poly:
         if self.theory.document.is_symmetric_matrix(name):
-            subscripts = [*subscripts[:-2], *_in_order(subscripts[-2:])]
+            ways = (subscripts, self.theory.mirrored(name, subscripts))
+            subscripts = min(ways, key=lambda way: [poly.key for poly in way])
         atom = Atom("var", *subscripts, name=name)
         for item in self.known:
             member = item.poly.atom if item.values else None

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import lru_cache
 from math import ceil, gcd, lcm
 
-from conceptlab.symbolic.algebra.terms import Atom, Monomial, Poly, Rational, term, total
+from conceptlab.symbolic.algebra.terms import ZERO, Atom, Monomial, Poly, Rational, term, total
 from conceptlab.symbolic.limits import watching_time
 
 _MOST_TERMS, _MOST_DEGREE, _LARGEST_PRIME = 60, 16, 10_000
@@ -21,6 +21,17 @@ def cleared(poly: Poly) -> tuple[Poly, list[tuple[Atom, Rational]]]:
         poly = total(term((*monomial, *needed.items()), c) for monomial, c in poly)
         below += needed.items()
     return poly, below
+
+
+def divided(top: Poly, bottom: Poly) -> tuple[Poly, Poly]:
+    """A quotient and a remainder, if one step of long division leaves fewer terms."""
+    for lead, c in bottom:
+        inverse = [(atom, -power) for atom, power in lead]
+        quotient = total(term((*m, *inverse), Fraction(d) / c) for m, d in top if {*lead} <= {*m})
+        rest = top - quotient * bottom
+        if len(quotient.terms) + len(rest.terms) < len(top.terms):
+            return quotient, rest
+    return ZERO, top
 
 
 def factorise(poly: Poly) -> Factors:
@@ -127,3 +138,7 @@ def _with_sympy(rows: Rows) -> tuple[Fraction, tuple[tuple[Rows, int], ...]]:
     return exact(scale), tuple(
         (tuple((row, exact(c)) for row, c in part.items()), power) for part, power in parts
     )
+
+
+def ungrouped(atom: Atom) -> Poly:
+    return atom.args[0] if atom.kind == "group" else atom.poly

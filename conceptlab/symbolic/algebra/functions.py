@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
 
-from conceptlab.symbolic.algebra.factors import cleared, content, factorise, prime_powers
+from conceptlab.symbolic.algebra.factors import cleared, content, factorise, prime_powers, ungrouped
 from conceptlab.symbolic.algebra.knowledge import (
     IS_ZERO,
     NEGATIVE,
@@ -81,7 +81,7 @@ class Functions(Knowledge):
             if atom.values and {abs(value) for value in atom.values} == {1}:
                 continue
             if own.denominator == 1 and not signs <= NONNEGATIVE:
-                inside = _ungrouped(atom)
+                inside = ungrouped(atom)
                 atom = (
                     Atom("group", -inside)
                     if signs <= NONPOSITIVE
@@ -103,7 +103,7 @@ class Functions(Knowledge):
         parts = [(number(-1), parity)] if scale < 0 and parity else []
         for atom, own in factors:
             is_nested = atom.kind == "pow" and own.denominator == 1
-            inner, more = atom.args if is_nested else (_ungrouped(atom), ONE)
+            inner, more = atom.args if is_nested else (ungrouped(atom), ONE)
             parts.append((inner, (exponent * more).scaled(own)))
         powers = (
             self.general_power(*part) if self.sign(part[0]) == POSITIVE else Atom("pow", *part).poly
@@ -152,7 +152,7 @@ class Functions(Knowledge):
         return product(parts).scaled((scale > 0) - (scale < 0))
 
     def _sign_of_factor(self, atom: Atom, power: Rational) -> Poly:
-        inside, signs = _ungrouped(atom), self.sign(atom.poly)
+        inside, signs = ungrouped(atom), self.sign(atom.poly)
         is_even = power.denominator > 1 or power % 2 == 0
         if is_even or signs <= NONNEGATIVE or signs <= NONPOSITIVE:
             size = ONE if power < 0 else ONE - self.delta(inside)
@@ -193,10 +193,6 @@ def _angles(poly: Poly) -> Iterator[tuple[Poly, int]]:
         size = abs(Fraction(c))
         times = int(size) if size in range(7) else 1
         yield from [(Poly({monomial: size / times}), 1 if c > 0 else -1)] * times
-
-
-def _ungrouped(atom: Atom) -> Poly:
-    return atom.args[0] if atom.kind == "group" else atom.poly
 
 
 def _upright(poly: Poly) -> Poly:

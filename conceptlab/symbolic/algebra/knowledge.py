@@ -9,6 +9,7 @@ from itertools import count, islice, product
 from conceptlab.symbolic.algebra.factors import cleared
 from conceptlab.symbolic.algebra.terms import ONE, Atom, Monomial, Poly, Rational, number
 from conceptlab.symbolic.limits import check_time
+from conceptlab.symbolic.meaning.subscripts import reaches_back
 from conceptlab.symbolic.meaning.theory import Theory
 from conceptlab.symbolic.tree import SIGNS
 
@@ -16,6 +17,7 @@ Signs = frozenset[int]
 ANY = frozenset({-1, 0, 1})
 IS_ZERO, POSITIVE, NEGATIVE = SIGNS["="], SIGNS[">"], SIGNS["<"]
 NONNEGATIVE, NONPOSITIVE, NONZERO = SIGNS[">="], SIGNS["<="], SIGNS["!="]
+EVERY = "#every"  # ends the name of an index that a hypothesis holds for all values of
 _MOST_INSTANCES, _MOST_NESTING = 40, 6
 _serial = count()
 
@@ -178,7 +180,8 @@ class Knowledge(ABC):
 
     def bounds_of(self, atom: Atom) -> Iterator[Known]:
         """What the notation itself says of an index, a size or a variable with few values."""
-        limits: tuple[Poly, ...] = (atom.args or (ONE,)) if atom.kind == "index" else ()
+        start = () if atom.name.endswith(EVERY) else (ONE,)  # a hypothesis may be used below 1
+        limits: tuple[Poly, ...] = (atom.args or start) if atom.kind == "index" else ()
         if atom.values:
             limits = (number(min(atom.values)), number(max(atom.values)))
         elif atom.kind == "var":
@@ -213,15 +216,20 @@ class Knowledge(ABC):
 
     def _candidates(self, pattern: Poly, index: Atom, targets: list[Poly]) -> list[Poly]:
         """An index without a range runs from 1, and over any other subscript that is in use."""
-        offsets = [(axis, (s - index.poly).constant) for axis, s in slots(pattern)]
+        offsets = ((axis, (s - index.poly).constant) for axis, s in slots(pattern))
+        places = [(axis, offset) for axis, offset in offsets if offset is not None]
         shifted = [
-            (subscript - number(offset), offset)
+            (subscript - number(offset), offset <= 0 and reaches_back((own, offset), places))
             for target in targets
             for axis, subscript in slots(target)
-            for own, offset in offsets
-            if own == axis and offset is not None
+            for own, offset in places
+            if own == axis
         ]
-        found = (v for v, offset in shifted if not offset or self.sign(v - ONE) <= NONNEGATIVE)
+        found = (
+            value
+            for value, is_free in shifted
+            if is_free or index.args or self.sign(value - ONE) <= NONNEGATIVE
+        )
         alike = (i.poly for t in targets for i in sorted(t.free) if i.args and i.args == index.args)
         return list(dict.fromkeys([*found, *alike]))
 

@@ -63,7 +63,8 @@ class Contraction:
         elif atom.kind == "sum":  # a sum of vectors, among other sums
             self._links.append(self._whole(atom))
         elif atom.kind == "delta" and len(atom.free) == 2:
-            self._links.append(Link(self._identity(), tuple(sorted(atom.free)), True))
+            identity = tree.name(algebra.theory.identity)
+            self._links.append(Link(identity, tuple(sorted(atom.free)), True))
         elif atom.kind == "inverse":
             matrix = atom.args[0]
             turned = algebra.of_matrix("inverse", matrix, atom.args[:0:-1])
@@ -80,13 +81,6 @@ class Contraction:
         ends = [end for end in self._readback.ends if end in atom.free]
         inner = self._readback.algebra.binder("array", atom.poly, list(filter(None, ends)))
         return Link(self._readback.array(inner), tuple(ends))
-
-    def _identity(self) -> Node:
-        document = self._readback.algebra.theory.document
-        declared = [name for name in document.declarations if document.is_(name, "identity")]
-        name = declared[0] if declared else tree.unused("I", document.names)
-        document.declare(name, "identity", "symmetric")
-        return tree.name(name)
 
     def between(self, row: Atom | None, column: Atom | None) -> Node:
         """The product whose entry at (row, column) the factors are."""

@@ -214,6 +214,8 @@ class Readback:
                 return self.formula(atom.args[0])
             case "delta":
                 return tree.relation(self.formula(atom.args[0]), "=", ZERO, "indicator")
+            case "log" if self.algebra.sign(atom.args[0]) <= {0, -1}:
+                return call("log", self.formula(-atom.args[0]))
             case "log" if not self.algebra.sign(atom.args[0]) <= {0, 1}:
                 return call("log", call("abs", self.formula(atom.args[0])))
             case "inverse":

@@ -188,13 +188,20 @@ class Sums(Functions):
         """Whether a polynomial is known to be defined, without assuming that it is."""
         for atom, power in (factor for monomial, _ in poly for factor in monomial):
             signs = self.sign(atom.args[0] if atom.kind == "log" else atom.poly)
-            if atom.kind in ("pow", "inverse") or not all(map(self.is_total, atom.args)):
+            if atom.kind == "pow" and not self.is_total_power(*atom.args):
+                return False
+            if atom.kind == "inverse" or not all(map(self.is_total, atom.args)):
                 return False
             if (power < 0 or atom.kind == "log") and not signs <= NONZERO:
                 return False
             if power.denominator > 1 and not self.sign(atom.poly) <= NONNEGATIVE:
                 return False
         return True
+
+    def is_total_power(self, base: Poly, exponent: Poly) -> bool:
+        return self.is_whole(exponent) and (
+            self.sign(exponent) <= NONNEGATIVE or self.sign(base) <= NONZERO
+        )
 
     def product(self, body: Poly, index: Atom) -> Poly:
         if (values := _few_values(index, self.longest)) is not None:

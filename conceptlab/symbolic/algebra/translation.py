@@ -9,6 +9,7 @@ from conceptlab.symbolic.algebra.algebra import Algebra
 from conceptlab.symbolic.algebra.factors import factorise
 from conceptlab.symbolic.algebra.knowledge import (
     ANY,
+    EVERY,
     IS_ZERO,
     NONNEGATIVE,
     NONZERO,
@@ -78,7 +79,8 @@ class Translator:
         try:
             kept = ONE
             for binder in binders:
-                self._bound.append(self.index(binder, scope))
+                # "For all i" must not be taken for the step's own i.
+                self._bound.append(self.index(replace(binder, name=binder.name + EVERY), scope))
                 scope = {**scope, binder.name: self._bound[-1]}
                 kept *= self.poly(binder.args[3], scope)
             self._filtered = kept != ONE
@@ -128,7 +130,10 @@ class Translator:
         self._learn(Known(poly, signs))
         for atom, _ in factorise(poly)[1] if 0 not in signs and poly else ():
             self._learn(Known(term([(atom, 1)]), NONZERO))
-
+        for atom in poly.atoms if len(poly.terms) == 1 and signs == POSITIVE else ():
+            parts = poly.split(atom)  # p/q > 0 and q > 0 give p > 0
+            if parts and (rest := self.algebra.sign(parts[0])) in (POSITIVE, knowledge.NEGATIVE):
+                self._learn(Known(atom.poly, rest))
         if self.algebra.sign(poly) & signs == IS_ZERO:
             self._vanishes(poly)
 
@@ -146,7 +151,7 @@ class Translator:
                     del self._bound[-len(indices) :]
 
     def _sign(self, node: Node, poly: Poly) -> Signs:
-        return self.algebra.sign(poly) & _evident_sign(node)
+        return self.algebra.sign(poly) & evident_sign(node)
 
     def poly(self, node: Node, scope: Scope) -> Poly:
         algebra = self.algebra
@@ -210,9 +215,7 @@ class Translator:
             wanted = NONZERO if value.denominator == 1 else POSITIVE if value < 0 else NONNEGATIVE
             self._require(node, base, wanted)
         result = self.algebra.general_power(base, exponent)
-        is_safe = self.algebra.is_whole(exponent) and (
-            self.algebra.sign(exponent) <= NONNEGATIVE or self.algebra.sign(base) <= NONZERO
-        )
+        is_safe = self.algebra.is_total_power(base, exponent)
         if value is None and self.algebra.sign(base) != POSITIVE and not is_safe:
             if self._filtered:
                 raise Unsupported(
@@ -240,7 +243,7 @@ class Translator:
             if wider == index:
                 raise
             result = self._over(node, scope, index, ONE)
-        signs, is_plain = _evident_sign(node), not any(node.find("div", "log", "pow", "inverse"))
+        signs, is_plain = evident_sign(node), not any(node.find("div", "log", "pow", "inverse"))
         if not self.algebra.sign(result) <= signs:  # a sum of squares, though multiplied out
             self.learnt |= self._learn(Known(result, signs), always=is_plain)
         return result
@@ -278,17 +281,17 @@ class Translator:
         return index, ONE
 
 
-def _evident_sign(node: Node) -> Signs:
+def evident_sign(node: Node) -> Signs:
     """What the form of a tree shows, which multiplying out would hide."""
     if node.op == "number":
         return knowledge.sign_of(node.value)
     if node.op in ("exp", "abs", "indicator"):
         return POSITIVE if node.op == "exp" else NONNEGATIVE
     if node.op == "pow" and (power := tree.constant(node.args[1])) is not None:
-        return knowledge.raised(_evident_sign(node.args[0]), power)
+        return knowledge.raised(evident_sign(node.args[0]), power)
     if node.op in ("add", "mul", "div"):
         combine = knowledge.plus if node.op == "add" else knowledge.times
-        return reduce(combine, map(_evident_sign, node.args))
+        return reduce(combine, map(evident_sign, node.args))
     if node.op == "name" and node.name.startswith("outcomes("):
         return POSITIVE
-    return NONNEGATIVE if node.op == "sum" and _evident_sign(node.args[0]) <= NONNEGATIVE else ANY
+    return NONNEGATIVE if node.op == "sum" and evident_sign(node.args[0]) <= NONNEGATIVE else ANY

@@ -37,10 +37,9 @@ def describe(question: Question, point: Point) -> Counterexample:
 
     for key in sorted(point.values, key=order):
         if key.name in relevant and "#" not in key.name and not key.name.endswith(")"):
-            label, entry = _label(theory, key)
-            cells.setdefault(label, {})[entry] = point.values[key]
-            if theory.document.is_symmetric_matrix(key.name):
-                cells[label][entry[::-1]] = point.values[key]
+            for subscripts in (key.subscripts, theory.mirrored(key.name, key.subscripts)):
+                label, entry = _label(theory, key._replace(subscripts=subscripts))
+                cells.setdefault(label, {})[entry] = point.values[key]
     values = {label: _text(_nested(entries)) for label, entries in cells.items()}
     sides = [
         _nested(dict(zip(point.entries, side, strict=True))) for side in (point.left, point.right)

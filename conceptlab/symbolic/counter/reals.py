@@ -98,6 +98,14 @@ def function(name: str, x: Real) -> Real:
     return Interval(getattr(_intervals(), name)(_enclosure(x)))
 
 
+def logarithm(x: Real, base: Real) -> Real:
+    """Exact if it is a whole number."""
+    value = quotient(function("log", x), function("log", base))
+    whole = Fraction(round(ends(value)[0]))
+    is_short = isinstance(base, Fraction) and abs(whole) * _bits(base) < MOST_BITS
+    return whole if is_short and power(base, whole) == x else value
+
+
 def power(base: Real, exponent: Real) -> Real:
     """0^0 is 1, and a negative base needs a whole exponent."""
     if isinstance(exponent, Fraction) and exponent.denominator == 1:

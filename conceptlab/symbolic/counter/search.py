@@ -13,6 +13,7 @@ from conceptlab.symbolic.algebra.terms import Poly, number
 from conceptlab.symbolic.algebra.translation import Translator
 from conceptlab.symbolic.counter import reals
 from conceptlab.symbolic.counter.drawing import LEVELS, Drawer
+from conceptlab.symbolic.counter.families import Families
 from conceptlab.symbolic.counter.trial import Point, Trial
 from conceptlab.symbolic.counter.world import Key, Scope
 from conceptlab.symbolic.errors import Undefined, Unsupported
@@ -31,6 +32,7 @@ class Search:
     def __init__(self, question: Question, seed: int) -> None:
         self.question = question
         self.drawer = Drawer(question, Random(seed))
+        self.families = Families(question.theory, question.hypotheses)
         self.has_witness = False
         self.counterexample: Point | None = None
 
@@ -42,6 +44,8 @@ class Search:
         self._examine(self._at_random([0] * 8 + [1] * 6 + [2] * 4))
 
     def persist(self) -> None:
+        if not self.families.can_go_on:
+            return
         first, last = [0] * 10 + [1] * 30 + [2] * 30, [2] * 100 + [LEVELS - 1] * 200
         with suppress(OutOfTime), share_of_time(0.3):
             self._examine(self._at_random(first))
@@ -62,7 +66,7 @@ class Search:
     def _at_random(self, levels: Sequence[int]) -> Iterator[Point]:
         for self.drawer.level in levels:
             check_time()
-            trial = Trial(self.question, self.drawer)
+            trial = Trial(self.question, self.drawer, self.families)
             with suppress(Undefined):
                 trial.prepare()
                 trial.satisfy()
@@ -72,7 +76,7 @@ class Search:
     def _guided(self, refuting: bool) -> Iterator[Point]:
         """Draw the sizes and indices, and let the solver find the other values."""
         for self.drawer.level in (0, 0, 0, 1, 1, 2, 2):
-            trial = Trial(self.question, self.drawer)
+            trial = Trial(self.question, self.drawer, self.families)
             with suppress(Undefined):
                 trial.prepare()
             with suppress(Undefined, Unsupported):

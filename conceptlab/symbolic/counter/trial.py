@@ -1,18 +1,18 @@
 """One attempt to build a world in which the hypotheses hold, and to test the claim in it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.counter import reals
 from conceptlab.symbolic.counter.drawing import Drawer
+from conceptlab.symbolic.counter.families import Families
 from conceptlab.symbolic.counter.reals import Real
 from conceptlab.symbolic.counter.solving import solved_forms
 from conceptlab.symbolic.counter.world import Key, Scope, World
 from conceptlab.symbolic.errors import Undefined
 from conceptlab.symbolic.meaning.theory import Question
-from conceptlab.symbolic.notation.ranges import binder_axes
 from conceptlab.symbolic.tree import OPEN, SIGNS, Node
 
 _SWEEPS, _REPAIRS, _MOST_PASSES = 4, 6, 12
@@ -31,8 +31,8 @@ class Point:
 
 
 class Trial:
-    def __init__(self, question: Question, drawer: Drawer) -> None:
-        self.question, self.drawer = question, drawer
+    def __init__(self, question: Question, drawer: Drawer, families: Families) -> None:
+        self.question, self.drawer, self._families = question, drawer, families
         self.world = World(question.theory, drawer)
         ranges = [
             tree.relation(tree.name(binder.name), sign, limit)
@@ -41,7 +41,6 @@ class Trial:
             for sign, limit in zip((">=", "<="), binder.args[1:3], strict=True)
         ]
         self.hypotheses = [*ranges, *question.hypotheses]
-        self._reach = (1, 1)
         self._solved: dict[Node, list[tuple[Node, Node]]] = {}
 
     def prepare(self) -> None:
@@ -53,7 +52,7 @@ class Trial:
         self.sides()
 
     def entries(self) -> Iterator[Scope]:
-        return self._scopes(self.question.entries, {})
+        return self._scopes(self.question.entries, {}, self.question.claim)
 
     def sides(self) -> list[list[Real]]:
         scopes = list(self.entries())
@@ -62,53 +61,27 @@ class Trial:
     def instances(self) -> Iterator[Instance]:
         """Each hypothesis at each index in use, which those yielded before it may add to."""
         done: set[tuple[int, tuple[Real, ...]]] = set()
-        self._reach = (1, 1)
-        self._widen_reach()
         for _ in range(_MOST_PASSES):
             count = len(done)
             for n, hypothesis in enumerate(self.hypotheses):
                 binders, relation = tree.quantifiers(hypothesis)
-                for scope in list(self._scopes(binders, {})):
+                for scope in list(self._scopes(binders, {}, hypothesis)):
                     if (n, tuple(scope.values())) not in done:
                         done.add((n, tuple(scope.values())))
-                        before = set(self.world.read)
                         yield relation, scope
-                        if not (_is_recurrence(relation) and _is_open(binders)):
-                            self._widen_reach(before)
             if len(done) == count:
                 return
         raise Undefined
 
-    def _widen_reach(self, known: Collection[Key] = ()) -> None:
-        used = [n for key in self.world.read if key not in known for n in key.subscripts]
-        self._reach = (min(*self._reach, *used), max(*self._reach, *used))
-
-    def _scopes(self, binders: Sequence[Node], scope: Scope) -> Iterator[Scope]:
+    def _scopes(self, binders: Sequence[Node], scope: Scope, whole: Node) -> Iterator[Scope]:
         if not binders:
             yield scope
             return
-        window = self._window(binders[0]) if binders[0].args[2] == OPEN else range(0)
-        for inner in self.world.scopes(binders[0], scope, window):
-            yield from self._scopes(binders[1:], inner)
-
-    def _window(self, binder: Node) -> range:
-        """An index without a range takes each value that is in use for its families."""
-        shifted = (
-            (member.name, len(member.args), position)
-            for member in binder.find("name")
-            for position, subscript in enumerate(member.args)
-            if binder.name in subscript.free
-        )
-        wanted = binder_axes(binder) or set(shifted)
-        used = [
-            subscript
-            for key in self.world.read
-            for position, subscript in enumerate(key.subscripts)
-            if (key.name, len(key.subscripts), position) in wanted
-        ]
-        # A recurrence brings ever more members into use, so the window stops where the step does.
-        low, high = self._reach
-        return range(max(low, min([1, *used])), min(high, max([1, *used])) + 1)
+        first, window = binders[0], range(0)
+        if first.args[2] == OPEN:
+            window = self._families.window(whole, first.name, self.world.read)
+        for inner in self.world.scopes(first, scope, window):
+            yield from self._scopes(binders[1:], inner, whole)
 
     def holds(self, relation: Node, scope: Scope) -> bool:
         left, right = relation.args
@@ -196,16 +169,9 @@ class Trial:
             return None
         allowed = SIGNS[self.question.claim.name]
         refutes = any(_is_outside(a - b, allowed) for a, b in zip(left, right, strict=True))
+        refutes &= self._families.can_go_on
         entries = [tuple(int(reals.ends(n)[0]) for n in scope.values()) for scope in self.entries()]
         return Point(self.world.read, entries, left, right, refutes)
-
-
-def _is_recurrence(relation: Node) -> bool:
-    return any(arg.args for member in relation.find("name") for arg in member.args)
-
-
-def _is_open(binders: list[Node]) -> bool:
-    return any(binder.args[2] == OPEN for binder in binders)
 
 
 def _is_outside(gap: Real, allowed: frozenset[int]) -> bool:

@@ -55,10 +55,8 @@ class World:
         return self.read[key]
 
     def key(self, node: Node, scope: Scope) -> Key:
-        subscripts = [self.whole(arg, scope) for arg in node.args]
-        if self.theory.document.is_symmetric_matrix(node.name):
-            subscripts[-2:] = sorted(subscripts[-2:])
-        return Key(node.name, tuple(subscripts))
+        subscripts = tuple(self.whole(arg, scope) for arg in node.args)
+        return Key(node.name, min(subscripts, self.theory.mirrored(node.name, subscripts)))
 
     def whole(self, node: Node, scope: Scope) -> int:
         value = self.value(node, scope)
@@ -91,6 +89,8 @@ class World:
             case "sum" | "prod":
                 terms = (self.value(args[0], inner) for inner in self.scopes(node, scope))
                 return reduce(add if node.op == "sum" else mul, terms, Fraction(node.op == "prod"))
+            case "div" if args[0].op == args[1].op == "log":
+                return reals.logarithm(*(self.value(arg.args[0], scope) for arg in args))
             case "apply":
                 return self._applied(node, scope)
             case "det" | "inverse":

@@ -20,7 +20,7 @@ _UNKNOWN = "This is the best KKT point found; whether it is a global optimum cou
 _UNSOLVED = "The KKT equations could not be solved."
 _NO_POINT = (
     "No point satisfies the KKT conditions: the problem is infeasible or has no optimum, or its "
-    "constraints are degenerate at the optimum."
+    "optimum is at the edge of its domain or where the constraints are degenerate."
 )
 
 

@@ -33,7 +33,9 @@ def plot(problem: Problem, solution: Solution) -> Plot:
     """For one or two variables."""
     members = [variable.member for variable in problem.variables]
     points = np.array([[float(x) for x in p.variables.values()] for p in solution.points])
-    low, high = np.minimum(points.min(0), 0), np.maximum(points.max(0), 0)
+    others = [[float(x) for x in p.variables.values()] for p in solution.others]
+    shown = np.array([*points, *others, *_ends(problem), np.zeros(len(members))])
+    low, high = shown.min(0), shown.max(0)
     centre, reach = (low + high) / 2, max(float((high - low).max()), 1.0)
     grids = np.meshgrid(*(np.linspace(c - reach, c + reach, _POINTS) for c in centre))
     objective, *gaps = (
@@ -56,8 +58,19 @@ def plot(problem: Problem, solution: Solution) -> Plot:
                 _level(axes, grids, gap, 0, _COLOURS[n % len(_COLOURS)], plain(constraint.relation))
         label = "optimum" if solution.is_optimal else "best KKT point"
         axes.plot(*points.T, "o", color=INK, label=label)
+        if others:
+            heights = [[float(p.value)] * (len(members) == 1) for p in solution.others]
+            spots = np.column_stack([others, heights])
+            axes.plot(*spots.T, "o", color=INK, fillstyle="none", label="another KKT point")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
         return axes.figure
+
+
+def _ends(problem: Problem) -> list[list[float]]:
+    """With one variable, the numbers that it is compared with."""
+    member, *more = (variable.member for variable in problem.variables)
+    sides = (s for c in problem.constraints if member in c.relation.args for s in c.relation.args)
+    return [[float(end)] for end in map(tree.constant, sides) if end is not None and not more]
 
 
 def _contours(axes: Axes, grids: Any, objective: Any, value: float, feasible: Any) -> None:

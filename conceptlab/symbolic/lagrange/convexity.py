@@ -1,5 +1,6 @@
 """Whether a problem is convex: by the second derivative along any direction, put to the prover."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from conceptlab.symbolic import tree
@@ -8,10 +9,12 @@ from conceptlab.symbolic.checker import PROVED, REFUTED, decide
 from conceptlab.symbolic.lagrange.problem import Problem
 from conceptlab.symbolic.lagrange.workspace import Row, Workspace
 from conceptlab.symbolic.limits import seconds_left
+from conceptlab.symbolic.meaning.theory import Question
 from conceptlab.symbolic.tree import ZERO, Node
 from conceptlab.symbolic.views.plain import plain
 
 _MOST_SECONDS = 2.0
+_DIRECTION = "#direction"
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Convexity:
 
 
 def convexity(space: Workspace, variables: list[Row]) -> Convexity:
-    problem = space.problem
+    problem = _with_directions(space.problem)
     shape = "convex" if problem.sense == "minimize" else "concave"
     tests = [(problem.objective, ">=" if shape == "convex" else "<=", f"the objective is {shape}")]
     is_affine = True
@@ -41,9 +44,10 @@ def convexity(space: Workspace, variables: list[Row]) -> Convexity:
         denial = " is not ".join(claim.rsplit(" is ", 1))
         return Convexity(False, f"The {denial[4:]}{some}.", is_affine, claim != tests[0][2])
     doubts = [claim for claim, verdict in verdicts.items() if verdict != PROVED]
-    domain = [*space.domain, *(k for k in space.algebra.known if k.signs in ({1}, {-1}))]
-    if not all(_is_convex_domain(space, variables, item) for item in domain):
+    if not all(_is_convex_domain(space, variables, item) for item in space.restrictions):
         doubts.append("the set on which the problem is defined is convex")
+    for root in _possible_corners(problem):
+        doubts.append(f"{plain(root)} has a corner")
     if doubts:
         return Convexity(None, f"It could not be told whether {doubts[0]}.", is_affine)
     others = "affine" if is_affine else "convex, with any equations affine"
@@ -51,28 +55,46 @@ def convexity(space: Workspace, variables: list[Row]) -> Convexity:
     return Convexity(True, f"The objective is {shape}{rest}.", is_affine)
 
 
+def _possible_corners(problem: Problem) -> Iterator[Node]:
+    """A second derivative says nothing of a root at 0, as in sqrt(x^2), inside the domain."""
+    for part in (problem.objective, *(constraint.gap for constraint in problem.constraints)):
+        for root in problem.written_out(part).find("sqrt", "pow"):
+            base, power = root.args[0], tree.constant(root.args[-1])
+            is_whole = root.op == "pow" and power is not None and power.denominator == 1
+            if not is_whole and problem.has_variable(base):
+                positive = problem.theory.question(tree.relation(base, ">", ZERO))
+                is_smooth = _decided(positive, share=0.05) == PROVED
+                if not is_smooth and _verdict(problem, base, "=", share=0.05) != PROVED:
+                    yield root
+
+
+def _decided(question: Question, share: float) -> str:
+    return decide(question, min(_MOST_SECONDS, share * seconds_left())).verdict
+
+
+def _with_directions(problem: Problem) -> Problem:
+    ranks = {v.member.name: problem.theory.document.rank(v.member.name) for v in problem.variables}
+    arrays = {n + _DIRECTION: [("vector", "matrix")[r - 1]] for n, r in ranks.items() if r}
+    return replace(problem, theory=problem.theory.declaring(arrays))
+
+
 def _verdict(problem: Problem, function: Node, sign: str, share: float = 0.2) -> str:
     """Compare with 0 the second derivative of f(v + t dv) by t, at t = 0."""
-    document, step = problem.theory.document, Node("defined", (ZERO,), tree.fresh_name())
+    step = Node("defined", (ZERO,), tree.fresh_name())
 
     def moved(node: Node) -> Node:
         if not any(variable.matches(node) for variable in problem.variables):
             return node
-        direction = replace(node, name=f"{node.name}#direction")
-        if document.rank(node.name):
-            document.declare(
-                direction.name, "vector" if document.rank(node.name) == 1 else "matrix"
-            )
-        return tree.add(node, tree.mul(step, direction))
+        return tree.add(node, tree.mul(step, replace(node, name=node.name + _DIRECTION)))
 
     binders, body = tree.quantifiers(problem.written_out(function))
     curvature = tree.call("diff", tree.call("diff", tree.rewrite(body, moved), step), step)
     question = problem.theory.question(tree.rebind(binders, tree.relation(curvature, sign, ZERO)))
-    return decide(question, min(_MOST_SECONDS, share * seconds_left())).verdict
+    return _decided(question, share)
 
 
 def _is_convex_domain(space: Workspace, variables: list[Row], condition: Known) -> bool:
-    if not any(space.occurs(row, condition.poly) for row in variables):
+    if not any(row.atom.name in condition.poly.names for row in variables):
         return True
     parts = space.by_degree(condition.poly, variables)
     return condition.signs not in (ANY, NONZERO) and parts is not None and max(parts) <= 1

@@ -43,6 +43,7 @@ class Derivation(MathResult):
     solved: tuple[Node, ...]
     conditions: tuple[str, ...]  # what the elimination divides by
     dual: DualProblem | None
+    obstacle: str  # why there is no dual
     convexity: Convexity
     solution: Solution | None
     claim: str  # the algebra, in the notation that `verify` reads
@@ -77,7 +78,7 @@ class Derivation(MathResult):
 
     @property
     def objective(self) -> Expression | None:
-        """Of the dual; None if the primal variables could not all be eliminated."""
+        """Of the dual; None if there is none, and `obstacle` then says why."""
         return self._expression(self.dual.objective) if self.dual else None
 
     @property

@@ -1,14 +1,19 @@
 """The dual problem, with the multipliers that it can do without taken out."""
 
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 
 from conceptlab.symbolic import tree
+from conceptlab.symbolic.algebra.algebra import Algebra
 from conceptlab.symbolic.algebra.factors import content
-from conceptlab.symbolic.algebra.knowledge import NONNEGATIVE, NONPOSITIVE
+from conceptlab.symbolic.algebra.knowledge import NONNEGATIVE, NONPOSITIVE, NONZERO, Signs
 from conceptlab.symbolic.algebra.terms import ZERO, Poly
+from conceptlab.symbolic.errors import Undefined
+from conceptlab.symbolic.lagrange.domain import Restriction
 from conceptlab.symbolic.lagrange.elimination import Elimination
 from conceptlab.symbolic.lagrange.problem import Constraint
 from conceptlab.symbolic.lagrange.workspace import Row, Workspace
+from conceptlab.symbolic.proof.inequalities import is_contradictory
 from conceptlab.symbolic.tree import Node, relation
 
 
@@ -19,6 +24,8 @@ class Dual:
     solutions: list[Row]
     equations: list[Row]
     multipliers: dict[Constraint, Row]
+    restricted: list[Restriction] = field(default_factory=list)
+    invertible: list[Node] = field(default_factory=list)
     slack: list[tuple[Row, Row]] = field(
         default_factory=list
     )  # an equation, and mu's value from it
@@ -30,12 +37,38 @@ class Dual:
         own = {c: space.row(c.multiplier, c.multiplier.member) for c in space.problem.constraints}
         solutions, equations = list(elimination.solutions), list(elimination.constraints)
         dual = cls(space, elimination.value(), solutions, equations, own)
+        names, signed = space.problem.multiplier_names, dual._with_signs()
+        dual.invertible = [node for node in elimination.invertible if node.names & names]
+        dual.restricted = [
+            (row, signs)
+            for row, signs in elimination.restricted
+            if row.poly.names & names and not signed.sign(row.poly) <= signs
+        ]
         for constraint in reversed([c for c in own if not c.is_equation]):
-            if len(dual.multipliers) > 1 and (
-                dual._is_slack(constraint) or dual._is_idle(constraint)
+            is_kept = any(constraint.multiplier.member.name in n.names for n in dual.invertible)
+            if (
+                len(dual.multipliers) > 1
+                and not is_kept
+                and (dual._is_slack(constraint) or dual._is_idle(constraint))
             ):
                 del dual.multipliers[constraint]
+        if dual.restricted and dual._is_empty():
+            raise Undefined
+        for row, signs in dual.restricted:  # so that log|lambda| is shown as log(-lambda)
+            if signs != NONZERO:
+                space.algebra.learn(row.known(signs))
         return dual
+
+    def _with_signs(self) -> Algebra:
+        signs = [row.known(NONNEGATIVE) for c, row in self.multipliers.items() if not c.is_equation]
+        return self.space.algebra.assuming(*signs)
+
+    def _is_empty(self) -> bool:
+        """Whether the constraints leave only multipliers that the solutions are not valid for."""
+        known = [row.known() for row in self.equations]
+        known += (value.known(NONNEGATIVE) for _, value in self.slack)
+        known += (row.known(signs) for row, signs in self.restricted)
+        return is_contradictory(self._with_signs().assuming(*known))
 
     def _is_slack(self, constraint: Constraint) -> bool:
         """With mu >= 0 in no other constraint, C - alpha - mu = 0 only says that alpha <= C."""
@@ -64,15 +97,15 @@ class Dual:
         """A multiplier that is free to fall, and that can only worsen the objective, is 0."""
         space, own = self.space, self.multipliers[constraint]
         others = [*self.equations, *(value for _, value in self.slack)]
+        others += (row for row, _ in self.restricted)
         if any(space.occurs(own, row.poly) for row in others) or not space.occurs(
             own, self.objective
         ):
             return False
-        signs = [row.known(NONNEGATIVE) for c, row in self.multipliers.items() if not c.is_equation]
         before = space.readback().formula(self.objective)
         slope = space.row(own.variable, tree.call("diff", before, own.variable.member)).poly
         harmful = NONPOSITIVE if space.problem.sense == "minimize" else NONNEGATIVE
-        if not space.algebra.assuming(*signs).sign(slope) <= harmful:
+        if not self._with_signs().sign(slope) <= harmful:
             return False
         self.idle.append((own, before))
         self._put(replace(own, poly=ZERO))
@@ -80,6 +113,9 @@ class Dual:
 
     def _put(self, value: Row) -> None:
         self.objective = self.space.put(self.objective, value)
+        self.restricted = [
+            (replace(r, poly=self.space.put(r.poly, value)), s) for r, s in self.restricted
+        ]
         self.solutions = [
             replace(row, poly=self.space.put(row.poly, value)) for row in self.solutions
         ]
@@ -92,7 +128,7 @@ class Dual:
         shown = space.formula(row, left)
         terms = shown.args if shown.op == "add" else (shown,)
         if 2 * sum(term.op == "neg" for term in terms) > len(terms):
-            scale, sign = -scale, {">=": "<="}.get(sign, sign)
+            scale, sign = -scale, {">=": "<=", ">": "<", "<": ">"}.get(sign, sign)
         sides = (space.by_name(row, side.scaled(scale)) for side in (left, left - poly))
         return row.variable.for_all(relation(next(sides), sign, next(sides)))
 
@@ -102,7 +138,18 @@ class Dual:
         signs = [
             sign_of(constraint) for constraint in self.multipliers if not constraint.is_equation
         ]
-        return [*equations, *signs, *bounds]
+        domain = starmap(self._restriction, self.restricted)
+        return list(dict.fromkeys([*equations, *signs, *bounds, *domain, *self.invertible]))
+
+    def _restriction(self, row: Row, signs: Signs) -> Node:
+        condition = self.space.condition(row, signs)
+        binders, body = tree.quantifiers(condition)
+        row = replace(row, variable=replace(row.variable, binders=tuple(binders)))
+        return (
+            self.comparison(row, body.name)
+            if not self.space.problem.theory.document.rank(row.atom.name)
+            else condition
+        )
 
     def slack_value(self, equation: Row, value: Row) -> Node:
         member = self.space.readback().member(value.atom)

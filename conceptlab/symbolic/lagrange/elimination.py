@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
+from itertools import starmap
 
 from conceptlab.symbolic import tree
-from conceptlab.symbolic.algebra.factors import cleared, content
-from conceptlab.symbolic.algebra.knowledge import POSITIVE, new_index
-from conceptlab.symbolic.algebra.terms import ZERO, Poly
-from conceptlab.symbolic.lagrange.workspace import Row, Workspace, is_member
+from conceptlab.symbolic.algebra.factors import cleared, content, divided, factorise, ungrouped
+from conceptlab.symbolic.algebra.knowledge import NONZERO, Signs, new_index
+from conceptlab.symbolic.algebra.terms import ZERO, Poly, term, total
+from conceptlab.symbolic.lagrange.domain import Restriction, restrictions
+from conceptlab.symbolic.lagrange.workspace import Row, Workspace
 from conceptlab.symbolic.proof.equations import substituted
-from conceptlab.symbolic.tree import SIGNS, Node
+from conceptlab.symbolic.tree import Node
 
 
 @dataclass
@@ -23,7 +24,8 @@ class Elimination:
     solutions: list[Row] = field(default_factory=list)  # each may use the later ones
     constraints: list[Row] = field(default_factory=list)
     unsolved: list[Row] = field(default_factory=list)
-    conditions: list[Node] = field(default_factory=list)
+    restricted: list[Restriction] = field(default_factory=list)
+    invertible: list[Node] = field(default_factory=list)
 
     def has_primal(self, poly: Poly) -> bool:
         return any(self.space.occurs(row, poly) for row in self.gradients)
@@ -41,7 +43,6 @@ class Elimination:
             found = next(((row, s) for row in waiting if (s := self._solve_for_any(row))), None)
             if found is None:
                 self.unsolved = waiting
-                self._stay_in_domain()
                 return self
             self.solutions.append(found[1])
             others = (row for row in waiting if row is not found[0])
@@ -73,8 +74,10 @@ class Elimination:
                 slope = self._simplified(parts[0])
                 if not slope or self._is_eigenproblem(slope, parts[1]):
                     return None
-                self._require(row, slope.scaled(1 / content(slope)), "!=")
-                value = -parts[1] * algebra.power(slope, -1)
+                for factor, _ in (f for f in factorise(slope)[1] if f[1] > 0):
+                    self._require(replace(row, poly=ungrouped(factor)), NONZERO)
+                whole, rest = divided(-parts[1], slope)
+                value = whole + rest * algebra.power(slope, -1)
                 return replace(row, poly=algebra.exp(value) if atom == logarithm else value)
         return None
 
@@ -82,17 +85,24 @@ class Elimination:
         """In (S - lambda I) v = 0, the solution v = 0 is the one that nobody is after."""
         return not rest and bool(slope.names & self.space.problem.multiplier_names)
 
-    def _require(self, row: Row, poly: Poly, sign: str) -> None:
-        if not self.space.algebra.sign(poly) <= SIGNS[sign]:
-            condition = tree.relation(self.space.readback().scalar(poly), sign, tree.ZERO)
-            binders = (b for b in row.variable.binders if b.name in condition.free)
-            self.conditions.append(tree.rebind(binders, condition))
+    def stay_in_domain(self) -> None:
+        """Restrict the multipliers so that the solutions are points of the problem's domain."""
+        for row, signs in restrictions(self.space, self.gradients, self.solutions):
+            self.restricted = [
+                (r, s) for r, s in self.restricted if (r.poly, s) != (row.poly, NONZERO)
+            ]
+            self._require(row, signs)
 
-    def _stay_in_domain(self) -> None:
-        """log(p) is in the problem, so what p is replaced by must be positive."""
-        for item, row in product(self.space.domain, self.solutions):
-            if item.signs == POSITIVE and item.poly.atom and is_member(row, item.poly.atom):
-                self._require(row, row.poly, ">")
+    def _require(self, row: Row, signs: Signs) -> None:
+        if not self.space.algebra.sign(row.poly) <= signs:
+            self.restricted.append((row, signs))
+
+    @property
+    def conditions(self) -> list[Node]:
+        """What the solutions take for granted, of the data or of the multipliers."""
+        return list(
+            dict.fromkeys([*self.invertible, *starmap(self.space.condition, self.restricted)])
+        )
 
     def _simplified(self, poly: Poly) -> Poly:
         """Use a constraint such as sum(alpha) = 1, if that leaves fewer multipliers."""
@@ -118,7 +128,7 @@ class Elimination:
         matrix = algebra.binder("array", entry.scaled(scale), [own, other])
         shown = space.readback().array(matrix)
         if not space.problem.theory.document.is_(shown.name, "definite"):
-            self.conditions.append(tree.relation(tree.call("det", shown), "!=", tree.ZERO))
+            self.invertible.append(tree.relation(tree.call("det", shown), "!=", tree.ZERO))
         inverse = algebra.of_matrix("inverse", matrix, [own.poly, other.poly])
         value = algebra.sum(inverse * algebra.rename(rest, {own: other.poly}), other)
         return replace(row, poly=value.scaled(-scale))
@@ -134,5 +144,16 @@ class Elimination:
 
     def value(self) -> Poly:
         """The Lagrangian at a stationary point, which no variable left unsolved can change."""
-        solved = self.space.put(self.without_squares, *self.solutions)
-        return self.space.without(solved, self.gradients)
+        space, forms = self.space, [self.without_squares]
+        if any(atom.kind == "log" for atom in space.lagrangian.inside):
+            forms.append(self.without_squares - total(map(self._linear_part, self.gradients)))
+        values = (space.without(space.put(f, *self.solutions), self.gradients) for f in forms)
+        return min(values, key=lambda value: len(value.terms))
+
+    def _linear_part(self, row: Row) -> Poly:
+        """If n/(v + a) + b = 0, taking away n + b (v + a), which is 0, leaves v only in the log."""
+        algebra, (top, below) = self.space.algebra, cleared(row.poly)
+        line = term(below).split(row.atom)
+        if not line or self.has_primal(line[0]) or not algebra.sign(line[0]) <= NONZERO:
+            return ZERO
+        return algebra.sum_over(top * algebra.power(line[0], -1), row.indices)

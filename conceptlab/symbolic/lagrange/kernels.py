@@ -7,12 +7,6 @@ from conceptlab.symbolic.tree import Node
 from conceptlab.symbolic.views.plain import plain
 
 
-def kernel_name(problem: Problem) -> str:
-    name = problem.unused_name("K", "kappa", "k")
-    problem.theory.document.declare(name, "symmetric", "function")
-    return name
-
-
 def with_kernel(problem: Problem, node: Node, kernel: str) -> Node:
     """Refuse a formula in which a vector is left outside the kernel."""
     document = problem.theory.document

@@ -1,6 +1,5 @@
 """The procedure itself: Lagrangian, stationarity, elimination, dual (Li Hang, appendix C)."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +8,12 @@ from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError, Undefined, Unsupported
 from conceptlab.symbolic.expressions import Expression, as_document
 from conceptlab.symbolic.lagrange import chain, concrete
-from conceptlab.symbolic.lagrange.convexity import convexity
+from conceptlab.symbolic.lagrange.convexity import Convexity, convexity
 from conceptlab.symbolic.lagrange.derivation import Derivation, DualProblem
+from conceptlab.symbolic.lagrange.domain import NoBarrier
 from conceptlab.symbolic.lagrange.duals import Dual, sign_of
 from conceptlab.symbolic.lagrange.elimination import Elimination
-from conceptlab.symbolic.lagrange.kernels import kernel_name, with_kernel
+from conceptlab.symbolic.lagrange.kernels import with_kernel
 from conceptlab.symbolic.lagrange.problem import Problem
 from conceptlab.symbolic.lagrange.reading import read_problem
 from conceptlab.symbolic.lagrange.smoothing import smoothed
@@ -49,18 +49,24 @@ def _derive(primal: Problem, kernel: bool) -> Derivation:
     problem, theorems = smoothed(primal)
     elimination = _eliminate(problem)
     space, problem = elimination.space, elimination.space.problem
-    found = None
-    with suppress(Undefined):
-        found = None if elimination.unsolved else Dual.of(elimination)
     shape = convexity(space, elimination.gradients)
+    found, obstacle = _dual_of(elimination, shape)
     name = tree.name(problem.unused_name("L", "Lambda"))
     is_small = concrete.is_small(problem)
-    if shape.blames_constraint or (is_small and not (found and shape.is_convex)):
+    if shape.blames_constraint or (is_small and not found):
         # A stationary point then need not minimise the Lagrangian, nor be the only one.
-        found, elimination = None, Elimination(space, elimination.gradients)
+        elimination = Elimination(space, elimination.gradients)
     solutions = found.solutions if found else elimination.solutions
     gradients = [(row.variable, space.formula(row)) for row in elimination.gradients]
     claim = chain.claim(elimination, found, name)
+    check = verify(claim)
+    dual_problem = _dual_problem(found, kernel) if found else None
+    added: dict[str, tuple[str, ...]] = {}
+    if problem.theory.identity not in check.theory.document.unstated:
+        added[problem.theory.identity] = ()
+    if dual_problem and dual_problem.kernel:
+        added[dual_problem.kernel] = ("symmetric", "function")
+    problem = replace(problem, theory=problem.theory.declaring(added))
     return Derivation(
         primal=primal,
         problem=problem,
@@ -69,13 +75,32 @@ def _derive(primal: Problem, kernel: bool) -> Derivation:
         gradients=tuple(gradients),
         kkt=_kkt(problem, [v.for_all(relation(gradient, "=", ZERO)) for v, gradient in gradients]),
         solved=tuple(chain.solved(space, row) for row in solutions),
-        conditions=tuple(dict.fromkeys(map(plain, elimination.conditions))),
-        dual=_dual_problem(found, kernel) if found else None,
+        conditions=tuple(map(plain, elimination.conditions)),
+        dual=dual_problem,
+        obstacle=obstacle,
         convexity=shape,
         solution=concrete.solve(problem, bool(shape.is_convex)) if is_small else None,
         claim=claim,
-        check=verify(claim),
+        check=check,
     )
+
+
+def _dual_of(elimination: Elimination, shape: Convexity) -> tuple[Dual | None, str]:
+    """The dual, or else why there is none."""
+    if not shape.is_convex:
+        return None, "A stationary point need not optimise the Lagrangian, so no dual is given."
+    try:
+        if not elimination.unsolved:
+            elimination.stay_in_domain()
+            return Dual.of(elimination), ""
+    except NoBarrier as error:
+        return None, (
+            f"The optimum may be at the edge of what {error} is allowed to be, so no dual is "
+            "given. State that edge as a constraint, after `subject to`, and nowhere else."
+        )
+    except Undefined:
+        pass
+    return None, "Stationarity could not be solved for every variable, so no dual is given."
 
 
 def _eliminate(problem: Problem) -> Elimination:
@@ -121,7 +146,7 @@ def _dual_problem(found: Dual, kernel: bool) -> DualProblem:
     for row, _ in found.idle:
         zero = row.variable.for_all(relation(row.variable.member, "=", ZERO))
         notes.append((zero, "as it can only worsen the objective"))
-    name = kernel_name(problem) if kernel else ""
+    name = problem.unused_name("K", "kappa", "k") if kernel else ""
     if kernel:
         formulas = [with_kernel(problem, formula, name) for formula in formulas]
     multipliers = tuple(constraint.multiplier for constraint in found.multipliers)

@@ -39,9 +39,27 @@ def read_problem(theory: Theory) -> Problem:
     variables = tuple(dict.fromkeys(v for head in heads for v in _variables(theory, head, scope)))
     problem = Problem(theory, objectives[0].node.op, objective, variables, ())
     _check(problem, scope)
-    for node in stated:
+    for node in _numbered(problem, stated):
         problem = with_constraint(problem, node)
     return _member_by_member(problem) if problem.is_concrete else problem
+
+
+def _numbered(problem: Problem, stated: list[Node]) -> list[Node]:
+    """Three or more single inequalities get alpha[1], alpha[2] ..., as in the books."""
+    theory, name = problem.theory, problem.unused_name(*_FOR_INEQUALITIES)
+    single = [
+        n
+        for n, node in enumerate(stated)
+        if len(node.args) == 1
+        and node.args[0].name != "="
+        and theory.shapes.of(theory.expand(node.args[0])) == SCALAR
+    ]
+    numbered = list(stated)
+    for count, n in enumerate(single if len(single) > 2 else (), 1):
+        numbered[n] = replace(
+            stated[n], args=(*stated[n].args, tree.name(name, tree.number(count)))
+        )
+    return numbered
 
 
 def with_constraint(problem: Problem, node: Node) -> Problem:
@@ -140,7 +158,13 @@ def _check(problem: Problem, scope: list[Node]) -> None:
         raise NotationError("A problem cannot contain a derivative. Write it out.", node.at)
     for statement in problem.theory.document.of("assume"):
         relation = tree.quantifiers(statement.node)[1]
-        if problem.has_variable(relation) and relation.name not in ("<", ">"):
+        # A numbered variable, such as x[1], is also meant by x[i].
+        members = problem.written_out(relation).find("name")
+        general = {member.name for member in members if member.args and member.free}
+        is_about = problem.has_variable(relation) or any(
+            v.member.name in general for v in problem.variables
+        )
+        if is_about and relation.name not in ("<", ">"):
             raise NotationError(
                 "This restricts a variable. State it after `subject to`.", relation.at
             )

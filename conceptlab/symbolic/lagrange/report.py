@@ -77,10 +77,7 @@ def _stationarity(d: Derivation) -> Iterator[Node]:
 
 def _dual_section(d: Derivation, writer: Writer) -> Section:
     if d.dual is None:
-        excuse = "Stationarity could not be solved for every variable, so no dual is given."
-        if d.convexity.blames_constraint:
-            excuse = "A stationary point need not optimise the Lagrangian, so no dual is given."
-        return "Dual problem", [] if d.solution and d.solution.points else [Paragraph(excuse)]
+        return "Dual problem", [] if d.solution and d.solution.points else [Paragraph(d.obstacle)]
     constraints = [writer.line("subject to", node) for node in boxed(list(d.dual.constraints))]
     if not d.dual.multipliers:
         value = writer.line(relation(d.name, "=", d.dual.objective))
@@ -96,7 +93,7 @@ def theory(d: Derivation) -> list[str]:
 
 
 def _duality(d: Derivation) -> list[str]:
-    shape, has_dual = d.convexity, d.dual and d.dual.multipliers
+    shape = d.convexity
     if not d.problem.constraints:
         enough = (
             "So any stationary point is optimal."
@@ -105,13 +102,10 @@ def _duality(d: Derivation) -> list[str]:
         )
         return [f"{shape.reason} {enough}"]
     if not shape.is_convex:
-        lines = [
+        return [
             f"{shape.reason} So the KKT conditions may not be sufficient. They are necessary at an "
             "optimum where the active constraints are affine or have independent gradients."
         ]
-        extreme = d.problem.sense.replace("ze", "ses")
-        warning = f"The dual is a bound only where the stationary point {extreme} {d.name.name}."
-        return lines + [warning] * bool(has_dual)
     feasible = "is feasible" if shape.is_affine else "has a strictly feasible point"
     return [
         f"{shape.reason} So the KKT conditions are sufficient.",
@@ -184,6 +178,7 @@ def as_json(d: Derivation, steps: bool) -> dict[str, Any]:
         "eliminated": {name: str(value) for name, value in d.eliminated.items()},
         "conditions": list(d.conditions),
         "dual": dual if d.dual else None,
+        "obstacle": d.obstacle,
         "convex": d.convexity.is_convex,
         "theorems": [*d.theorems, *theory(d)],
         "solution": solution,
@@ -194,9 +189,11 @@ def as_json(d: Derivation, steps: bool) -> dict[str, Any]:
 
 
 def _point_json(point: KKTPoint) -> dict[str, Any]:
+    from conceptlab.symbolic.lagrange.active_sets import real
+
     def number(value: Any) -> dict[str, Any]:
         node = as_node(value)
-        return {"exact": plain(node) if node else None, "value": float(value.evalf(20, chop=True))}
+        return {"exact": plain(node) if node else None, "value": float(real(value))}
 
     return {
         "variables": {name: number(value) for name, value in point.variables.items()},

@@ -29,7 +29,7 @@ class Row:
         return tuple(index for subscript in self.atom.args for index in subscript.atoms)
 
     def known(self, signs: Signs = IS_ZERO) -> Known:
-        return Known(self.poly, signs, self.indices)
+        return Known(self.poly, signs, tuple(i for i in self.indices if i in self.poly.free))
 
 
 class Workspace:
@@ -37,7 +37,8 @@ class Workspace:
         self.problem = problem
         question = problem.theory.question(tree.relation(problem.lagrangian, "=", tree.ZERO))
         goal = translate(question, longest=_longest_sum(problem))
-        self.algebra, self.lagrangian, self.domain = goal.algebra, goal.left, goal.conditions
+        self.algebra, self.lagrangian = goal.algebra, goal.left
+        self.restrictions = [*goal.conditions, *goal.assumed.known]
 
     def row(self, variable: Variable, node: Node) -> Row:
         """The normal form of a formula that has the variable's shape and indices."""
@@ -65,6 +66,11 @@ class Workspace:
 
     def formula(self, row: Row, poly: Poly | None = None) -> Node:
         return self.readback(row).formula(row.poly if poly is None else poly)
+
+    def condition(self, row: Row, signs: Signs) -> Node:
+        sign = next(sign for sign, allowed in tree.SIGNS.items() if allowed == signs)
+        node = tree.relation(self.readback().scalar(row.poly), sign, tree.ZERO)
+        return tree.rebind((b for b in row.variable.binders if b.name in node.free), node)
 
     def by_name(self, row: Row, poly: Poly) -> Node:
         """The name that a `let` gave to this very scalar, or else its formula."""

@@ -41,7 +41,9 @@ def derivative(node: Node, variable: Node) -> Node:
             return add(*(mul(*args[:n], d(arg), *args[n + 1 :]) for n, arg in enumerate(args)))
         case "div":
             top, bottom = args
-            return minus(div(d(top), bottom), div(mul(top, d(bottom)), call("pow", bottom, TWO)))
+            slope = minus(div(d(top), bottom), div(mul(top, d(bottom)), call("pow", bottom, TWO)))
+            # One-sided values settle a corner for the first derivative only.
+            return Node("where", (slope,), SINGULAR) if node.name == CORNER else slope
         case "pow":
             base, power = args
             value = tree.constant(power)

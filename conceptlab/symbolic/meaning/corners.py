@@ -14,6 +14,20 @@ def is_fragile(question: Question) -> bool:
     return 0 not in SIGNS[values.name] or any(n not in indices and "#" not in n for n in steps)
 
 
+def may_be_isolated(question: Question) -> bool:
+    """Whether the hypotheses may allow a point that the rules leave out, but none around it."""
+    parts = (n for n in question.claim.find("div", "where") if n.name in (CORNER, SINGULAR))
+    names = set[str]().union(*(part.names for part in parts))
+    for hypothesis in question.hypotheses:
+        relation = tree.quantifiers(hypothesis)[1]
+        is_bound = relation.name in ("<=", ">=") and all(
+            side.op == "name" or not side.names for side in relation.args
+        )
+        if relation.name not in ("<", ">", "!=") and not is_bound and relation.names & names:
+            return True
+    return False
+
+
 def has_singular_rule(node: Node) -> bool:
     return any(part.name == SINGULAR for part in node.find("where"))
 

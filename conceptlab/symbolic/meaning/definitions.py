@@ -45,6 +45,8 @@ class Definitions:
         """On any finite set of points, a kernel is an inner product of features."""
         if len(arguments) != 2 or node.value:
             raise NotationError(f"The kernel {head.name} takes two arguments.", head.at)
+        if self._document.is_(head.name, "random"):
+            raise NotationError("A kernel cannot be random. Use a random function.", head.at)
         features = replace(head, name=features_of(head.name))
         self._document.declare(features.name, "vector", "function")
         return Node("dot", tuple(Node("apply", (features, x)) for x in arguments), at=head.at)

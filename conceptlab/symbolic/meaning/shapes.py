@@ -25,6 +25,7 @@ class Shape(NamedTuple):
 
 
 SCALAR = Shape()
+ENTRIES = "With `vector w in R^d`, an entry is entry(w, i); w[i] is one of a family of vectors."
 _DECLARE = "Declare vectors with `vector w, x` and matrices with `matrix A`."
 
 
@@ -34,6 +35,9 @@ class Shapes:
         self._same_as: dict[str, str] = {}
         self._arguments: dict[str, list[Shape]] = {}
         self.named = {size for d in document.declarations.values() for size in d.dimensions}
+
+    def adopt(self, other: "Shapes") -> None:
+        self._same_as = dict(other._same_as)
 
     def size(self, dimension: str) -> Node:
         while dimension in self._same_as:
@@ -123,6 +127,9 @@ class Shapes:
         return SCALAR
 
     def _shape_of_norm(self, node: Node, inside: Shape) -> Shape:
+        if node.name == "2" and inside.kind == "matrix":
+            advice = "For Frobenius's norm write norm(A) or \\|A\\|_F."
+            raise _mismatch(node, "is a spectral norm, which is not supported.", advice)
         if inside == SCALAR or (node.op == "norm1" and inside.kind == "matrix"):
             raise _mismatch(node, f"needs a vector, not a {inside.kind}.")
         return SCALAR
@@ -140,6 +147,7 @@ class Shapes:
             return base
         if base.kind != "matrix" or tree.constant(node.args[1]) not in (-1, 1, 2, 3, 4):
             advice = "Write norm(v)^2 for a vector; a matrix may have the powers -1 and 1 to 4."
+            advice += f" {ENTRIES}" * bool(node.args[0].op == "name" and node.args[0].args)
             raise _mismatch(node, f"raises a {base.kind} to a power.", advice)
         return self._square(node, base)
 

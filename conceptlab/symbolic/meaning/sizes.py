@@ -1,6 +1,6 @@
 """What the limits of ranges say about the names in them, and how large a power is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
@@ -56,7 +56,7 @@ def _limit_names(limit: Node) -> Iterator[Node]:
         yield from (part for arg in limit.args for part in _limit_names(arg))
 
 
-def numbered_members(claim: Node, scope: list[Node], sizes: dict[Family, int]) -> Iterator[Node]:
+def numbered_members(claim: Node, scope: list[Node], sizes: Container[Family]) -> Iterator[Node]:
     """To speak of a[2], where a is summed over 1..N, is to say that N >= 2."""
     least: dict[Node, Node] = {}
     binders = [binder for node in scope for binder in node.find("sum", "prod")]

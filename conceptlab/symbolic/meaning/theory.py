@@ -1,7 +1,8 @@
 """What a document assumes, and each of its steps as a self-contained question about scalars."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import listed
@@ -9,13 +10,16 @@ from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.limits import LARGEST_EXPONENT
 from conceptlab.symbolic.meaning.calculus import kronecker, subscripts
-from conceptlab.symbolic.meaning.components import Components, entrywise, new_index
+from conceptlab.symbolic.meaning.components import Components, entrywise, new_index, outcomes_of
 from conceptlab.symbolic.meaning.definitions import Definitions, unmarked
-from conceptlab.symbolic.meaning.shapes import Shapes
-from conceptlab.symbolic.meaning.sizes import degree, numbered_members, sizes_in
+from conceptlab.symbolic.meaning.shapes import ENTRIES, Shapes
+from conceptlab.symbolic.meaning.sizes import Family, degree, numbered_members, sizes_in
 from conceptlab.symbolic.notation.document import Document, Statement
 from conceptlab.symbolic.notation.ranges import axes, ranges_over, subscript_letters
 from conceptlab.symbolic.tree import ONE, OPEN, ZERO, Node, relation
+from conceptlab.symbolic.views.plain import plain
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Question:
 
 class Theory:
     def __init__(self, document: Document) -> None:
-        self.document = document
+        self.document = document = document.copy()
+        self.identity = _identity(document)
         self.expand = Definitions(document).expand
         self.shapes = Shapes(document)
         self.sources = _sources(document)
@@ -44,11 +49,30 @@ class Theory:
         self._written_out = [self.expand(part) for part in _formulas(document)]
         for node in self._written_out:
             self.shapes.of(node)
-        self.sizes = sizes_in([*self._written_out, *self.fixed]) | {
-            (size, 0): 1 for size in self.shapes.named if not size.isdigit()
+        self.sizes: dict[Family, int | None] = {
+            family: None if document.is_(family[0], "integer") else least
+            for family, least in sizes_in([*self._written_out, *self.fixed]).items()
         }
+        self.sizes |= {(size, 0): 1 for size in self.shapes.named if not size.isdigit()}
         for node in self._written_out:
             self._check(node)
+
+    def declaring(self, names: Mapping[str, Sequence[str]]) -> "Theory":
+        """The same with more names, each with the words that declare it."""
+        document = self.document.copy()
+        for name, words in names.items():
+            document.declare(name, *words)
+        theory = Theory(document)
+        theory.shapes.adopt(self.shapes)
+        return theory
+
+    def mirrored(self, name: str, subscripts: Sequence[_T]) -> tuple[_T, ...]:
+        """The equal entry across the diagonal of a symmetric matrix; outcomes come after it."""
+        turned = list(subscripts)
+        if self.document.is_symmetric_matrix(name):
+            end = len(turned) - len(self.sources.get(name, ()))
+            turned[end - 2 : end] = reversed(turned[end - 2 : end])
+        return tuple(turned)
 
     def is_whole(self, name: str, arity: int) -> bool:
         return self.least(name, arity) is not None or self.document.is_(name, "integer")
@@ -82,18 +106,21 @@ class Theory:
         )
 
     def _ranged(self, binder: Node, scope: list[Node]) -> tuple[Node, list[Node]]:
-        """A free index with the range of a sum over its family, and the bounds from any others."""
-        index, (_, _, high, condition) = tree.name(binder.name), binder.args
+        """A free index with the range of the sums over its family, and any condition on it."""
+        _, _, high, condition = binder.args
         bounds = [] if condition == ONE else [replace(condition, op="relation")]
         wanted = {axis for node in scope for axis in axes(node, binder.name)}
-        found = ranges_over(wanted, scope) or ranges_over(wanted, self._written_out)
+        nearest = (ranges_over(wanted, nodes) for nodes in (scope[:1], scope, self._written_out))
+        found = next(filter(None, nearest), [])
         if high != OPEN or not found:
             return binder, bounds
-        for limits in found[1:]:
-            sides = zip((">=", "<="), limits, found[0], strict=True)
-            bounds += [
-                relation(index, sign, limit) for sign, limit, first in sides if limit != first
-            ]
+        if len(found) > 1:
+            first, second = (f"{plain(low)}..{plain(end)}" for low, end in found[:2])
+            raise NotationError(
+                f"{binder.name} may run over {first} or {second}. Give its range, as in "
+                f"`for {binder.name}={first}`.",
+                scope[0].at,
+            )
         return replace(binder, args=(ONE, *found[0], condition)), bounds
 
     def _lowered(self, binder: Node) -> Node:
@@ -144,15 +171,20 @@ class Theory:
                 continue
             size = self.shapes.size(self.shapes.of(node).rows)
             *own, k, m, r = (new_index() for _ in range(arity + 3))
-            roots = (tree.name(f"{name}#root", *own, r, index) for index in (k, m))
+            counts = [outcomes_of(source) for source in self.sources.get(name, ())]
+            chance = [new_index() for _ in counts]
+            roots = (tree.name(f"{name}#root", *own, r, index, *chance) for index in (k, m))
             value = tree.bind("sum", r.name, tree.mul(*roots), tree.name(f"rank({name})"))
             members = [tree.bind("forall", index.name, ONE, OPEN) for index in own]
+            for index, count in zip(chance, counts, strict=True):
+                members.append(tree.bind("forall", index.name, ONE, count))
             if self.document.is_(name, "definite"):
-                least = tree.name(f"{name}#least", *own)
+                least = tree.name(f"{name}#least", *own, *chance)
                 value = tree.add(value, tree.mul(least, kronecker(k, m)))
                 yield tree.rebind(members, relation(least, ">", ZERO))
             entries = [tree.bind("forall", index.name, ONE, size) for index in (k, m)]
-            yield tree.rebind(members + entries, relation(tree.name(name, *own, k, m), "=", value))
+            entry = tree.name(name, *own, k, m, *chance)
+            yield tree.rebind(members + entries, relation(entry, "=", value))
 
     def _check(self, node: Node) -> None:
         for part in node.find("diff"):
@@ -175,13 +207,41 @@ class Theory:
             fault = "Differentiate by a real variable, not by a size or an index."
         elif arities and arity not in arities:
             fault = f"{name} has another number of subscripts in what is differentiated."
+            if self.document.rank(name) == 1:
+                fault += f" {ENTRIES} For one partial derivative write entry(diff(F, {name}), j)."
         elif not arities and body.op == "name":
             fault = f"{body.name} is not defined in terms of {name}. Add `let {body.name} = ...`."
         elif not arities and variable.op == "defined" and not name.startswith("#"):
             fault = f"What is differentiated is not written in terms of {name}."
+        elif tied := next(self._tied(body, variable), ""):
+            fault = (
+                f"{tied} is tied to {name} by an assumption, but would be held constant. Define it "
+                f"with `let {tied} = ...`, or state what holds at one point as a fact."
+            )
         else:
             return
         raise NotationError(fault, variable.at)
+
+    def _tied(self, body: Node, variable: Node) -> Iterator[str]:
+        """The names in a formula that an assumed equation makes depend on a variable."""
+        for statement in self.document.of("assume"):
+            equation = tree.quantifiers(self.expand(statement.node))[1]
+            if equation.name == "=" and variable.name in equation.names:
+                alone = {s.name for s in equation.args if s.op == "name"}
+                letters = equation.free - {*subscript_letters(equation)}
+                others = (alone | letters if variable.is_letter else alone) - {variable.name}
+                yield from (x for x in sorted(others & body.names) if not self.is_whole(x, 0))
+
+
+def _identity(document: Document) -> str:
+    """A name for the identity matrix, which a result may need though the text has none."""
+    for name in document.declarations:
+        if document.is_(name, "identity"):
+            return name
+    name = tree.unused("I", document.names)
+    document.declare(name, "identity", "symmetric")
+    document.unstated |= {name}
+    return name
 
 
 def _formulas(document: Document) -> Iterator[Node]:

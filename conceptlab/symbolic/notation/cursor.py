@@ -27,7 +27,8 @@ class Clues:
     before_brackets: list[tuple[Node, Node]] = field(default_factory=list)
     juxtaposes: bool = False
     multiplies: bool = False
-    expectation_subscripts: set[str] = field(default_factory=set)
+    expectation_subscripts: dict[str, Place] = field(default_factory=dict)
+    upper_indices: set[Place] = field(default_factory=set)  # of the names that have one
 
 
 class Cursor:

@@ -35,6 +35,10 @@ class Document:
     statements: list[Statement] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # how anything unstated was read
     symbols: dict[str, Any] = field(default_factory=dict)  # sympy's own, if it came from sympy
+    unstated: frozenset[str] = frozenset()  # names that are declared only in case they are needed
+
+    def copy(self) -> "Document":
+        return replace(self, declarations=dict(self.declarations))
 
     def of(self, *kinds: str) -> list[Statement]:
         return [statement for statement in self.statements if statement.kind in kinds]
@@ -47,6 +51,7 @@ class Document:
 
     def declare(self, name: str, *words: str, dimensions: tuple[str, ...] = ()) -> None:
         old = self.declarations.get(name, Declaration(frozenset()))
+        self.unstated -= {name}
         self.declarations[name] = Declaration(old.words | {*words}, dimensions or old.dimensions)
 
     def is_(self, name: str, word: str) -> bool:

@@ -103,6 +103,8 @@ def _pieces(
         return [token]
     if text in _KEPT_WHOLE or text in words.LABELS or (n == 0 and opens_statement(line)):
         return [token]
+    if text in words.PROSE and before[-1:] not in ("^", "_"):  # f_if_j has no word in it
+        return [token]
     if not latex:
         return _cut(token, ["T", text[1:]]) if before.endswith("^") and text[0] == "T" else [token]
     if before == "_{" or any(t.text == "by" for t in line[:n]) or before.endswith("in"):

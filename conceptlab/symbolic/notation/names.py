@@ -5,6 +5,7 @@ from dataclasses import replace
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.notation import words
+from conceptlab.symbolic.notation.ambiguities import check_readings
 from conceptlab.symbolic.notation.arrays import infer_vectors, resolve_entries
 from conceptlab.symbolic.notation.cursor import Clues
 from conceptlab.symbolic.notation.document import Document
@@ -13,6 +14,7 @@ from conceptlab.symbolic.tree import Node
 _USUAL_INDICES = {"i", "j", "k"}
 _USUAL_FUNCTIONS = {*"fghFGHJKLPQ", "sigma", "phi", "varphi", "psi", "Phi", "kappa", "ell"}
 _T, _E = tree.name("T"), tree.name("e")
+_E_SQUARED = tree.call("pow", _E, tree.TWO)
 
 
 def resolve_names(document: Document, clues: Clues) -> None:
@@ -20,6 +22,7 @@ def resolve_names(document: Document, clues: Clues) -> None:
     _check_runs_of_letters(document, clues)
     _resolve_subscripts(document)
     _apply_declarations(document)
+    check_readings(document, clues)
     _resolve_transposes(document)
     _resolve_e(document, clues)
     _note_pi(document, clues)
@@ -142,7 +145,7 @@ def _resolve_transposes(document: Document) -> None:
 
 def _resolve_e(document: Document, clues: Clues) -> None:
     powers = (n for n in document.find("pow") if n.args[0] == _E and n.args[1] != tree.TWO)
-    logarithms = (n for n in document.find("log") if _E in n.args)
+    logarithms = (n for n in document.find("log") if {_E, _E_SQUARED} & {*n.args})
     bound = (n for n in document.find(*tree.BINDERS) if n.name == "e")
     assumed = any(_E in s.node.args for s in document.of("assume", "objective"))
     varied = any(n.args[1] == _E for n in document.find("diff"))

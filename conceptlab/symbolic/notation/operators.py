@@ -59,9 +59,7 @@ def _function_subscript(p: Parser, op: str) -> list[Node]:
     subscript = p.argument()
     if op == "log":
         return [subscript]
-    p.clues.expectation_subscripts.add(subscript.name)
-    if len(p.clues.expectation_subscripts) > 1:
-        raise NotationError("An expectation is over all that is random. Drop the subscripts.", at)
+    p.clues.expectation_subscripts.setdefault(subscript.name, at)
     return []
 
 
@@ -84,10 +82,11 @@ def _function_arguments(p: Parser, op: str) -> list[Node]:
     return [argument]
 
 
-def _norm(inside: Node, order: Node = TWO) -> Node:
-    if order not in (ONE, TWO, tree.name("F")):
-        raise NotationError("Only the 1-norm and the 2-norm are supported.", order.at)
-    return call("norm1" if order == ONE else "norm", inside)
+def _norm(inside: Node, order: Node | None = None) -> Node:
+    """A stated 2 is kept as the name, since for a matrix it means another norm."""
+    if order not in (None, ONE, TWO, tree.name("F")):
+        raise NotationError("Only the 1-norm and the 2-norm are supported.", (order or inside).at)
+    return Node("norm1" if order == ONE else "norm", (inside,), "2" * (order == TWO))
 
 
 def _bars(p: Parser) -> Node:
@@ -104,7 +103,7 @@ def _bars(p: Parser) -> Node:
         p.take()
         power, _ = p.argument(), p.take()
         return call("pow", _norm(inside, p.argument()), power)
-    return _norm(inside, p.argument() if p.accept("_") else TWO)
+    return _norm(inside, p.argument() if p.accept("_") else None)
 
 
 def _inner_product(p: Parser) -> Node:
@@ -140,6 +139,11 @@ def index_range(p: Parser, op: str) -> Node:
         low, _, token, _ = p.primary(), p.take(), p.take_name("an index"), p.take()
         return Node(op, (ZERO, low, p.expression(), ONE), token.text, at=token.at)
     at, index = p.peek().at, index_name(p)
+    if p.sees("_") and p.peek(1).is_name:
+        own = p.peek(1).text
+        raise NotationError(
+            f"Run over the index, not the member: write `{own} in M` for `{index}_{own} in M`.", at
+        )
     low, high, condition = ONE, OPEN, ONE
     if p.accept("in") and not p.sees("\\{") and p.peek().kind != "number":
         high = Node("members", (p.variable(),), at=at)

@@ -137,14 +137,27 @@ class Parser(Cursor):
             return replace(special, at=token.at)
         if not token.is_name or token.text in words.CONNECTIVES:
             raise self.unexpected("a number, a name or a bracket")
+        if token.text in words.PROSE and token.text not in self.clues.declared:
+            raise NotationError(
+                f"{token} is a word. State a condition on a line of its own, with `assume`.",
+                token.at,
+            )
         head, primes = self.variable(), 0
         if token.text not in self.clues.functions:
             return head
         while self.accept("'") or self.accept("^", "{", "'", "}") or self.accept("^", "'"):
             primes += 1
-        if not self.sees("("):
-            return head
-        return Node("apply", (head, *self.arguments()), value=Fraction(primes), at=token.at)
+        is_power = self.sees("^") and not {"T", "⊤"} & {self.peek(1).text, self.peek(2).text}
+        power = self.exponent() if is_power and self.accept("^") else None
+        if self.sees("("):
+            if power and not (power.op == "number" and power.value.denominator == 1):
+                raise NotationError(
+                    f"This may be a power of {token}, or its inverse or iterate. Put a power after "
+                    "the brackets, and give any other function a name.",
+                    power.at,
+                )
+            head = Node("apply", (head, *self.arguments()), value=Fraction(primes), at=token.at)
+        return Node("pow", (head, power), at=token.at) if power else head
 
     def _one_expression(self) -> Node:
         node = self.expression()
@@ -173,6 +186,7 @@ class Parser(Cursor):
                 subscripts += self.arguments()
             elif token.latex and self._at_upper_index():
                 self.take()
+                self.clues.upper_indices.add(token.at)
                 subscripts += self.enclosed(self.arguments)
             elif text not in self.clues.functions and (mark := self._mark()):
                 text += mark

@@ -32,6 +32,7 @@ def binder_axes(binder: Node) -> set[Axis]:
 def fill_ranges(document: Document) -> None:
     r"""Give limits to each \sum_i, and read a set D as the numbers 1..D."""
     _check_sets(document)
+    _check_elements(document)
     document.change(lambda node: _over_pairs(tree.rewrite(node, _numbered), document))
     binders = list(document.find("sum", "prod"))
     limits: dict[int, Limits] = {}
@@ -94,6 +95,32 @@ def _check_sets(document: Document) -> None:
                     "range, with a weight in {0, 1} for each set.",
                     binder.at,
                 )
+
+
+def _check_elements(document: Document) -> None:
+    """A set is known only by its numbering, so an element has no value to compute with."""
+    indices = {binder.name for binder in document.find(*tree.BINDERS)}
+    indices.update(*(subscript_letters(statement.node) for statement in document.statements))
+
+    def uses(node: Node, element: Node) -> Iterator[Node]:
+        is_declared = node.op == "apply" and document.is_(node.args[0].name, "function")
+        compares = node.op in ("indicator", "kronecker") and all(
+            arg.is_letter and arg.name in indices for arg in node.args
+        )
+        if node == element:
+            yield node
+        elif element.name in node.free:
+            is_label = node.op == "name" or is_declared or compares
+            for arg in (arg for arg in node.args if not (is_label and arg == element)):
+                yield from uses(arg, element)
+
+    for binder in (b for b in document.find(*tree.BINDERS) if b.args[2].op == "members"):
+        for use in uses(tree.call("list", binder.args[0], binder.args[3]), tree.name(binder.name)):
+            raise NotationError(
+                f"{use.name} is an element of a set, so it can only label things. Give it a value "
+                f"such as v[{use.name}], or sum over a range of numbers.",
+                use.at,
+            )
 
 
 def _linked(start: Node, binders: list[Node]) -> list[Node]:

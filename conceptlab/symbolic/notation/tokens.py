@@ -165,6 +165,9 @@ def _wrap(command: Token, inside: list[Token]) -> list[Token]:
         return inside
     if command.text in words.FONTS and texts == ["1"]:
         inside = [replace(inside[0], kind="name", text="I")]
+    is_prose = command.text.startswith(("\\text", "\\mbox")) and bool(inside) and inside[0].spaced
+    if is_prose and texts[0] not in words.PROSE:
+        raise NotationError(f"`{texts[0]}` is a word here. Put remarks after `%`.", command.at)
     if not inside or not inside[0].is_name or texts[1:2] not in ([], ["_"], ["^"]):
         raise NotationError(f"{command} takes one name here. Put remarks after `%`.", command.at)
     first = replace(inside[0], kind="name", latex=True, at=command.at, spaced=command.spaced)

@@ -57,6 +57,10 @@ NOUNS = _spellings(
 SENSES = _spellings({"minimize": "minimize minimise min", "maximize": "maximize maximise max"})
 OPENERS = ADJECTIVES | {*NOUNS, *SENSES, "let", "assume", "fact", "independent"}
 CONNECTIVES = _set("by for in over and all")
+PROSE = _set(
+    "if iff when whenever where unless otherwise else provided given assuming since because then "
+    "thus hence therefore implies with"
+)
 LABELS = _set("new old unc")  # in a superscript these mark a name, and are no power
 
 SYMBOLS = _spellings(

@@ -142,15 +142,9 @@ def _in_case(algebra: Algebra, goal: Poly, case: Known) -> Case:
             value = parts[1].scaled(-1 / parts[0].constant)
             change = partial(inner.replace, change={atom: value}.get)
             if atom.kind == "index":
-                change = partial(_renamed_unless_universal, inner, {atom: value})
+                change = partial(inner.rename, values={atom: value})
             break
     return transformed(inner, change), change(goal)
-
-
-def _renamed_unless_universal(algebra: Algebra, values: dict[Atom, Poly], poly: Poly) -> Poly:
-    """A statement about every i may share its letter with the goal's own i."""
-    is_universal = any(poly == k.poly and k.universals for k in algebra.known)
-    return poly if is_universal else algebra.rename(poly, values)
 
 
 def by_terms(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:

@@ -54,7 +54,7 @@ def declaration_lines(document: Document) -> Iterator[str]:
     kinds: dict[Declaration, list[str]] = {}
     hidden = {features_of(name) for name in document.declarations if document.is_(name, "kernel")}
     for name, declaration in document.declarations.items():
-        if "#" not in name and name not in hidden:
+        if "#" not in name and name not in hidden | document.unstated:
             kinds.setdefault(declaration, []).append(name)
     for declaration, names in kinds.items():
         alone = declaration.words - set(_WORD_ORDER)
