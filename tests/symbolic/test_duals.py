@@ -188,6 +188,8 @@ def test_water_filling_reaches_the_primal_optimum(seed):
         "minimize (x + 1)^2 + log(x) - log(x) over x; s.t. x <= 1",
         "assume c > 0; minimize -x^2 over x; s.t. x <= c; x >= -c",
         "minimize x^2 - 4*sqrt(x^2) + x over x",
+        "vector c, x; assume R > 5; minimize R^2 over R, c; "
+        "s.t. norm(x[i] - c)^2 <= R^2 for i=1..N",
         "minimize (x - c)^2 over x, y, z; s.t. (y - 1)^2 + z <= 1; z <= 5",
     ],
 )

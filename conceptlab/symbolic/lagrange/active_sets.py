@@ -46,13 +46,14 @@ class System:
             return to_sympy(node, theory).doit().xreplace(symbols)
 
         constraints = {written(c.multiplier.member): c for c in problem.constraints}
-        self.is_complete = self.is_isolated = True
         self.variables = list(symbols.values())[: len(problem.variables)]
         self.gaps = {multiplier: written(c.gap) for multiplier, c in constraints.items()}
         self.signed = [multiplier for multiplier, c in constraints.items() if not c.is_equation]
         self.objective = written(problem.objective)
         self.gradient = [written(problem.lagrangian).diff(variable) for variable in self.variables]
         self.domain = [(written(gap), sign) for gap, sign in domain_of(problem)]
+        self.is_complete = all(gap.free_symbols <= {*self.variables} for gap, _ in self.domain)
+        self.is_isolated = True
 
     def kkt_points(self) -> Iterator[KKTPoint]:
         for count in range(len(self.signed) + 1):

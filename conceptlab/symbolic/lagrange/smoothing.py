@@ -119,6 +119,8 @@ def _without_squares(problem: Problem) -> Rewritten:
         parts = [problem.written_out(p) for p in (objective, *(c.relation for c in constraints))]
         bounded = (name for part in parts[1:] if new.name in part.names for name in part.names)
         is_radius = new.name in objective.names and any(map(problem.theory.document.rank, bounded))
+        assumed = (problem.written_out(s.node) for s in problem.theory.document.of("assume"))
+        parts += (node for node in assumed if node != relation(radius.member, ">", ZERO))
         if is_radius and not any(name in part.names for part in parts):
             variables = tuple(Variable(new) if v == radius else v for v in problem.variables)
             problem = replace(

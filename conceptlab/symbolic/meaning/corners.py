@@ -18,6 +18,8 @@ def may_be_isolated(question: Question) -> bool:
     """Whether the hypotheses may allow a point that the rules leave out, but none around it."""
     parts = (n for n in question.claim.find("div", "where") if n.name in (CORNER, SINGULAR))
     names = set[str]().union(*(part.names for part in parts))
+    if any(map(_is_root, question.claim.find("pow"))) and not has_singular_rule(question.claim):
+        return True  # sqrt(x^2 y) is defined at x = 0 for every y
     for hypothesis in question.hypotheses:
         relation = tree.quantifiers(hypothesis)[1]
         is_bound = relation.name in ("<=", ">=") and all(
@@ -26,6 +28,11 @@ def may_be_isolated(question: Question) -> bool:
         if relation.name not in ("<", ">", "!=") and not is_bound and relation.names & names:
             return True
     return False
+
+
+def _is_root(power: Node) -> bool:
+    exponent = tree.constant(power.args[1])
+    return exponent is None or exponent.denominator > 1
 
 
 def has_singular_rule(node: Node) -> bool:

@@ -87,10 +87,14 @@ class Theory:
             self.expand(s.node) for s in (*self.document.of("assume"), *self._cited(step, cites))
         ]
         scope = [claim, *stated]
-        indices = {binder.name: binder for binder in (*self.fixed, *binders)}
-        for letter in self._free_indices(claim):
+        free = self._free_indices(claim)
+        # `for x >= 0` is a condition on a number, unless x is a subscript.
+        numbers = [b for b in binders if b.args[2] == OPEN and b.name not in free]
+        indices = {b.name: b for b in (*self.fixed, *binders) if b not in numbers}
+        for letter in free:
             indices.setdefault(letter, tree.bind("forall", letter, ONE, OPEN))
         bounds = list(numbered_members(claim, scope, self.sizes))
+        bounds += (bound for binder in numbers for bound in _condition(binder))
         for letter, binder in indices.items():
             indices[letter], more = self._ranged(binder, scope)
             bounds += more
@@ -107,8 +111,12 @@ class Theory:
 
     def _ranged(self, binder: Node, scope: list[Node]) -> tuple[Node, list[Node]]:
         """A free index with the range of the sums over its family, and any condition on it."""
-        _, _, high, condition = binder.args
-        bounds = [] if condition == ONE else [replace(condition, op="relation")]
+        (_, _, high, condition), bounds = binder.args, _condition(binder)
+        if high == OPEN and any(map(_admits_zero, bounds)):
+            raise NotationError(
+                f"An index runs from 1, unless it has a range such as `for {binder.name}=0..N`.",
+                binder.at,
+            )
         wanted = {axis for node in scope for axis in axes(node, binder.name)}
         nearest = (ranges_over(wanted, nodes) for nodes in (scope[:1], scope, self._written_out))
         found = next(filter(None, nearest), [])
@@ -224,13 +232,26 @@ class Theory:
 
     def _tied(self, body: Node, variable: Node) -> Iterator[str]:
         """The names in a formula that an assumed equation makes depend on a variable."""
-        for statement in self.document.of("assume"):
-            equation = tree.quantifiers(self.expand(statement.node))[1]
-            if equation.name == "=" and variable.name in equation.names:
-                alone = {s.name for s in equation.args if s.op == "name"}
-                letters = equation.free - {*subscript_letters(equation)}
-                others = (alone | letters if variable.is_letter else alone) - {variable.name}
-                yield from (x for x in sorted(others & body.names) if not self.is_whole(x, 0))
+        assumed = (tree.quantifiers(self.expand(s.node))[1] for s in self.document.of("assume"))
+        equations, tied = [node for node in assumed if node.name == "="], {variable.name}
+        for equation in equations * len(equations):
+            if tied & equation.names:
+                letters = (
+                    equation.free - {*subscript_letters(equation)} if variable.is_letter else ()
+                )
+                alone = (side.name for side in equation.args if side.op == "name")
+                tied.update(x for x in (*alone, *letters) if not self.is_whole(x, 0))
+        return iter(sorted((tied - {variable.name}) & body.names))
+
+
+def _condition(binder: Node) -> list[Node]:
+    return [] if binder.args[3] == ONE else [replace(binder.args[3], op="relation")]
+
+
+def _admits_zero(bound: Node) -> bool:
+    """Whether a bound on an index is evidently meant to take it below 1."""
+    edge = tree.constant(bound.args[1])
+    return edge is not None and bound.name != "!=" and edge < {">": 0, "<": 2}.get(bound.name, 1)
 
 
 def _identity(document: Document) -> str:

@@ -4,7 +4,7 @@ from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.notation.cursor import Clues
 from conceptlab.symbolic.notation.document import Document
-from conceptlab.symbolic.notation.ranges import subscript_letters
+from conceptlab.symbolic.notation.ranges import axes, binder_axes, subscript_letters
 from conceptlab.symbolic.tree import Node
 
 
@@ -12,6 +12,7 @@ def check_readings(document: Document, clues: Clues) -> None:
     _check_upper_indices(document, clues)
     _check_expectations(document, clues)
     _check_assumed_points(document)
+    _check_limits_as_subscripts(document)
 
 
 def _check_upper_indices(document: Document, clues: Clues) -> None:
@@ -72,3 +73,24 @@ def _check_assumed_points(document: Document) -> None:
                 f"the steps use, or for a family, as in {name}[{letter}].",
                 calls[0].at,
             )
+
+
+def _check_limits_as_subscripts(document: Document) -> None:
+    """A letter that limits a sum is one number, so s[t] is then one member and not every one."""
+    limits = {x for big in document.find("sum", "prod") for end in big.args[1:3] for x in end.free}
+    stepped = [node for step in document.of("step") for node in step.node.find("name")]
+    for node in (statement.node for statement in document.of("assume", "fact")):
+        sums = list(node.find("sum", "prod"))
+        summed = {axis for big in sums for axis in binder_axes(big)}
+        for letter in (x for x in subscript_letters(node) if x in limits):
+            remark = f"{letter} limits a sum, so as a subscript it is one number, not every index."
+            document.remarks += [remark] * (remark not in document.remarks)
+            is_own = any(letter in end.free for big in sums for end in big.args[1:3])
+            for name, arity, position in sorted({*axes(node, letter)} - summed) if is_own else ():
+                members = (n for n in stepped if (n.name, len(n.args)) == (name, arity))
+                if any(member.args[position] != tree.name(letter) for member in members):
+                    raise NotationError(
+                        f"This may be about one {letter} or every {letter}. Define {name} with "
+                        f"`let`, or give a range, as in `for {letter}=1..T`.",
+                        node.at,
+                    )

@@ -149,7 +149,8 @@ def _resolve_e(document: Document, clues: Clues) -> None:
     bound = (n for n in document.find(*tree.BINDERS) if n.name == "e")
     assumed = any(_E in s.node.args for s in document.of("assume", "objective"))
     varied = any(n.args[1] == _E for n in document.find("diff"))
-    if "e" in clues.declared or assumed or varied or any(bound) or not any((*powers, *logarithms)):
+    is_constant = any((*powers, *logarithms)) or document.names == {"e"}
+    if "e" in clues.declared or assumed or varied or any(bound) or not is_constant:
         return
     euler = tree.call("exp", tree.ONE)
 
