@@ -1,7 +1,8 @@
 """What a document assumes, and each of its steps as a self-contained question about scalars."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import listed
@@ -9,13 +10,16 @@ from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.limits import LARGEST_EXPONENT
 from conceptlab.symbolic.meaning.calculus import kronecker, subscripts
-from conceptlab.symbolic.meaning.components import Components, entrywise, new_index
+from conceptlab.symbolic.meaning.components import Components, entrywise, new_index, outcomes_of
 from conceptlab.symbolic.meaning.definitions import Definitions, unmarked
-from conceptlab.symbolic.meaning.shapes import Shapes
-from conceptlab.symbolic.meaning.sizes import degree, numbered_members, sizes_in
+from conceptlab.symbolic.meaning.shapes import ENTRIES, Shapes
+from conceptlab.symbolic.meaning.sizes import Family, degree, numbered_members, sizes_in
 from conceptlab.symbolic.notation.document import Document, Statement
 from conceptlab.symbolic.notation.ranges import axes, ranges_over, subscript_letters
 from conceptlab.symbolic.tree import ONE, OPEN, ZERO, Node, relation
+from conceptlab.symbolic.views.plain import plain
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Question:
 
 class Theory:
     def __init__(self, document: Document) -> None:
-        self.document = document
+        self.document = document = document.copy()
+        self.identity = _identity(document)
         self.expand = Definitions(document).expand
         self.shapes = Shapes(document)
         self.sources = _sources(document)
@@ -44,11 +49,30 @@ class Theory:
         self._written_out = [self.expand(part) for part in _formulas(document)]
         for node in self._written_out:
             self.shapes.of(node)
-        self.sizes = sizes_in([*self._written_out, *self.fixed]) | {
-            (size, 0): 1 for size in self.shapes.named if not size.isdigit()
+        self.sizes: dict[Family, int | None] = {
+            family: None if document.is_(family[0], "integer") else least
+            for family, least in sizes_in([*self._written_out, *self.fixed]).items()
         }
+        self.sizes |= {(size, 0): 1 for size in self.shapes.named if not size.isdigit()}
         for node in self._written_out:
             self._check(node)
+
+    def declaring(self, names: Mapping[str, Sequence[str]]) -> "Theory":
+        """The same with more names, each with the words that declare it."""
+        document = self.document.copy()
+        for name, words in names.items():
+            document.declare(name, *words)
+        theory = Theory(document)
+        theory.shapes.adopt(self.shapes)
+        return theory
+
+    def mirrored(self, name: str, subscripts: Sequence[_T]) -> tuple[_T, ...]:
+        """The equal entry across the diagonal of a symmetric matrix; outcomes come after it."""
+        turned = list(subscripts)
+        if self.document.is_symmetric_matrix(name):
+            end = len(turned) - len(self.sources.get(name, ()))
+            turned[end - 2 : end] = reversed(turned[end - 2 : end])
+        return tuple(turned)
 
     def is_whole(self, name: str, arity: int) -> bool:
         return self.least(name, arity) is not None or self.document.is_(name, "integer")
@@ -63,10 +87,14 @@ class Theory:
             self.expand(s.node) for s in (*self.document.of("assume"), *self._cited(step, cites))
         ]
         scope = [claim, *stated]
-        indices = {binder.name: binder for binder in (*self.fixed, *binders)}
-        for letter in self._free_indices(claim):
+        free = self._free_indices(claim)
+        # `for x >= 0` is a condition on a number, unless x is a subscript.
+        numbers = [b for b in binders if b.args[2] == OPEN and b.name not in free]
+        indices = {b.name: b for b in (*self.fixed, *binders) if b not in numbers}
+        for letter in free:
             indices.setdefault(letter, tree.bind("forall", letter, ONE, OPEN))
         bounds = list(numbered_members(claim, scope, self.sizes))
+        bounds += (bound for binder in numbers for bound in _condition(binder))
         for letter, binder in indices.items():
             indices[letter], more = self._ranged(binder, scope)
             bounds += more
@@ -82,18 +110,25 @@ class Theory:
         )
 
     def _ranged(self, binder: Node, scope: list[Node]) -> tuple[Node, list[Node]]:
-        """A free index with the range of a sum over its family, and the bounds from any others."""
-        index, (_, _, high, condition) = tree.name(binder.name), binder.args
-        bounds = [] if condition == ONE else [replace(condition, op="relation")]
+        """A free index with the range of the sums over its family, and any condition on it."""
+        (_, _, high, condition), bounds = binder.args, _condition(binder)
+        if high == OPEN and any(map(_admits_zero, bounds)):
+            raise NotationError(
+                f"An index runs from 1, unless it has a range such as `for {binder.name}=0..N`.",
+                binder.at,
+            )
         wanted = {axis for node in scope for axis in axes(node, binder.name)}
-        found = ranges_over(wanted, scope) or ranges_over(wanted, self._written_out)
+        nearest = (ranges_over(wanted, nodes) for nodes in (scope[:1], scope, self._written_out))
+        found = next(filter(None, nearest), [])
         if high != OPEN or not found:
             return binder, bounds
-        for limits in found[1:]:
-            sides = zip((">=", "<="), limits, found[0], strict=True)
-            bounds += [
-                relation(index, sign, limit) for sign, limit, first in sides if limit != first
-            ]
+        if len(found) > 1:
+            first, second = (f"{plain(low)}..{plain(end)}" for low, end in found[:2])
+            raise NotationError(
+                f"{binder.name} may run over {first} or {second}. Give its range, as in "
+                f"`for {binder.name}={first}`.",
+                scope[0].at,
+            )
         return replace(binder, args=(ONE, *found[0], condition)), bounds
 
     def _lowered(self, binder: Node) -> Node:
@@ -144,15 +179,20 @@ class Theory:
                 continue
             size = self.shapes.size(self.shapes.of(node).rows)
             *own, k, m, r = (new_index() for _ in range(arity + 3))
-            roots = (tree.name(f"{name}#root", *own, r, index) for index in (k, m))
+            counts = [outcomes_of(source) for source in self.sources.get(name, ())]
+            chance = [new_index() for _ in counts]
+            roots = (tree.name(f"{name}#root", *own, r, index, *chance) for index in (k, m))
             value = tree.bind("sum", r.name, tree.mul(*roots), tree.name(f"rank({name})"))
             members = [tree.bind("forall", index.name, ONE, OPEN) for index in own]
+            for index, count in zip(chance, counts, strict=True):
+                members.append(tree.bind("forall", index.name, ONE, count))
             if self.document.is_(name, "definite"):
-                least = tree.name(f"{name}#least", *own)
+                least = tree.name(f"{name}#least", *own, *chance)
                 value = tree.add(value, tree.mul(least, kronecker(k, m)))
                 yield tree.rebind(members, relation(least, ">", ZERO))
             entries = [tree.bind("forall", index.name, ONE, size) for index in (k, m)]
-            yield tree.rebind(members + entries, relation(tree.name(name, *own, k, m), "=", value))
+            entry = tree.name(name, *own, k, m, *chance)
+            yield tree.rebind(members + entries, relation(entry, "=", value))
 
     def _check(self, node: Node) -> None:
         for part in node.find("diff"):
@@ -175,13 +215,54 @@ class Theory:
             fault = "Differentiate by a real variable, not by a size or an index."
         elif arities and arity not in arities:
             fault = f"{name} has another number of subscripts in what is differentiated."
+            if self.document.rank(name) == 1:
+                fault += f" {ENTRIES} For one partial derivative write entry(diff(F, {name}), j)."
         elif not arities and body.op == "name":
             fault = f"{body.name} is not defined in terms of {name}. Add `let {body.name} = ...`."
         elif not arities and variable.op == "defined" and not name.startswith("#"):
             fault = f"What is differentiated is not written in terms of {name}."
+        elif tied := next(self._tied(body, variable), ""):
+            fault = (
+                f"{tied} is tied to {name} by an assumption, but would be held constant. Define it "
+                f"with `let {tied} = ...`, or state what holds at one point as a fact."
+            )
         else:
             return
         raise NotationError(fault, variable.at)
+
+    def _tied(self, body: Node, variable: Node) -> Iterator[str]:
+        """The names in a formula that an assumed equation makes depend on a variable."""
+        assumed = (tree.quantifiers(self.expand(s.node))[1] for s in self.document.of("assume"))
+        equations, tied = [node for node in assumed if node.name == "="], {variable.name}
+        for equation in equations * len(equations):
+            if tied & equation.names:
+                letters = (
+                    equation.free - {*subscript_letters(equation)} if variable.is_letter else ()
+                )
+                alone = (side.name for side in equation.args if side.op == "name")
+                tied.update(x for x in (*alone, *letters) if not self.is_whole(x, 0))
+        return iter(sorted((tied - {variable.name}) & body.names))
+
+
+def _condition(binder: Node) -> list[Node]:
+    return [] if binder.args[3] == ONE else [replace(binder.args[3], op="relation")]
+
+
+def _admits_zero(bound: Node) -> bool:
+    """Whether a bound on an index is evidently meant to take it below 1."""
+    edge = tree.constant(bound.args[1])
+    return edge is not None and bound.name != "!=" and edge < {">": 0, "<": 2}.get(bound.name, 1)
+
+
+def _identity(document: Document) -> str:
+    """A name for the identity matrix, which a result may need though the text has none."""
+    for name in document.declarations:
+        if document.is_(name, "identity"):
+            return name
+    name = tree.unused("I", document.names)
+    document.declare(name, "identity", "symmetric")
+    document.unstated |= {name}
+    return name
 
 
 def _formulas(document: Document) -> Iterator[Node]:
