@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cache
 from threading import Event
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -25,13 +26,14 @@ def in_threads(
     """Like map. A job is drawn only when a thread is nearly free, since each may be large.
 
     An error or Ctrl-C cancels the waiting jobs, and sets `stop` for the long ones to notice.
+    The threads are shared, so a job must not itself ask for threads.
 
     >>> in_threads(abs, [-1, 2, -3])
     [1, 2, 3]
     """
     if not worthwhile or (threads := cores()) == 1:
         return list(map(work, jobs))
-    from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+    from concurrent.futures import FIRST_COMPLETED, Future, wait
 
     started: list[Future[Outcome]] = []
     running: set[Future[Outcome]] = set()
@@ -42,15 +44,22 @@ def in_threads(
                 running.remove(finished)
                 finished.result()
 
-    pool = ThreadPoolExecutor(threads)
     try:
         for job in jobs:
-            started.append(pool.submit(work, job))
+            started.append(_pool(threads, os.getpid()).submit(work, job))
             running.add(started[-1])
             wait_until(threads + 1)
         wait_until(0)
     finally:
         if stop is not None:
             stop.set()
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in running if not future.cancel()])
     return [future.result() for future in started]
+
+
+@cache
+def _pool(threads: int, process: int) -> Any:
+    """Starting threads costs as much as a small job. A forked process needs its own."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(threads, "conceptlab")

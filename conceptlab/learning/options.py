@@ -67,7 +67,7 @@ def several(value: Any) -> tuple[Any, ...]:
 
 
 def fill_methods(value: Any, others: Collection[str] = ()) -> tuple[str, ...]:
-    """Read `mode,median` or a list. `others` are further words that the learner knows."""
+    """Read `mode,median` or a list. `others` are words that mean no fill."""
     methods = tuple(m.strip().lower() for text in several(value) for m in str(text).split(","))
     kinds = (FOR_CATEGORIES, FOR_NUMBERS)
     is_known = set(methods) <= {*others, *FOR_CATEGORIES, *FOR_NUMBERS}
@@ -76,4 +76,4 @@ def fill_methods(value: Any, others: Collection[str] = ()) -> tuple[str, ...]:
             f"--missing cannot be {listed(methods)}. It takes mode or correlated for categories, "
             "and median or regression for numbers, as in mode,median."
         )
-    return methods
+    return tuple(method for method in methods if method not in others)

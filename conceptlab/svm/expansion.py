@@ -12,7 +12,8 @@ from conceptlab.core.threads import cores, in_threads
 from conceptlab.svm.kernels import Kernel, Linear, Points
 
 _BLOCK_CELLS, _BLOCK_WIDTH = 2**16, 512
-_CELLS_WORTH_THREADS = 500_000
+_LEAST_HEIGHT = 96
+_CELLS_WORTH_THREADS = 250_000
 _CELLS_A_JOB = 2**24  # Ctrl-C waits for a job
 
 
@@ -40,6 +41,22 @@ def expansion(
     else:
         add(range(len(x)))
     return sums
+
+
+def gram_matrix(kernel: Kernel, points: Points, threaded: bool) -> Points:
+    gram, block = np.empty((len(points),) * 2, points.dtype), kernel.against(points)
+    height = max(_LEAST_HEIGHT, _BLOCK_CELLS // len(points))
+
+    def fill(tops: range) -> None:
+        for top in tops:
+            gram[top : top + height] = block(points[top : top + height])
+
+    tops = range(0, len(points), height)
+    parts = (
+        cores() if threaded and not kernel.has_function and gram.size >= _CELLS_WORTH_THREADS else 1
+    )
+    in_threads(fill, (tops[part::parts] for part in range(parts)), parts > 1)
+    return gram
 
 
 class _OneBlasThread:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from conceptlab.core.errors import LimitError
 from conceptlab.core.table import Floats
-from conceptlab.svm.expansion import expansion
+from conceptlab.svm.expansion import expansion, gram_matrix
 from conceptlab.svm.faces import free_rows, newton
 from conceptlab.svm.kernels import Kernel, Linear, Points
 from conceptlab.svm.smo import STEP, Box, optimise, values
@@ -140,7 +140,7 @@ class Solver:
 
     def _optimise(self, points: Points, box: Box, numbers: Rows, goal: float) -> None:
         """SMO, and Newton's method whenever SMO is slow to finish."""
-        size, gram = len(points), self.kernel.block(points, points)
+        size, gram = len(points), gram_matrix(self.kernel, points, self.threaded)
         work = np.empty((4, size))
         self.work += _WORK_PER_ROUND + size * size
         self.largest_value = max(self.largest_value, float(np.abs(gram.diagonal()).max()))

@@ -162,7 +162,9 @@ def weigh_cuts(
             continue
         for label in range(classes):
             known[label] = bench.totals[label]
-        size, weight, moment = _known_part(entries, weights, moments, tallies, node)
+        size, weight, moment = len(entries), total, node.moment
+        if entries[size - 1] & GAP:
+            size, weight, moment = _known_part(entries, weights, moments, tallies, node)
         last_run = size - 1
         while not entries[last_run] & NEW:
             last_run -= 1
@@ -170,11 +172,8 @@ def weigh_cuts(
             continue
         least = max(least_side(rule, weight, len(known)), 1e-12 * total)
         candidate["status"], candidate["known"], candidate["penalty"] = TOO_LIGHT, size, 0
-        terms, first, spread = (
-            Terms(weight, least, rule.least_rows, size - rule.least_rows, bar, margin),
-            0.0,
-            0.0,
-        )
+        terms = Terms(weight, least, rule.least_rows, size - rule.least_rows, bar, margin)
+        spread = 0.0
         if weight < 2 * least:
             continue
 
