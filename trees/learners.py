@@ -175,9 +175,8 @@ def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill]]:
     task = Task(whole.columns, rows.targets, rows.classes, rows.weights, rule, priority)
     nodes = grown(task)
     fills += _fills(rows, settings, sorted(set(nodes.tested()) - set(gappy)))
-    return History(
-        whole, rows.columns, task, nodes, (collapsed(nodes),) if settings.release_8 else ()
-    ), fills
+    passes = (collapsed(nodes),) if settings.release_8 else ()
+    return History(whole, rows.columns, task, nodes, passes), fills
 
 
 def _latest(history: History) -> Nodes:

@@ -83,12 +83,7 @@ class Solver:
             top, bottom = up.max(), down.min()
             if (violation := float(top - bottom)) <= tolerance:
                 return True
-            noise = _ROUNDING * self.largest_value * math.sqrt(self.box.beta @ self.box.beta)
-            if not (violation > noise or noise < _HOPELESS * self.tolerance) or math.isnan(
-                violation
-            ):
-                return False
-            if self.steps >= self._limits[0] or self.work >= self._limits[1]:
+            if self._must_give_up(violation):
                 return False
             self.watch(self.steps, violation)
             before, in_doubt = box.beta.copy(), ((up >= bottom) | (down <= top)).nonzero()[0]
@@ -105,6 +100,12 @@ class Solver:
             if (box.beta == before).all():  # what remains is below the floats' precision
                 return False
 
+    def _must_give_up(self, violation: float) -> bool:
+        noise = _ROUNDING * self.largest_value * math.sqrt(self.box.beta @ self.box.beta)
+        has_hope = violation > noise or noise < _HOPELESS * self.tolerance
+        is_spent = self.steps >= self._limits[0] or self.work >= self._limits[1]
+        return is_spent or not has_hope or math.isnan(violation)
+
     def _round(self, points: Points, box: Box, numbers: Rows, rows: Rows, goal: float) -> Rows:
         """Optimise over some rows, and return those left free."""
         part, chosen = _part(box, rows), points[rows]
@@ -115,11 +116,8 @@ class Solver:
 
     def _shrunk(self, points: Points, box: Box, numbers: Rows, rows: Rows, goal: float) -> None:
         """Settle some rows as a problem of their own, and only then tell the others."""
-        part, chosen, others = (
-            _part(box, rows),
-            points[rows],
-            np.delete(np.arange(len(points)), rows),
-        )
+        part, chosen = _part(box, rows), points[rows]
+        others = np.delete(np.arange(len(points)), rows)
         self._settle(chosen, part, numbers[rows], goal)
         box.residuals[others] -= self._effect(chosen, part.beta - box.beta[rows], points[others])
         box.beta[rows], box.residuals[rows] = part.beta, part.residuals
@@ -158,7 +156,5 @@ class Solver:
             if steps < most or self.steps >= self._limits[0] or gram.dtype != np.float64:
                 return
             leaps = newton(gram, box)
-            self.work, self._is_logging = (
-                self.work + leaps * _WORK_PER_LEAP,
-                self._is_logging and not leaps,
-            )
+            self.work += leaps * _WORK_PER_LEAP
+            self._is_logging &= not leaps
