@@ -124,5 +124,7 @@ class _Attempt:
         return False
 
     def _refuted(self, point: Point) -> Outcome:
+        if self.question.doubt:
+            return Outcome(UNDECIDED, self.question.doubt)
         example, difference = describe(self.question, point), findings.difference(self.question)
         return Outcome(REFUTED, counterexample=example, difference=difference)

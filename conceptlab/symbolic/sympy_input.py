@@ -46,11 +46,18 @@ def from_sympy(claim: Any, given: Iterable[Any]) -> Document:
             node = tree.relation(reader.read(relation.lhs), sign, reader.read(relation.rhs))
             reader.document.statements.append(Statement(kind, node))
             reader.assume_forward_ranges(relation)
+            _check_free_indices(relation)
     for statement in reader.document.statements:  # a free subscript is an index, as in text
         for letter in subscript_letters(statement.node):
             if reader.document.is_(letter, "integer"):
                 del reader.document.declarations[letter]
     return reader.document
+
+
+def _check_free_indices(relation: Any) -> None:
+    for index in sympy.ordered(relation.free_symbols):
+        if isinstance(index, sympy.Idx) and (index.lower, index.upper) != (None, None):
+            raise NotationError(f"The range of the free Idx {index} is not read. Use `given`.")
 
 
 class Reader:
@@ -88,6 +95,8 @@ class Reader:
         for big in sympy.ordered(relation.atoms(sympy.Sum, sympy.Product)):
             for _, low, high in big.limits:
                 length = high - low + 1
+                if length.is_negative:
+                    raise NotationError(f"The range {low}..{high} runs backwards. Turn it round.")
                 names = length.free_symbols
                 is_open = any(name.is_integer for name in names) and not length.is_nonnegative
                 if is_open and names <= relation.free_symbols:

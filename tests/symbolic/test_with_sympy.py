@@ -17,6 +17,15 @@ def equal(left, right):
     return Eq(left, right, evaluate=False)
 
 
+def test_ranges_that_mean_something_else_in_sympy_are_refused():
+    k = sympy.Idx("k", (2, 5))
+    with pytest.raises(ConceptLabError, match="free Idx"):
+        verify(sympy.Ge(k + a[k] ** 2, 2, evaluate=False))
+    with pytest.raises(ConceptLabError, match="backwards"):
+        verify(equal(Sum(1, (i, 3, 1)), -1))
+    assert verify(equal(Sum(2 * a[k], (k, 2, 5)), 2 * Sum(a[k], (k, 2, 5)))).verdict == "proved"
+
+
 @pytest.mark.parametrize(
     ("relation", "verdict"),
     [

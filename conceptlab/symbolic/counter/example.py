@@ -58,7 +58,7 @@ def _relevant_names(question: Question) -> set[str]:
     found = set(variables(question.claim)).union(*(b.args[2].names for b in question.indices))
     for hypothesis in question.hypotheses * len(question.hypotheses):
         body = variables(hypothesis) - {b.args[2].name for b in quantifiers(hypothesis)[0]}
-        found |= body if body & found else set()
+        found |= variables(hypothesis) if body & found else set()
     return found
 
 

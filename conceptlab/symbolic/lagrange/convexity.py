@@ -25,6 +25,7 @@ class Convexity:
     reason: str
     is_affine: bool = False  # of all the constraints
     blames_constraint: bool = False
+    has_edge: bool = False  # the domain has a boundary that belongs to it, as under a root
 
 
 def convexity(space: Workspace, variables: list[Row]) -> Convexity:
@@ -52,7 +53,9 @@ def convexity(space: Workspace, variables: list[Row]) -> Convexity:
         return Convexity(None, f"It could not be told whether {doubts[0]}.", is_affine)
     others = "affine" if is_affine else "convex, with any equations affine"
     rest = f" and the constraints are {others}" if problem.constraints else ""
-    return Convexity(True, f"The objective is {shape}{rest}.", is_affine)
+    names = {row.atom.name for row in variables}
+    has_edge = any(0 in item.signs and item.poly.names & names for item in space.restrictions)
+    return Convexity(True, f"The objective is {shape}{rest}.", is_affine, has_edge=has_edge)
 
 
 def _possible_corners(problem: Problem) -> Iterator[Node]:

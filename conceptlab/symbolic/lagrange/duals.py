@@ -135,11 +135,13 @@ class Dual:
     def constraints(self) -> list[Node]:
         equations = [self.comparison(row, "=") for row in self.equations]
         bounds = [self.bound(row, value) for row, value in self.slack[::-1]]
-        signs = [
-            sign_of(constraint) for constraint in self.multipliers if not constraint.is_equation
-        ]
-        domain = starmap(self._restriction, self.restricted)
-        return list(dict.fromkeys([*equations, *signs, *bounds, *domain, *self.invertible]))
+        domain = [*starmap(self._restriction, self.restricted), *self.invertible]
+        signs = []
+        for constraint in (c for c in self.multipliers if not c.is_equation):
+            strict, nonzero = sign_of(constraint, ">"), sign_of(constraint, "!=")
+            signs.append(strict if strict in domain or nonzero in domain else sign_of(constraint))
+            domain = [node for node in domain if node != nonzero]
+        return list(dict.fromkeys([*equations, *signs, *bounds, *domain]))
 
     def _restriction(self, row: Row, signs: Signs) -> Node:
         condition = self.space.condition(row, signs)
@@ -160,9 +162,9 @@ class Dual:
         return self.comparison(replace(equation, poly=value.poly), ">=")
 
 
-def sign_of(constraint: Constraint) -> Node:
+def sign_of(constraint: Constraint, sign: str = ">=") -> Node:
     multiplier = constraint.multiplier
-    return multiplier.for_all(relation(multiplier.member, ">=", tree.ZERO))
+    return multiplier.for_all(relation(multiplier.member, sign, tree.ZERO))
 
 
 def boxed(constraints: list[Node]) -> list[Node]:

@@ -107,10 +107,11 @@ def _duality(d: Derivation) -> list[str]:
             "optimum where the active constraints are affine or have independent gradients."
         ]
     feasible = "is feasible" if shape.is_affine else "has a strictly feasible point"
+    inside = " away from the edge of the problem's domain" * shape.has_edge
     return [
         f"{shape.reason} So the KKT conditions are sufficient.",
         f"By Slater's theorem, if the primal {feasible} and its optimum is finite, they are also "
-        "necessary, and the dual has the same optimal value (strong duality).",
+        f"necessary{inside}, and the dual has the same optimal value (strong duality).",
     ]
 
 

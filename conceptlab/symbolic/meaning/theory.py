@@ -20,6 +20,7 @@ from conceptlab.symbolic.tree import ONE, OPEN, ZERO, Node, relation
 from conceptlab.symbolic.views.plain import plain
 
 _T = TypeVar("_T")
+_COUNTS = "NMKnm"  # the letters that usually count the terms of a sum
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Question:
     hypotheses: tuple[Node, ...]
     conventions: tuple[Node, ...] = ()  # those hypotheses that the notation adds for this step
     is_row: bool = False
+    doubt: str = ""  # a likely other reading, which a counterexample might not satisfy
 
 
 class Theory:
@@ -46,6 +48,7 @@ class Theory:
         outcome = tuple(new_index() for _ in range(chances))
         self.components = Components(document, self.shapes, self.sources, outcome)
         self.fixed = [self.expand(statement.node) for statement in document.of("index")]
+        self._fixed_names = {binder.name for binder in self.fixed}
         self._written_out = [self.expand(part) for part in _formulas(document)]
         for node in self._written_out:
             self.shapes.of(node)
@@ -107,7 +110,37 @@ class Theory:
             hypotheses=(*map(self._hypothesis, [*bounds, *stated]), *self._definiteness()),
             conventions=tuple(dict.fromkeys(bounds)),
             is_row=self.shapes.of(claim).kind == "row vector",
+            doubt=next(self._doubts(claim, stated), ""),
         )
+
+    def _doubts(self, claim: Node, stated: list[Node]) -> Iterator[str]:
+        """These readings assume the least, so a proof stands under the other one too."""
+        for letter in (x for node in stated for x in subscript_letters(node)):
+            if self.least(letter, 0) is not None and letter not in self._fixed_names:
+                yield (
+                    f"It fails if what is given holds at one {letter} only. For every index, use "
+                    f"another letter there; for one, declare `integer {letter}`."
+                )
+        scope = tree.call("list", claim, *stated)
+        letters = {node.name for node in scope.find("name") if node.is_letter} & scope.free
+        for size in sorted(self.document.invented & letters):
+            for count in (x for x in _COUNTS if x in letters and self.least(x, 0) is None):
+                yield f"It fails if {size} may differ from {count}. Give each sum its limits."
+        for big in claim.find("sum", "prod"):
+            _, _, high, condition = big.args
+            ends = (condition.free - {big.name}) & claim.free if condition.name != "!=" else ()
+            for end in sorted(ends) if high.name in self.document.invented else ():
+                yield f"It fails if {big.name} ends at {high.name}, whatever {end} is. Give limits."
+        given = {call.args for node in stated for call in node.find("apply")}
+        elsewhere = {call.args[0].name for call in claim.find("apply") if call.args not in given}
+        for node in stated:
+            for head, *arguments in (call.args for call in node.find("apply")):
+                points = (x.name for x in arguments if x.is_letter and x.name in node.free)
+                for point in points if head.name in elsewhere else ():
+                    yield (
+                        f"It fails if what is given of {head.name} holds at one {point} only. "
+                        "State it at each point that the step uses."
+                    )
 
     def _ranged(self, binder: Node, scope: list[Node]) -> tuple[Node, list[Node]]:
         """A free index with the range of the sums over its family, and any condition on it."""
@@ -147,7 +180,6 @@ class Theory:
         return [fact for fact in facts if fact.labels[0] in cites]
 
     def _free_indices(self, node: Node) -> list[str]:
-        fixed = {binder.name for binder in self.fixed}
         letters = subscript_letters(node)
         letters += [
             x.name for n in node.find("kronecker", "entry") for x in n.args[-2:] if x.is_letter
@@ -155,7 +187,7 @@ class Theory:
         return [
             letter
             for letter in dict.fromkeys(letters)
-            if letter in node.free - fixed
+            if letter in node.free - self._fixed_names
             and not self.is_whole(letter, 0)
             and not self.document.rank(letter)
         ]

@@ -36,6 +36,7 @@ class Document:
     remarks: list[str] = field(default_factory=list)  # how anything unstated was read
     symbols: dict[str, Any] = field(default_factory=dict)  # sympy's own, if it came from sympy
     unstated: frozenset[str] = frozenset()  # names that are declared only in case they are needed
+    invented: frozenset[str] = frozenset()  # the sizes given to sums that have no limits
 
     def copy(self) -> "Document":
         return replace(self, declarations=dict(self.declarations))

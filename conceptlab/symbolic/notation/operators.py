@@ -65,10 +65,13 @@ def _function_subscript(p: Parser, op: str) -> list[Node]:
 
 def _function_arguments(p: Parser, op: str) -> list[Node]:
     if p.peek().text in ("(", "[", "{", "\\{"):
-        args = p.arguments()
-        if op == "log" and p.sees("^") and p.peek().latex:
+        is_round, args = p.sees("("), p.arguments()
+        # Statisticians write E(X - m)^2 for the mean of the square.
+        is_open = op == "log" or (op == "expect" and is_round and args[0].op == "add")
+        if is_open and p.sees("^") and p.peek().latex:
+            what = "logarithm" if op == "log" else "expectation"
             raise NotationError(
-                "The power may be inside the logarithm or outside it. Add brackets.", p.peek().at
+                f"The power may be inside the {what} or outside it. Add brackets.", p.peek().at
             )
         return args
     with p.nested():
@@ -117,7 +120,11 @@ def _root(p: Parser) -> Node:
     p.take()
     if p.sees("["):
         degree = p.enclosed(p.expression)
-        return call("pow", p.argument(), call("div", ONE, degree))
+        inside, power = p.argument(), call("div", ONE, degree)
+        if (tree.constant(degree) or 0) % 2 == 1 and inside.op != "number":
+            # An odd root of a negative number exists, though the fractional power does not.
+            return call("mul", call("sign", inside), call("pow", call("abs", inside), power))
+        return call("pow", inside, power)
     return call("sqrt", p.argument())
 
 
@@ -201,11 +208,19 @@ def _big(p: Parser) -> Node:
     with p.nested():
         body = p.term()
     outside: tuple[Node, ...] = ()
-    last, indices = body.args[-1] if body.op in ("mul", "cdot") else None, {b.name for b in binders}
-    if op == "prod" and last and last.op in ("sum", "prod") and not indices & _letters(last):
-        body, outside = tree.mul(*body.args[:-1]), (last,)  # two products side by side
+    last = body.args[-1] if op == "prod" and body.op in ("mul", "cdot", "div") else ONE
+    if _starts_big(last) and not {b.name for b in binders} & _letters(last):
+        if body.op == "div":
+            raise NotationError(
+                "This may divide each factor or the whole product. Add brackets.", last.at
+            )
+        body, outside = tree.mul(*body.args[:-1]), (last,)  # products side by side
     node = replace(tree.rebind(map(whole_range, binders), body, op), value=ONE.value * _UNBRACKETED)
     return tree.mul(node, *outside)
+
+
+def _starts_big(node: Node) -> bool:
+    return _starts_big(node.args[0]) if node.op == "mul" else node.op in ("sum", "prod")
 
 
 def _letters(node: Node) -> frozenset[str]:

@@ -76,10 +76,23 @@ class Parser(Cursor):
                 )
             self.clues.juxtaposes = True
             factor = self.factor()
+            self._check_product(last, factor, token)
             if token.text == "(" and last.op == "name" and before.text != ")":
                 self.clues.before_brackets.append((last, factor))
             node, last = _product(node, factor), factor
         return node
+
+    def _check_product(self, left: Node, right: Node, start: Token) -> None:
+        """Refuse what stands side by side but is seldom meant as a product."""
+        is_fraction = start.text == "\\frac" and all(arg.op == "number" for arg in right.args)
+        if left.op == "number" and is_fraction:
+            raise NotationError("This may be a mixed number. Write `+` or `*`.", start.at)
+        if left == tree.name("Delta") and "Delta" not in self.clues.declared:
+            raise NotationError(
+                "Delta may mean a change in what follows. Use one name, such as `Delta_w`, or "
+                "write `*` for a product.",
+                left.at,
+            )
 
     def _is_unknown_word(self, *tokens: Token) -> bool:
         known = {*words.GREEK, *words.FUNCTION_SPELLINGS, *self.clues.declared}

@@ -34,12 +34,13 @@ def fill_ranges(document: Document) -> None:
     _check_sets(document)
     _check_elements(document)
     document.change(lambda node: _over_pairs(tree.rewrite(node, _numbered), document))
+    _check_bounds(document)
     binders = list(document.find("sum", "prod"))
     limits: dict[int, Limits] = {}
     for binder in binders:
         if binder.args[2] == OPEN and id(binder) not in limits:
             group = _linked(binder, binders)
-            found = _limits_of(binder, group, document, {high.name for _, high in limits.values()})
+            found = _limits_of(binder, group, document)
             limits |= {id(member): found for member in group if member.args[2] == OPEN}
 
     def filled(node: Node) -> Node:
@@ -99,8 +100,7 @@ def _check_sets(document: Document) -> None:
 
 def _check_elements(document: Document) -> None:
     """A set is known only by its numbering, so an element has no value to compute with."""
-    indices = {binder.name for binder in document.find(*tree.BINDERS)}
-    indices.update(*(subscript_letters(statement.node) for statement in document.statements))
+    indices = _indices(document)
 
     def uses(node: Node, element: Node) -> Iterator[Node]:
         is_declared = node.op == "apply" and document.is_(node.args[0].name, "function")
@@ -123,29 +123,55 @@ def _check_elements(document: Document) -> None:
             )
 
 
+def _check_bounds(document: Document) -> None:
+    r"""In \sum_{i \ge 0} or \sum_{i \le N} the bound is a limit, and the other one is unsaid."""
+    indices = _indices(document)
+    for binder in document.find("sum", "prod"):
+        _, _, high, condition = binder.args
+        is_bound = high == OPEN and condition != ONE and condition.name != "!="
+        if is_bound and not condition.args[1].free & indices:
+            raise NotationError(
+                f"This gives one end of the range. Give both, as in {binder.name}=1..N.", binder.at
+            )
+
+
+def _indices(document: Document) -> set[str]:
+    bound = {binder.name for binder in document.find(*tree.BINDERS)}
+    return bound.union(*(subscript_letters(statement.node) for statement in document.statements))
+
+
+def _compares(binder: Node, other: Node) -> bool:
+    return other.name in binder.args[3].free - {binder.name}
+
+
 def _linked(start: Node, binders: list[Node]) -> list[Node]:
-    """The sums that share a family with this one, or its letter if they have no limits either."""
+    """The sums that share a family with this one or, lacking limits too, a letter or condition."""
     group = [start]
     for member in group:
         if member.args[2] != OPEN:
             continue
         for other in binders:
-            same_letter = other.args[2] == OPEN and other.name == member.name
-            if (same_letter or binder_axes(member) & binder_axes(other)) and other not in group:
+            is_alike = other.args[2] == OPEN and (
+                other.name == member.name or _compares(member, other) or _compares(other, member)
+            )
+            if (is_alike or binder_axes(member) & binder_axes(other)) and other not in group:
                 group.append(other)
     return [binder for binder in binders if binder in group]
 
 
-def _limits_of(binder: Node, group: list[Node], document: Document, made: set[str]) -> Limits:
+def _limits_of(binder: Node, group: list[Node], document: Document) -> Limits:
     given = {(b.args[1], b.args[2]) for b in group if b.args[2] != OPEN}
     if not given:
-        stated = (b for b in document.find(*tree.BINDERS) if b.args[2] != OPEN)
-        given = {(b.args[1], b.args[2]) for b in stated if b.name == binder.name}
+        stated = [b for b in document.find(*tree.BINDERS) if b.args[2] != OPEN]
+        alike = [b for b in stated if b.name == binder.name]
+        alike = alike or [b for b in stated if any(_compares(member, b) for member in group)]
+        given = {(b.args[1], b.args[2]) for b in alike}
     if len(given) > 1:
         raise NotationError(f"{binder.name} could have several ranges. Give its limits.", binder.at)
     if given:
         return given.pop()
-    size = tree.unused("NMKLnm", document.names | made)
+    size = tree.unused("NMKLnm", document.names | document.invented)
+    document.invented |= {size}
     document.remarks.append(f"The sum over {binder.name} has no limits, so it runs over 1..{size}.")
     return ONE, tree.name(size)
 
