@@ -38,6 +38,8 @@ def test_verdict(text, verdict):
     ("text", "message"),
     [
         (r"2\frac{1}{2} = 2.5", "mixed number"),
+        ("a - {b + c} = a - b + c", "does not print"),
+        ("a - {b - c} = a - b - c", "does not print"),
         (r"\frac{\Delta y}{\Delta x} = y/x", "a change"),
         (f"{A} / {B} = 1", "whole product"),
         (r"random X; \mathbb{E}(X - 1)^2 = 0", "inside the expectation"),

@@ -145,7 +145,15 @@ class Parser(Cursor):
             del self.tokens[self.position + 2], self.tokens[self.position]  # {x}_i
             return self.primary()
         if token.text in _BRACKETS:
-            return self.enclosed(self._one_expression)
+            is_hidden = token.text == "{" and self.position > 0 and self.peek(-1).text == "-"
+            inside = self.enclosed(self._one_expression)
+            if is_hidden and inside.op == "add":
+                raise NotationError(
+                    "LaTeX does not print these braces, so the minus may not cover the whole sum. "
+                    "Use brackets.",
+                    token.at,
+                )
+            return inside
         if (special := operators.read(self)) is not None:
             return replace(special, at=token.at)
         if not token.is_name or token.text in words.CONNECTIVES:
