@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import wraps
+from importlib import import_module
 from typing import Any
 
 import click
@@ -24,12 +25,13 @@ from conceptlab.cli.output import (
 from conceptlab.cli.tables import format_options, say_how_read, split_list
 from conceptlab.core.errors import LimitError
 from conceptlab.core.files import naming_errors
-from conceptlab.core.reading.instances import read_observations
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.sheet import Words
+from conceptlab.core.reading.variables import read_observations
 from conceptlab.core.table import Categorical, Table
 
 _MAX_JSON_CELLS = 2_000_000
+_LEARNING = ("compare", "learn")
 _network = click.argument("source", metavar="NETWORK")
 _variables = click.argument("variables", metavar="[VARIABLE]...", nargs=-1)
 _seed = click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
@@ -113,9 +115,22 @@ def _names(network: Network, texts: Iterable[str]) -> list[str]:
     ]
 
 
-@click.group()
+class _Commands(click.Group):
+    """Learning is imported only when it is asked for, so that a query does not wait for it."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self.commands, *_LEARNING])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _LEARNING:
+            return self.commands.get(cmd_name)
+        command: click.Command = getattr(import_module("bayesnet.learning.commands"), cmd_name)
+        return command
+
+
+@click.group(cls=_Commands)
 def net() -> None:
-    """Show, query and convert belief networks.
+    """Show, query, learn and convert belief networks.
 
     NETWORK is a BIF, XMLBIF, Hugin, GeNIe or UAI file, or a name from `conceptlab examples`.
 
@@ -170,6 +185,7 @@ def show(
 @click.option(
     "--samples", type=int, default=DEFAULT_SAMPLES, show_default=True, help="For an estimate."
 )
+@click.option("--losses", metavar="TABLE", help="Choose an action, by its loss in each state.")
 @_seed
 @view_options
 def query(
@@ -178,6 +194,7 @@ def query(
     inputs: Sequence[str],
     variables: Sequence[str],
     joint: bool,
+    losses: str | None,
     view: View,
     **how: Any,
 ) -> None:
@@ -187,7 +204,13 @@ def query(
     Example:  conceptlab net query asia lung --given xray=yes --given smoke=no --draw lung.png
     """
     names = _names(network, variables)
-    if joint or len(names) == 1:
+    if losses is not None:
+        from conceptlab.learning.decisions import decide
+
+        if len(names) != 1:
+            raise QueryError("--losses is for the states of one variable. Name just that one.")
+        view.show(decide(network.query(names, given, **how), losses), [*inputs, losses])
+    elif joint or len(names) == 1:
         view.show(network.query(names, given, **how), inputs)
     else:
         view.show(network.marginals(given, names or None, **how), inputs)

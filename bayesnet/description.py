@@ -62,18 +62,25 @@ class Description(Result):
         counts = counted(len(nodes), "variable"), counted(edges, "edge"), counted(free, "parameter")
         return f"{self.model.name}: {', '.join(counts)}"
 
-    def answer(self) -> Iterator[Block]:
+    def variable_blocks(self) -> Iterator[Block]:
         yield Heading(self.summary())
         rows = [
             [node.name, listed(node.states, 8), listed(node.parents, 60)] for node in self._nodes
         ]
         yield Grid(rows, ["variable", "states", "parents"])
+
+    def answer(self) -> Iterator[Block]:
+        yield from self.variable_blocks()
         if not self.centres and len(self.model) <= _STATED_VARIABLES:
             yield Heading("Factorisation")
             yield factorisation(self.model)
         if self.centres:
             yield from self._independences()
-        for node in self._nodes if self.tables or self.centres else ():
+        if self.tables or self.centres:
+            yield from self.table_blocks()
+
+    def table_blocks(self) -> Iterator[Block]:
+        for node in self._nodes:
             yield from self._table_blocks(node)
 
     def working(self) -> Iterator[Block]:

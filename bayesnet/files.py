@@ -21,6 +21,7 @@ EXAMPLES = Catalogue(
         _example("burglary", "Pearl; Russell and Norvig"),
         _example("sprinkler", "Russell and Norvig"),
         _example("asia", "Lauritzen and Spiegelhalter"),
+        _example("lihang-boxes", "Li Hang, example 10.2, a hidden Markov model"),
     ),
 )
 
@@ -38,7 +39,7 @@ def read(source: PathLike | IO[Any], memory: float = DEFAULT_MEMORY) -> Network:
 
 
 def example(name: str) -> Network:
-    """A textbook network: burglary, sprinkler or asia.
+    """A textbook network: burglary, sprinkler, asia or lihang-boxes.
 
     >>> example("asia")
     <Network asia: 8 variables, 8 edges, 18 parameters>

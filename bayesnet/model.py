@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -124,6 +125,12 @@ class Model:
         if self.kind is Kind.SYMBOLIC:
             totals[[is_symbolic(total) for total in totals]] = 1
         return np.asarray(entries / totals.repeat(np.diff(self.row_starts)))
+
+    def as_tables(self, values: Array) -> list[Array]:
+        """Cut an array that is laid out like the entries into the shapes of the tables."""
+        ends = accumulate(node.table.size for node in self.nodes)
+        pairs = zip(self.nodes, ends, strict=True)
+        return [values[end - n.table.size : end].reshape(n.table.shape) for n, end in pairs]
 
     def _check_rows(self) -> None:
         if not len(doubtful_rows(self._entries, self.row_starts[:-1])):

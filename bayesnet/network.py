@@ -30,8 +30,8 @@ from bayesnet.undirected import JunctionTree, MoralGraph
 from bayesnet.views.numbers import float_of_log
 from conceptlab.core.files import PathLike
 from conceptlab.core.phrases import listed
-from conceptlab.core.reading.instances import read_observations
 from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.reading.variables import read_observations
 from conceptlab.core.table import Categorical, Table
 from conceptlab.show.result import Text
 
@@ -230,6 +230,10 @@ class Network(Model):
         network.interventions = {**self.interventions, **interventions}
         return network
 
+    def with_entries(self, entries: Array) -> "Network":
+        """The same graph with other tables, given end to end as `entries` gives them."""
+        return self._with_nodes(list(map(Node.with_table, self.nodes, self.as_tables(entries))), {})
+
     def substitute(self, values: Mapping[Any, Any]) -> "Network":
         """The network with numbers, or other expressions, in place of these symbols."""
         entries = (
@@ -281,6 +285,12 @@ class Network(Model):
 
     def local_markov(self, variable: object) -> LocalMarkov:
         return LocalMarkov.of(self, self[variable])
+
+    def classifier(self, target: object, attributes: Variables = None) -> Any:
+        """This network as a model that predicts one variable from some others, or from all."""
+        from bayesnet.classifiers.learners import classifier_of
+
+        return classifier_of(self, target, attributes)
 
     def factorisation(self) -> Text:
         """The joint distribution as a product, in LaTeX."""

@@ -27,6 +27,7 @@ class Race:
     note: Callable[[], str] | None = None
     others: Sequence[tuple[str, Callable[[], Any]]] = ()
     pause: float = 0  # for one side's threads to fall idle before the next is timed
+    peer_scale: float = 1  # how much more work we are given than the peer
 
     def run(self, job: str) -> list[str]:
         """One row of the report. A first round, not timed, warms all sides and checks them."""
@@ -42,7 +43,7 @@ class Race:
                 start = perf_counter()
                 side()
                 taken.append(perf_counter() - start)
-        mine, *medians = map(median, times)
+        mine, medians = median(times[0]), [median(t) * self.peer_scale for t in times[1:]]
         named = (f"{name}: {_time(taken)}" for name, taken in zip(peers, medians, strict=True))
         ratios = (f"{taken / mine:.2f}x" for taken in medians)
         note = f", {self.note()}" if self.note else ""

@@ -26,6 +26,7 @@ from trees.growing.task import Task
 from trees.history import History
 from trees.nodes import Nodes
 from trees.pruning.complexity import Costs, cross_validated
+from trees.pruning.description import shortest_subtree
 from trees.pruning.pessimistic import collapsed, pessimistically_pruned
 from trees.pruning.record import Pruning
 from trees.pruning.validation import post_pruned, pre_pruned
@@ -67,7 +68,7 @@ def learn(table: Any, algorithm: str, options: dict[str, Any]) -> Tree:
 
 
 def fit(rows: Training, settings: Settings) -> Tree:
-    if not rows.classes and settings.prune in ("pessimistic", "entropy-cost"):
+    if not rows.classes and settings.prune in ("pessimistic", "entropy-cost", "mdl"):
         raise OptionError(f"--prune {settings.prune} is for classes. Try cost-complexity.")
     if not rows.classes and settings.criterion:
         raise OptionError(f"A regression is by squared error, not {settings.criterion}.")
@@ -190,6 +191,8 @@ def _prune(
     if validation is not None:
         is_pre = method == "pre"
         return pre_pruned(nodes, validation) if is_pre else post_pruned(nodes, validation, method)
+    if method == "mdl":
+        return shortest_subtree(nodes, len(whole.columns))
     if method not in BY_COST:
         confidence = settings.confidence or _CONFIDENCE
         return pessimistically_pruned(nodes, whole, confidence, settings.raising in (None, True))

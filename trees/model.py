@@ -6,11 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from conceptlab.core.errors import OptionError
 from conceptlab.core.saving import State, require, saved_numbers, saved_places, saved_text
+from conceptlab.learning.codes import Bits
 from conceptlab.learning.schema import Schema
 from trees.history import History
 from trees.measures import masses
 from trees.nodes import NONE, Nodes
+from trees.pruning.description import description_length
 from trees.router import Router
 from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS
 
@@ -50,6 +53,12 @@ class TreeModel:
         falls = np.maximum(mass - nodes.over_children(mass), 0)
         removed = np.bincount(nodes.column + 1, falls, len(names) + 1)[1:]
         return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
+
+    def description_length(self) -> Bits:
+        """The bits that would send the tree, and then its errors on the training rows."""
+        if not self.schema.classes:
+            raise OptionError("The description length is defined for classes, not for numbers.")
+        return description_length(self.structure, len(self.schema.names))
 
     @cached_property
     def router(self) -> Router:

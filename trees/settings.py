@@ -22,7 +22,7 @@ ALGORITHMS = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
 CRITERIA = ("gini", "entropy")
 BY_VALIDATION = ("post", "pre", "reduced-error")
 BY_COST = ("entropy-cost", "cost-complexity")
-PRUNINGS = ("none", "pessimistic", *BY_VALIDATION, *BY_COST)
+PRUNINGS = ("none", "pessimistic", *BY_VALIDATION, *BY_COST, "mdl")
 
 _RULES: dict[str, Rule] = {
     "algorithm": tuple(ALGORITHMS),

@@ -8,28 +8,34 @@ from conceptlab.core.errors import LimitError
 DEFAULT_MEMORY = 1.5
 MOST_MEMORY = 32.0  # offsets into a table have 32 bits
 MAX_FRACTIONS, MAX_FORMULA_TERMS, MAX_JOINT = 1_000_000, 20_000, 1_000_000
+_SAMPLING = (
+    "A query can estimate posteriors instead, with --method likelihood-weighting or --method gibbs."
+)
 
 
 def cells_within(memory: float) -> float:
     return memory * 2**30 / 8
 
 
-def check_memory(plan: Plan, memory: float) -> None:
-    if plan.cells > cells_within(memory):
-        gib = plan.cells * 8 / 2**30
+def check_memory(plan: Plan, memory: float, copies: int = 1, advice: str = _SAMPLING) -> None:
+    if copies * plan.cells > cells_within(memory):
+        gib = copies * plan.cells * 8 / 2**30
         needs = f"{gib:,.3g} GiB" if gib < math.inf else "more memory than any machine has"
         raise LimitError(
-            f"An exact answer needs {needs}; the limit is {memory:g} GiB (--memory). A query can "
-            "estimate posteriors instead, with --method likelihood-weighting or --method gibbs."
+            f"An exact answer needs {needs}; the limit is {memory:g} GiB (--memory). {advice}"
+        )
+
+
+def check_exact_cells(cells: float) -> None:
+    if cells > MAX_FRACTIONS:
+        raise LimitError(
+            f"This needs tables of {cells:,.0f} entries, and exact arithmetic is limited to "
+            f"{MAX_FRACTIONS:,}. Use floats: leave out --exact, or give exact=False."
         )
 
 
 def check_exact(plan: Plan, symbolic: bool) -> None:
-    if plan.cells > MAX_FRACTIONS:
-        raise LimitError(
-            f"This needs tables of {plan.cells:,.0f} entries, and exact arithmetic is limited to "
-            f"{MAX_FRACTIONS:,}. Use floats: leave out --exact, or give exact=False."
-        )
+    check_exact_cells(plan.cells)
     if symbolic and max(plan.cells, _formula_terms(plan)) > MAX_FORMULA_TERMS:
         raise LimitError(
             f"The formula could have more than {MAX_FORMULA_TERMS:,} terms. Observe more "

@@ -38,8 +38,8 @@ def read_nodes(source: PathLike | IO[Any]) -> tuple[list[Node], str]:
     return with_real_names(nodes, name or "network", text)
 
 
-def write_model(model: Model, path: PathLike) -> None:
-    """Write the format that the suffix names, gzipped if .gz follows it."""
+def check_network_name(path: PathLike) -> str:
+    """The format that the suffix names."""
     name = Path(path).name.lower()
     suffix = "." + name.removesuffix(".gz").rpartition(".")[2]
     if suffix not in _FORMATS or suffix not in name:
@@ -47,8 +47,13 @@ def write_model(model: Model, path: PathLike) -> None:
             f"The name {path} does not tell the format. End it with one of {listed(SUFFIXES)}; "
             ".gz may follow."
         )
-    data = _module(_FORMATS[suffix]).write(model).encode()
-    write_file(path, gzip.compress(data, 6, mtime=0) if name.endswith(".gz") else data)
+    return _FORMATS[suffix]
+
+
+def write_model(model: Model, path: PathLike) -> None:
+    """Write the format that the suffix names, gzipped if .gz follows it."""
+    data = _module(check_network_name(path)).write(model).encode()
+    write_file(path, gzip.compress(data, 6, mtime=0) if str(path).lower().endswith(".gz") else data)
 
 
 def read_evidence(source: PathLike | IO[Any], model: Model) -> dict[str, str]:

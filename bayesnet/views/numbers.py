@@ -49,6 +49,16 @@ def number_text(value: Any, exact: bool) -> str:
     return exact_text(value) if exact and _is_short(value) else decimal_text(value)
 
 
+def tidy_text(value: Any, digits: int = _DIGITS) -> str:
+    """A fraction that a reader could check by hand, or else a decimal.
+
+    >>> tidy_text(Fraction(76, 187)), tidy_text(Fraction(1, 3**30)), tidy_text(0.25)
+    ('76/187', '4.85694e-15', '0.25')
+    """
+    is_tidy = isinstance(value, Fraction | int) and value.denominator < 10**9
+    return exact_text(value) if is_tidy else decimal_text(value, digits)
+
+
 def _is_short(value: Any) -> bool:
     return int(value.denominator).bit_length() < _LONGEST_FRACTION_BITS
 

@@ -79,7 +79,12 @@ def check_drawable(nodes: int, edges: int) -> None:
 
 
 def network_picture(
-    model: Model, shown: Sequence[int], tables: bool, centres: Collection[int]
+    model: Model,
+    shown: Sequence[int],
+    tables: bool,
+    centres: Collection[int],
+    edge_styles: Mapping[tuple[int, int], Style] | None = None,
+    key: Sequence[str] = (),
 ) -> dot.Graph:
     def style_of(v: int) -> Style:
         label = (
@@ -89,7 +94,7 @@ def network_picture(
 
     edges = counted(sum(map(len, model.parents_of)), "edge")
     subtitle = f"{counted(len(model), 'variable')}, {edges}" if len(shown) == len(model) else ""
-    return _graph(model, shown, model.name, subtitle, style_of)
+    return _graph(model, shown, model.name, "; ".join([subtitle, *key]), style_of, edge_styles)
 
 
 def _table_label(model: Model, node: Node) -> str:

@@ -41,7 +41,7 @@ def protect_inputs(output: str, inputs: Iterable[str | None]) -> None:
                 raise FileError(f"Writing {output} would replace the input. Choose another name.")
 
 
-def emit_table(table: Table, save: str | None, inputs: Sequence[str]) -> None:
+def emit_table(table: Table, save: str | None, inputs: Sequence[str | None]) -> None:
     """Write CSV to a file, or else to standard output."""
     if save is None:
         for chunk in csv_chunks(table):

@@ -12,6 +12,7 @@ from conceptlab.core.errors import TableError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import Categorical, Column, Numeric, Table
+from conceptlab.learning.decisions import Losses, decide
 from conceptlab.learning.model import Model, load
 from conceptlab.show.document import Block, Heading
 
@@ -22,6 +23,7 @@ _MOST_EXPLAINED = 50
 @click.argument("saved", metavar="MODEL")
 @click.argument("source", metavar="TABLE")
 @click.option("--probabilities", is_flag=True, help="Add each class's probability.")
+@click.option("--losses", metavar="TABLE", help="Add the action of least risk, and each one's.")
 @click.option("--row", metavar="N", type=click.IntRange(1), help="Give the reasons for row N.")
 @click.option("--save", metavar="FILE", help="Write the predictions as .csv.")
 @view_options
@@ -30,6 +32,7 @@ def predict(
     saved: str,
     source: str,
     probabilities: bool,
+    losses: str | None,
     row: int | None,
     save: str | None,
     view: View,
@@ -44,22 +47,30 @@ def predict(
     Example:  conceptlab predict tennis.json playtennis --row 1 --draw path.png
     """
     model: Model = load(saved)
-    table, inputs = model.schema.read(source, labelled=True, **reading), [saved, source]
+    table, inputs = model.schema.read(source, labelled=True, **reading), [saved, source, losses]
     unseen = list(model.schema.unseen(table))
     say_how_read(table, [f"new values count as missing: {listed(unseen, 5)}"] if unseen else [])
     is_explained = row is not None or view.draw is not None
     if is_explained and (row or 1) > len(table):
         raise TableError(f"There is no row {row or 1}: {table.name} has {len(table):,}.")
     answers = model.answers(table)
+    decisions = [] if losses is None else _decisions(model, table, losses)
     if (score := _score(model, table, answers)) and row is None:
         remark(score)
     if save is not None or not (row or view.steps or view.as_json or view.as_latex):
-        emit_table(_predictions(model, table, answers, probabilities), save, inputs)
+        emit_table(_predictions(model, table, answers, probabilities, decisions), save, inputs)
+    if row is not None and losses is not None:
+        shares = model.probabilities(table.take([row - 1]))[0]
+        view.show(
+            decide(dict(zip(model.schema.classes or (), shares, strict=True)), losses), inputs
+        )
+        return
     if row is not None:
         view.show(model.reasons(table.take([row - 1])), inputs)
         return
     if view.as_json:
-        print_json(_as_json(model, table, answers, view.steps))
+        extra = {"decisions": list(Table(tuple(decisions)))} if decisions else {}
+        print_json(_as_json(model, table, answers, view.steps) | extra)
     elif view.steps or view.as_latex:
         view.print(lambda: _reasons(model, table), dict)
     if view.draw is not None:
@@ -79,7 +90,18 @@ def _score(model: Model, table: Table, answers: NDArray[Any]) -> str:
     return f"Right on {right:,} of {counted(len(misses), 'row')} ({right / len(misses):.1%})."
 
 
-def _predictions(model: Model, table: Table, answers: NDArray[Any], with_shares: bool) -> Table:
+def _decisions(model: Model, table: Table, source: str) -> list[Column]:
+    shares = model.probabilities(table)
+    losses = Losses.of(source, model.schema.classes or ())
+    risks = losses.risks(shares)
+    each = zip(losses.actions, risks.round(12).T, strict=True)
+    chosen = Categorical("least risk", losses.actions, losses.choices(risks))
+    return [chosen, *(Numeric(f"risk({action})", column) for action, column in each)]
+
+
+def _predictions(
+    model: Model, table: Table, answers: NDArray[Any], with_shares: bool, decisions: list[Column]
+) -> Table:
     target, classes = model.schema.target, model.schema.classes
     columns: list[Column] = [
         Categorical(target, classes, answers) if classes else Numeric(target, answers)
@@ -87,7 +109,7 @@ def _predictions(model: Model, table: Table, answers: NDArray[Any], with_shares:
     if with_shares:
         shares = zip(classes or (), model.probabilities(table).round(12).T, strict=True)
         columns += [Numeric(f"P({target}={label})", column) for label, column in shares]
-    return Table((*table.ids, *columns))
+    return Table((*table.ids, *columns, *decisions))
 
 
 def _reasons(model: Model, table: Table) -> list[Block]:

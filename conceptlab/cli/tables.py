@@ -12,9 +12,11 @@ from conceptlab.core.errors import TableError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import Table
 
-_MEANING = (
+_TARGET = (
     click.option("--target", metavar="COLUMN", help="The column to learn.  [default: the last]"),
     click.option("--positive", metavar="LABEL", help="The target's label for yes."),
+)
+_MEANING = (
     click.option(
         "--keep", metavar="COLUMNS", multiple=True, help="Keep columns that look like ids."
     ),
@@ -65,7 +67,8 @@ def _adding(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
     return decorate
 
 
-table_options = _adding(*_MEANING, *_FORMAT)
+table_options = _adding(*_TARGET, *_MEANING, *_FORMAT)
+variable_options = _adding(*_MEANING, *_FORMAT)
 format_options = _adding(*_FORMAT)
 
 

@@ -38,11 +38,15 @@ def csv_chunks(table: Table) -> Iterator[str]:
         yield "\n".join(map(",".join, zip(*cells, strict=True))) + "\n"
 
 
+def check_table_name(path: PathLike) -> None:
+    if not str(path).lower().removesuffix(".gz").endswith((".csv", ".txt")):
+        raise FileError(f"Cannot write a table to {path}. End the name with .csv or .csv.gz.")
+
+
 def write_csv(table: Table, path: PathLike) -> None:
     """Write UTF-8, gzipped if the name ends in .gz."""
+    check_table_name(path)
     name = str(path).lower()
-    if not name.removesuffix(".gz").endswith((".csv", ".txt")):
-        raise FileError(f"Cannot write a table to {path}. End the name with .csv or .csv.gz.")
     chunks = (chunk.encode() for chunk in csv_chunks(table))
     write_file(
         path, (gzip.compress(c, 3, mtime=0) for c in chunks) if name.endswith(".gz") else chunks

@@ -51,7 +51,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         cells = self._cells(X, reset=True)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(cells[0], y)
-        names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(len(cells))])
+        names = self._names()
         target, task = self._target(y)
         name = name if isinstance(name, str) and name else target.name
         while Names(list(names)).find(name) is not None:
@@ -60,12 +60,16 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         self.model_ = self._learn(prepare(table, task, sample_weight))
         return self
 
+    def _names(self) -> list[str]:
+        numbered = (f"x{n}" for n in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", numbered))
+
     def _encoded(self, X: Any) -> Encoded:
         check_is_fitted(self, "model_")
         schema = self.model_.schema
         if schema.takes_as_it_is(X) and not hasattr(self, "feature_names_in_"):
             return X  # type: ignore[no-any-return]
-        columns = tuple(map(_column, schema.names, self._cells(X, reset=False)))
+        columns = tuple(map(_column, self._names(), self._cells(X, reset=False)))
         return schema.encoded(Table(columns))
 
     def _cells(self, X: Any, reset: bool) -> list[Any]:

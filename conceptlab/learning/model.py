@@ -60,6 +60,14 @@ class Model(Result):
             raise OptionError(f"This model of {self.schema.target} gives no probabilities.")
         return shares
 
+    def decide(self, rows: Any, losses: Any, **options: Unpack[TableOptions]) -> NDArray[Any]:
+        """For each row, the action with the least expected loss. `decide` says what losses are."""
+        from conceptlab.learning.decisions import Losses
+
+        shares = self.probabilities(rows, **options)
+        table = Losses.of(losses, self.schema.classes or ())
+        return np.array(table.actions, object)[table.choices(table.risks(shares))]
+
     def why(self, row: Any) -> Result:
         """The reasons for one prediction. A row is a dict, a list of cells or a one-row table."""
         is_cells = isinstance(row, list | tuple | np.ndarray) and not any(map(is_row, row))

@@ -79,7 +79,7 @@ def prepare(
     """`weights` is a column's name or a number for each row. `first_class` is put first."""
     if table.target is None:
         raise TableError(f"{table.name} has no target. Name one with target=.")
-    table, amounts = _weighed(table, weights)
+    table, amounts = weighed(table, weights)
     target, notes = table.target, []
     assert target is not None
     numbers = np.arange(1, len(table) + 1)
@@ -113,7 +113,7 @@ def prepare(
     )
 
 
-def _weighed(table: Table, weights: Any) -> tuple[Table, Floats]:
+def weighed(table: Table, weights: Any) -> tuple[Table, Floats]:
     if weights is None:
         return table, np.ones(len(table))
     if isinstance(weights, str):

@@ -2,21 +2,21 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from conceptlab.core.phrases import shortened
 from conceptlab.show.document import visible
-from conceptlab.show.dot import INK, LINE, MUTED, PALETTE
+from conceptlab.show.dot import BLUE, INK, LINE, MUTED, PALETTE
 from conceptlab.show.fonts import bundled_font_folders
 
 # matplotlib's own types take half a second to import.
 Axes = Any
 Plot = Any
 
-_PNG_DPI = 144
+_PNG_DPI, _MOST_BARS = 144, 40
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -30,6 +30,19 @@ def new_plot(title: str, x_label: str = "", y_label: str = "") -> Iterator[Axes]
         axes = Figure(figsize=(6.4, 4.4), layout="constrained").subplots()
         axes.set(title=caption(title), xlabel=caption(x_label), ylabel=caption(y_label))
         yield axes
+
+
+def bar_plot(title: str, measure: str, bars: Sequence[tuple[str, Any]], chosen: str) -> Plot:
+    """A bar for each of the first names, with one picked out."""
+    names, values = zip(*bars[:_MOST_BARS], strict=True)
+    with new_plot(title, measure) as axes:
+        axes.figure.set_size_inches(6.4, 1.3 + 0.35 * len(names))
+        colours = [BLUE if name == chosen else LINE for name in names]
+        drawn = axes.barh(range(len(names)), list(map(float, values)), color=colours)
+        axes.set_yticks(range(len(names)), list(map(caption, names)))
+        axes.bar_label(drawn, fmt="%.4g", padding=3)
+        axes.invert_yaxis()
+        return axes.figure
 
 
 def caption(text: str) -> str:

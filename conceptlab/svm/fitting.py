@@ -1,13 +1,13 @@
 """Solving one machine's dual in floats, and deciding whether the answer can be trusted."""
 
 import math
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from conceptlab.core.progress import Progress
 from conceptlab.core.table import Floats
 from conceptlab.svm.certificate import certify
 from conceptlab.svm.expansion import expansion
@@ -23,7 +23,6 @@ _REFINED_TOLERANCE, _MOST_REFINED_ROWS = 1e-12, 1000
 _WORK, _WORK_PER_PAIR = 5e10, 20  # a unit takes about a nanosecond
 _SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-7, 2e-16
 _MOST_REFRESHES = 4
-_SECONDS_BETWEEN_REPORTS = 2
 
 
 @dataclass(eq=False)
@@ -34,7 +33,9 @@ class Fitting:
     settings: Settings
     patience: float
     is_stopped: Callable[[], bool]
-    _reported: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self._progress = Progress(self.settings.progress)
 
     @property
     def _is_small(self) -> bool:
@@ -131,8 +132,5 @@ class Fitting:
     def _watch(self, stage: str, steps: int, violation: float) -> None:
         if self.is_stopped():
             raise KeyboardInterrupt
-        report, now = self.settings.progress, time.monotonic()
-        if report is not None and now - self._reported > _SECONDS_BETWEEN_REPORTS:
-            self._reported = now
-            state = f"violation {violation:.3g}, aiming at {self.settings.tol:g}"
-            report(f"{stage}{steps:,} steps; {state}")
+        state = f"violation {violation:.3g}, aiming at {self.settings.tol:g}"
+        self._progress.tell(f"{stage}{steps:,} steps; {state}")

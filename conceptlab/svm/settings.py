@@ -2,13 +2,14 @@
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import reduce
 from typing import Any
 
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import listed
+from conceptlab.core.progress import Report
 from conceptlab.learning.options import ABOVE_ZERO, Rule, fill_methods, flag, given, number, whole
 from conceptlab.learning.training import TASKS
 from conceptlab.svm import kernels
@@ -62,7 +63,7 @@ class Settings(KernelSettings):
     tol: float = 1e-3
     max_iter: int | None = None
     cache: float = 200
-    progress: Callable[[str], None] | None = None
+    progress: Report = None
 
 
 def names_of(kind: Any) -> list[str]:
@@ -74,8 +75,6 @@ def checked(**options: Any) -> Settings:
     settings = Settings(**given(options, RULES))
     if settings.exact and settings.scale:
         raise OptionError("--exact solves the table as it is. Leave out --scale.")
-    if not (settings.progress is None or callable(settings.progress)):
-        raise OptionError("progress takes a function of a line of text, such as print.")
     weights = settings.class_weight
     if isinstance(weights, Mapping):
         for weight in weights.values():

@@ -117,7 +117,7 @@ def test_a_hard_margin_that_does_not_exist(run):
 
 
 def test_progress_can_stop_a_fit(monkeypatch):
-    monkeypatch.setattr("conceptlab.svm.fitting._SECONDS_BETWEEN_REPORTS", -1)
+    monkeypatch.setattr("conceptlab.core.progress._SECONDS_BETWEEN", -1)
     lines = []
 
     def interrupt(line):

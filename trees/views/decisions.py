@@ -35,6 +35,11 @@ _INTRODUCTIONS = {
         "Errors are estimated by their upper limit at confidence {}. From the leaves up, the "
         "simpler form wins unless it is worse by more than 0.1.",
     ),
+    "mdl": (
+        "Pruning by description length",
+        "Costs are in bits. A node takes 1; a test names its attribute, and any cut or subset; a "
+        "leaf names its class, and says how many of its rows are wrong, which, and their classes.",
+    ),
     "entropy-cost": (
         "Pruning by entropy cost",
         "Each leaf costs its weight × entropy, plus alpha = {}. From the leaves up, each node is "

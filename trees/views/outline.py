@@ -19,6 +19,7 @@ _SMALL_TABLE_CELLS = 2000
 _PRUNED = {
     "none": "",
     "pessimistic": ", pruned pessimistically",
+    "mdl": ", pruned to the shortest description",
     "pre": ", pre-pruned",
     "post": ", post-pruned",
     "reduced-error": ", pruned by reduced error",

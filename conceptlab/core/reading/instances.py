@@ -14,13 +14,12 @@ from conceptlab.core.reading.numerals import is_not_available, is_number, parse_
 from conceptlab.core.reading.options import Format, TableOptions, checked_options
 from conceptlab.core.reading.sheet import Cells, Sheet, Words, as_words
 from conceptlab.core.reading.sources import open_sheet, source_name
-from conceptlab.core.reading.tables import column_names, column_positions
+from conceptlab.core.reading.tables import column_names
 from conceptlab.core.spelling import Names, spell
 from conceptlab.core.table import UNNAMED, Categorical, Column, Table, recode
 
 Domains = Mapping[str, tuple[str, ...]]
 Kinds = Mapping[str, tuple[str, ...] | None]  # None for a column of numbers
-_UNKNOWN_STATE_ADVICE = "Correct the cell, or write ? if it is missing"
 
 
 class Origin(Protocol):
@@ -53,10 +52,10 @@ def read_instances(
         as_text = form.as_text or mark == "," or _spelling_matters(wanted)
         form = replace(form, expected=[*dict.fromkeys([*kinds, *header])], as_text=as_text)
         sheet = open_sheet(source, form)
-        names = _names_of(sheet, options.get("names"), kinds, header)
+        names = names_of(sheet, options.get("names"), kinds, header)
         positions = Names(names).positions(wanted)
         if absent := [name for name in kinds if name not in positions]:
-            raise _lacking(absent, names)
+            raise lacking(absent, names)
         usual_mark = None if sheet.lines is None else mark
         reader = ColumnReader(sheet, options.get("decimal"), usual_mark=usual_mark)
         is_named = sheet.names is not None or "names" in options
@@ -70,7 +69,7 @@ def read_instances(
             name=source_name(source) or UNNAMED,
             notes=sheet.notes if target is None else (*sheet.notes, *_unanswered_lines(sheet)),
             ids=tuple(
-                _as_written(names[n], sheet.columns[n])
+                as_written(names[n], sheet.columns[n])
                 for n in (others if target is not None else ())
                 if is_identifier(sheet, n, sheet.names)
             ),
@@ -96,69 +95,19 @@ def _spelling_matters(kinds: Kinds) -> bool:
     )
 
 
-def _as_written(name: str, cells: Cells) -> Categorical:
+def as_written(name: str, cells: Cells) -> Categorical:
     words = as_words(cells)
     return Categorical(name, tuple(words.spellings), words.codes)
 
 
-def read_observations(source: Any, domains: Domains, /, **options: Unpack[TableOptions]) -> Table:
-    """Read rows that have some of these columns, and no value outside their domains.
-
-    Any other column, unless it is an id or ignored, may be a misspelling and so is an error.
-    """
-    options = checked_options(options)
-    with naming_errors(source_name(source)):
-        form = replace(
-            Format.of(options), expected=list(domains), as_text=True, keep_empty_rows=True
-        )
-        sheet = open_sheet(source, form)
-        names = _names_of(sheet, options.get("names"), domains, ())
-        ignored = column_positions(options.get("ignore", ()), list(names))
-        known, reader = list(domains), ColumnReader(sheet, options.get("decimal"))
-        places, columns = Names(known).positions(names), {}
-        ids: list[Categorical] = []
-        for position, (name, cells) in enumerate(zip(names, sheet.columns, strict=True)):
-            if position in ignored:
-                continue
-            if name in places and (own := known[places[name]]) not in columns:
-                cells = _without_na(cells, domains[own])
-                columns[own] = reader.within(own, cells, domains[own], _UNKNOWN_STATE_ADVICE)
-            elif is_identifier(sheet, position, sheet.names):
-                ids.append(reader.categories(name, cells))
-            else:
-                raise TableError(
-                    f"The column {name} is unknown, or a repeat. Leave it out with --ignore, or "
-                    f"name it one of: {listed(known, 30)}."
-                )
-        if not columns:
-            raise _lacking(known, names)
-        return Table(
-            tuple(columns.values()),
-            name=source_name(source) or UNNAMED,
-            notes=sheet.notes,
-            ids=tuple(ids),
-        )
-
-
-def _without_na(cells: Cells, values: Sequence[str]) -> Cells:
-    """Where all the values are known, NA is a gap unless it is one of them."""
-    if not isinstance(cells, Words):
-        return cells
-    texts = [
-        "" if is_not_available(t.strip()) and t.strip() not in values else t
-        for t in cells.spellings
-    ]
-    return replace(cells, spellings=texts)
-
-
-def _lacking(absent: Sequence[str], present: Sequence[object]) -> TableError:
+def lacking(absent: Sequence[str], present: Sequence[object]) -> TableError:
     return TableError(
         f"The rows lack the {'column' if len(absent) == 1 else 'columns'} {listed(absent)}; their "
         f"first row is {listed(present)}. Give them a header with the known names."
     )
 
 
-def _names_of(
+def names_of(
     sheet: Sheet, given: Sequence[str] | None, domains: Kinds, header: Sequence[str]
 ) -> Sequence[str]:
     """The names that were given or read, or else the known ones that fit the sheet's width."""
@@ -200,4 +149,4 @@ def _check_first_row_is_data(
         if is_number(text) or is_not_available(text) or Domain(known or ()).code(text) is not None:
             return
         first.append(text)
-    raise _lacking(list(kinds), first)
+    raise lacking(list(kinds), first)

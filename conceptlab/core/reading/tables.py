@@ -53,41 +53,52 @@ def _rearranged(table: Table, options: TableOptions) -> Table:
     return replace(fresh, header=header, notes=table.notes, decimal=table.decimal)
 
 
+class ColumnChoices:
+    """What the options say about a sheet's columns, by position. `also_kept` are never ids."""
+
+    def __init__(
+        self, sheet: Sheet, names: list[str], options: TableOptions, also_kept: Iterable[int] = ()
+    ) -> None:
+        self._sheet, self._names = sheet, names
+        ignored = column_positions(options.get("ignore", ()), names)
+        self._categorical = column_positions(options.get("categorical", ()), names)
+        declared = {_position(name, names): v for name, v in options.get("domains", {}).items()}
+        self._domains = {**sheet.domains, **declared}
+        kept = column_positions(options.get("keep", ()), names)
+        kept |= {*self._categorical, *self._domains, *also_kept}
+        header = names if options.get("names") else sheet.names
+        self.used = [position for position in range(len(names)) if position not in ignored]
+        self.ids = [n for n in self.used if n not in kept and is_identifier(sheet, n, header)]
+        self.reader = ColumnReader(sheet, options.get("decimal"), options.get("keep_case", False))
+
+    def column(self, position: int) -> Column:
+        name, cells, reader = self._names[position], self._sheet.columns[position], self.reader
+        if (domain := self._domains.get(position)) is not None:
+            return reader.within(name, cells, checked_domain(name, domain), _DOMAIN_ADVICE)
+        return (reader.categories if position in self._categorical else reader.inferred)(
+            name, cells
+        )
+
+    def notes(self, ids: Iterable[int]) -> tuple[str, ...]:
+        left_out = (f"left out {self._names[n]} as an id (--keep keeps it)" for n in ids)
+        return (*self._sheet.notes, *left_out, *self.reader.notes)
+
+
 def _table_of(sheet: Sheet, source: str, options: TableOptions) -> Table:
     names = column_names(sheet, options.get("names"))
-    ignored = column_positions(options.get("ignore", ()), names)
-    categorical = column_positions(options.get("categorical", ()), names)
-    domains = {_position(name, names): v for name, v in options.get("domains", {}).items()}
-    wanted = {
-        *categorical,
-        *domains,
-        *sheet.domains,
-        *column_positions(options.get("keep", ()), names),
-    }
-    used = [position for position in range(len(names)) if position not in ignored]
+    choices = ColumnChoices(sheet, names, options)
+    used, ids = choices.used, choices.ids
     if len(used) < 2:
         raise TableError(
             f"A table needs an attribute and a target, but this has only: "
             f"{listed([names[n] for n in used]) or 'ignored columns'}. "
             "If the columns were not told apart, give --separator."
         )
-    header = names if options.get("names") else sheet.names
-    ids = [n for n in used if n not in wanted and is_identifier(sheet, n, header)]
     target = _target(options.get("target"), names, used, ids)
     ids = [n for n in ids if n != target] if len({*ids, target}) < len(used) else []
-    reader = ColumnReader(sheet, options.get("decimal"), options.get("keep_case", False))
-
-    def column(position: int) -> Column:
-        name, cells = names[position], sheet.columns[position]
-        domain = domains.get(position, sheet.domains.get(position))
-        if domain is not None:
-            return reader.within(name, cells, checked_domain(name, domain), _DOMAIN_ADVICE)
-        return (reader.categories if position in categorical else reader.inferred)(name, cells)
-
     left_out = {target, *ids}
-    attributes = tuple(column(position) for position in used if position not in left_out)
-    target_column = column(target)
-    id_notes = [f"left out {names[n]} as an id (--keep keeps it)" for n in ids]
+    attributes = tuple(choices.column(position) for position in used if position not in left_out)
+    target_column = choices.column(target)
     positive = options.get("positive")
     return Table(
         attributes,
@@ -95,8 +106,8 @@ def _table_of(sheet: Sheet, source: str, options: TableOptions) -> Table:
         name=source,
         positive=None if positive is None else spell(positive),
         header=tuple(names),
-        notes=(*sheet.notes, *id_notes, *reader.notes),
-        decimal=reader.table_mark,
+        notes=choices.notes(ids),
+        decimal=choices.reader.table_mark,
     )
 
 

@@ -1,0 +1,1 @@
+"""Naive Bayes, its tree-augmented form, and any network as a classifier."""

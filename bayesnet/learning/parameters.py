@@ -1,0 +1,132 @@
+"""Learning the tables of a given graph: by counting if the rows are complete, or else by EM."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayesnet.engine.buckets import needed_factors
+from bayesnet.engine.factors import Tables
+from bayesnet.entries import Array, exactly
+from bayesnet.errors import ImpossibleEvidenceError
+from bayesnet.learning.distributions import Distributions, family_counts, uniform, weighted_log
+from bayesnet.learning.expectation import Examiner, ImpossibleRow, NetworkProblem
+from bayesnet.learning.loop import Effort, Run, climb_from
+from bayesnet.learning.observations import Observations
+from bayesnet.learning.priors import Prior
+from bayesnet.network import Network
+from conceptlab.core.table import ABSENT, Flags
+
+COUNTED = "counted"
+_RESTARTS_IF_HIDDEN, _RESTARTS_IF_GAPS = 10, 2
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """If `has_tables`, EM starts from the network's own, and they stand wherever no row bears."""
+
+    network: Network
+    observations: Observations
+    prior: Prior
+    has_tables: bool = False
+    fixed: Sequence[int] = ()
+
+    @cached_property
+    def informed(self) -> Flags:
+        """The variables that are ever observed, and their ancestors. No row bears on the rest."""
+        seen, factors = ~self.observations.is_hidden, Tables(self.network).factors
+        return seen if seen.all() else needed_factors(factors, np.full(len(seen), ABSENT), seen)
+
+    @cached_property
+    def is_learnt(self) -> Flags:
+        return self.informed & ~np.isin(np.arange(len(self.network)), self.fixed)
+
+    def distributions(self, exact: bool) -> Distributions:
+        nodes, widths = self.network.nodes, np.diff(self.network.row_starts)
+        return Distributions(
+            widths,
+            self.prior.pseudo_counts(nodes, exact),
+            self.network.entries(exact) if self.has_tables else uniform(widths, exact),
+            self.is_learnt.repeat([node.table.size for node in nodes]),
+        )
+
+    @cached_property
+    def examiner(self) -> Examiner:
+        return Examiner(self.network, self.observations.distinct.rows, self.informed)
+
+    def problem(self, exact: bool) -> NetworkProblem:
+        rows, weights, _ = self.observations.distinct
+        weights = exactly(weights) if exact else weights
+        return NetworkProblem(self.examiner, self.distributions(exact), rows, weights)
+
+    def plain_counts(self) -> Array:
+        """Each family's counts in the rows that show all of it."""
+        codes, weights = self.observations.codes, self.observations.weights
+        families = zip(self.network.parents_of, enumerate(self.network.nodes), strict=True)
+        plain = None if (weights == 1).all() else weights
+        return np.concatenate(
+            [
+                family_counts([codes[v] for v in (*parents, child)], node.table.shape, plain)
+                for parents, (child, node) in families
+            ]
+        )
+
+    def runs(self, effort: Effort) -> list[Run]:
+        if self.observations.is_complete and effort.max_iterations:
+            return [self._counted(effort.exact)]
+        problem = self.problem(effort.exact)
+        starts = self._starts(problem.distributions, effort)
+        with naming_impossible_rows(self.network, self.observations, *starts[:1]):
+            return climb_from(problem, starts, effort)
+
+    def _starts(self, distributions: Distributions, effort: Effort) -> list[Array]:
+        if self.has_tables:
+            return [distributions.defaults, *effort.random_starts(0, distributions.random)]
+        if (self.observations.is_hidden & self.informed).any():
+            return effort.random_starts(_RESTARTS_IF_HIDDEN, distributions.random)
+        counts = self.plain_counts() + 1
+        counted = distributions.estimate(exactly(counts) if effort.exact else counts)
+        usual = 0 if effort.exact else _RESTARTS_IF_GAPS
+        return [counted, *effort.random_starts(usual, distributions.random)]
+
+    def _counted(self, exact: bool) -> Run:
+        """With nothing unobserved, EM's first step is its last, and needs no inference."""
+        distributions, counts = self.distributions(exact), self.plain_counts()
+        counts = exactly(counts) if exact else counts
+        both = [distributions.defaults, distributions.estimate(counts)]
+        likelihoods = [weighted_log(counts, entries) for entries in both]
+        if likelihoods[1] == -np.inf:  # a fixed table forbids some row
+            with naming_impossible_rows(self.network, self.observations, both[1]):
+                self.problem(exact).expect(both[1], counting=False)
+        objectives = [
+            a + distributions.log_prior(b) for a, b in zip(likelihoods, both, strict=True)
+        ]
+        return Run(both[0], both[1], counts, likelihoods, objectives, COUNTED)
+
+
+@contextmanager
+def naming_impossible_rows(
+    network: Network, observations: Observations, entries: Array | None = None
+) -> Iterator[None]:
+    try:
+        yield
+    except ImpossibleRow as error:
+        (cells,) = error.args
+        row = int((observations.by_row() == cells).all(axis=1).argmax())
+        pairs = zip(network.nodes, cells.tolist(), strict=True)
+        given = {node.name: node.states[code] for node, code in pairs if code != ABSENT}
+        try:
+            tried = network if entries is None else network.with_entries(entries)
+            tried.query(network.nodes[0].name, given, exact=False)
+        except ImpossibleEvidenceError as reason:
+            conflict = reason.conflict
+        else:
+            conflict = given
+        phrases = ", ".join(f"{name}={state}" for name, state in conflict.items())
+        raise ImpossibleEvidenceError(
+            f"Row {row + 1} is impossible under the tables, which give {phrases} a probability of "
+            "0. Correct the row, or use tables without that zero.",
+            conflict,
+        ) from None

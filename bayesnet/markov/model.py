@@ -1,0 +1,219 @@
+"""A hidden Markov model, held as a network of three variables: a state, the next, and a symbol."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+import numpy as np
+
+from bayesnet import files
+from bayesnet.entries import Array, Kind
+from bayesnet.errors import ImpossibleEvidenceError, NetworkError, QueryError
+from bayesnet.markov.passes import Chain, Impossible, forward_backward
+from bayesnet.markov.sequences import Sequences, read_sequences, split
+from bayesnet.markov.trellis import Trellis
+from bayesnet.network import Network
+from bayesnet.node import Node
+from bayesnet.sampling import check_count, generator
+from bayesnet.views.numbers import decimal_text
+from bayesnet.views.pictures import check_drawable
+from conceptlab.core.errors import LimitError
+from conceptlab.core.files import PathLike
+from conceptlab.core.phrases import counted
+from conceptlab.show import dot
+from conceptlab.show.document import Block, Heading
+from conceptlab.show.result import Result
+
+MOST_CELLS, MOST_EXACT_STEPS = 100_000_000, 200
+_FAINT, _SHOWN_SYMBOLS = 0.005, 6
+
+
+class HMM(Result):
+    """The tables are as a Node takes them. Unless named, states count from 1 and symbols from 0.
+
+    >>> coin = HMM([1, 0], [[0.9, 0.1], [0, 1]], [[0.5, 0.5], [1, 0]], ["fair", "bent"], "HT")
+    >>> coin.decode("THHHHHH").path
+    ['fair', 'bent', 'bent', 'bent', 'bent', 'bent', 'bent']
+    """
+
+    def __init__(
+        self,
+        start: Any,
+        transitions: Any,
+        emissions: Any,
+        states: Iterable[object] | None = None,
+        symbols: Iterable[object] | None = None,
+    ) -> None:
+        try:
+            states = _keys(start, 1) if states is None else states
+            rows = list(emissions.values() if hasattr(emissions, "values") else emissions)
+            seen = dict.fromkeys(key for row in rows for key in _keys(row, 0))
+        except TypeError:
+            raise NetworkError(
+                "start needs a number for each state, and emissions a row."
+            ) from None
+        states, symbols = (list(names) for names in (states, seen if symbols is None else symbols))
+        nodes = (
+            Node("State", states, start),
+            Node("Next", states, _by_state(transitions, states), ["State"]),
+            Node("Symbol", symbols, _by_state(emissions, states), ["State"]),
+        )
+        self.network = _checked(Network(nodes, "hmm"))
+
+    @classmethod
+    def read(cls, source: Any) -> Self:
+        """Open a network, or a network file, that has a state with two children: next, symbol."""
+        model = cls.__new__(cls)
+        model.network = _checked(source if isinstance(source, Network) else files.read(source))
+        return model
+
+    def write(self, path: PathLike) -> None:
+        """Save in any network format."""
+        self.network.write(path)
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self.network.nodes[0].states
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return self.network.nodes[2].states
+
+    @property
+    def start(self) -> Array:
+        return np.asarray(self.network.nodes[0].table)
+
+    @property
+    def transitions(self) -> Array:
+        return np.asarray(self.network.nodes[1].table)
+
+    @property
+    def emissions(self) -> Array:
+        return np.asarray(self.network.nodes[2].table)
+
+    def chain(self, sequences: Sequences, exact: bool = False) -> Chain:
+        """The tables, ready for these sequences, which must be within the limits."""
+        longest = int(np.diff(sequences.ends, prepend=0).max())
+        if longest * len(self.states) > MOST_CELLS:
+            raise LimitError(f"A sequence's length times the states may be {MOST_CELLS:,} at most.")
+        if exact and len(sequences.codes) > MOST_EXACT_STEPS:
+            raise LimitError(f"Fractions are for {MOST_EXACT_STEPS} symbols at most. Use floats.")
+        return Chain.of(self.network.entries(exact), len(self.states))
+
+    def decode(self, sequence: Any, exact: bool = False) -> Trellis:
+        """One sequence's probability, likeliest path and posteriors. It is a list, or text."""
+        found = read_sequences(
+            [split(sequence, self.symbols)] if isinstance(sequence, str) else sequence, self.symbols
+        )
+        if len(found) > 1:
+            raise QueryError(f"decode takes one sequence, not {len(found):,}.")
+        return next(self.decode_all(found, exact))
+
+    def decode_all(self, sequences: Any, exact: bool = False, **options: Any) -> Iterator[Trellis]:
+        found = self._sequences(sequences, options)
+        chain = self.chain(found, exact)
+        for number, codes in enumerate(np.split(found.codes, found.ends[:-1])):
+            with naming_impossible_sequences(found, number):
+                passes, _, log = forward_backward(chain, codes, np.array([len(codes)]))
+            yield Trellis(self.states, self.symbols, chain, codes, passes, log)
+
+    def log_likelihood(self, sequences: Any, **options: Any) -> float:
+        """The logarithm of the probability of all the sequences; -inf if one is impossible."""
+        found = self._sequences(sequences, options)
+        try:
+            return forward_backward(self.chain(found), found.codes, found.ends)[2]
+        except Impossible:
+            return -np.inf
+
+    def _sequences(self, source: Any, options: dict[str, Any]) -> Sequences:
+        is_read = isinstance(source, Sequences)
+        return source if is_read else read_sequences(source, self.symbols, **options)
+
+    def sample(self, length: int, count: int = 1, seed: int | None = None) -> list[list[str]]:
+        """Draw so many sequences of symbols."""
+        check_count(length, 1, 1, self.network.memory)
+        check_count(count, 1, 16 * length, self.network.memory)
+        tables, random = self.network.as_tables(self.network.entries(False)), generator(seed)
+        start, transitions, emissions = (table.cumsum(axis=-1)[..., :-1] for table in tables)
+        codes, thresholds = np.empty((length, count), np.intp), start
+        for step in range(length):
+            states = (random.random((count, 1)) >= thresholds).sum(axis=1)
+            codes[step] = (random.random((count, 1)) >= emissions[states]).sum(axis=1)
+            thresholds = transitions[states]
+        return list(np.array(self.symbols, object)[codes.T].tolist())
+
+    def summary(self) -> str:
+        return f"{counted(len(self.states), 'state')}, {counted(len(self.symbols), 'symbol')}"
+
+    def answer(self) -> Iterator[Block]:
+        yield Heading(f"Hidden Markov model: {self.summary()}")
+        yield from self.network.describe().table_blocks()
+
+    def picture(self) -> dot.Graph:
+        moves = np.argwhere(self.transitions >= _FAINT).tolist()
+        check_drawable(len(self.states), len(moves))
+        faint = f"; transitions below {_FAINT} are left out" * (
+            len(moves) < int(np.count_nonzero(self.transitions))
+        )
+        graph = dot.new_graph("Hidden Markov model", self.summary() + faint, rankdir="LR")
+        for state, name in enumerate(self.states):
+            likeliest = sorted((-self.emissions[state]).argsort(kind="stable")[:_SHOWN_SYMBOLS])
+            lines = [
+                dot.markup(name, size=14),
+                dot.markup(f"start {decimal_text(self.start[state], 3)}", dot.MUTED, 10),
+            ]
+            lines += [
+                dot.markup(
+                    f"{self.symbols[s]}  {decimal_text(self.emissions[state, s], 3)}", dot.BLUE, 11
+                )
+                for s in likeliest
+            ]
+            graph.node(f"n{state}", label=dot.label(lines))
+        for state, following in moves:
+            p = float(self.transitions[state, following])
+            look = {"label": decimal_text(p, 3), "penwidth": f"{0.6 + 2 * p:.2f}"}
+            graph.edge(f"n{state}", f"n{following}", **look)
+        return graph
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        tables = {"start": self.start, "transitions": self.transitions, "emissions": self.emissions}
+        names: dict[str, Any] = {"states": list(self.states), "symbols": list(self.symbols)}
+        return names | {key: table.astype(np.float64).tolist() for key, table in tables.items()}
+
+    def __repr__(self) -> str:
+        return f"<HMM: {self.summary()}>"
+
+
+def _keys(row: Any, first: int) -> Sequence[object]:
+    return list(row.keys() if hasattr(row, "keys") else range(first, first + len(row)))
+
+
+def _by_state(rows: Any, states: Sequence[object]) -> Any:
+    """A Node takes rows as dicts only inside a dict."""
+    is_list = isinstance(rows, list | tuple) and len(rows) == len(states)
+    return dict(zip(states, rows, strict=True)) if is_list else rows
+
+
+def _checked(network: Network) -> Network:
+    nodes = network.nodes
+    if network.parents_of != [[], [0], [0]] or nodes[0].states != nodes[1].states:
+        raise NetworkError(
+            "A hidden Markov model has three variables, in this order: the state; the next state, "
+            "its child; and the symbol, its child too. See `conceptlab examples lihang-boxes`."
+        )
+    if network.kind is Kind.SYMBOLIC:
+        raise NetworkError("A hidden Markov model needs numbers, not symbols, in its tables.")
+    return network
+
+
+@contextmanager
+def naming_impossible_sequences(sequences: Sequences, first: int = 0) -> Iterator[None]:
+    try:
+        yield
+    except Impossible as error:
+        sequence, step = first + error.args[0], error.args[1]
+        symbol = sequences.symbols[sequences.part(sequence, sequence + 1).codes[step]]
+        raise ImpossibleEvidenceError(
+            f"Sequence {sequence + 1} is impossible: no path of states can give {symbol} at step "
+            f"{step + 1}. Correct it, or use a model without those zeros."
+        ) from None

@@ -1,0 +1,173 @@
+"""Baum-Welch: the EM loop, with forward-backward as its E step (Li Hang, 10.3)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from bayesnet.entries import Array
+from bayesnet.learning.climb import ALIKE, Climb
+from bayesnet.learning.distributions import Distributions
+from bayesnet.learning.loop import EFFORT, Effort, climb_from, iterate
+from bayesnet.learning.priors import Prior, as_prior
+from bayesnet.markov.model import HMM, naming_impossible_sequences
+from bayesnet.markov.passes import Chain, Impossible, forward_backward
+from bayesnet.markov.sequences import Sequences, read_sequences
+from bayesnet.tables import table_shape
+from bayesnet.views.learning import table_blocks
+from conceptlab.core.errors import OptionError, TableError
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.reading.columns import checked_domain
+from conceptlab.core.threads import in_threads
+from conceptlab.learning.options import given, several, whole
+from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.show.dot import Graph
+
+TABLES = ("start", "transitions", "emissions")
+_OPTIONS = (*EFFORT, "prior", "fixed", "characters", "encoding")
+_RESTARTS, _MOST_STATES, _MOST_BLOCKS, _WORK_PER_BLOCK = 10, 2000, 8, 1e6
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    """`first` is the number of the first sequence among all, for naming one in an error."""
+
+    sequences: Sequences
+    states: int
+    distributions: Distributions
+    first: int = 0
+
+    def expect(self, parameters: Array, counting: bool) -> tuple[Array, float]:
+        chain, sequences = Chain.of(parameters, self.states), self.sequences
+        work = len(sequences.codes) * (self.states + 4) ** 2
+        cuts = sorted(set(sequences.cuts(int(np.clip(work / _WORK_PER_BLOCK, 1, _MOST_BLOCKS)))))
+
+        def expect_block(block: tuple[int, int]) -> tuple[Array, float]:
+            part = sequences.part(*block)
+            try:
+                return forward_backward(chain, part.codes, part.ends)[1:]
+            except Impossible as error:
+                raise Impossible(self.first + block[0] + error.args[0], error.args[1]) from None
+
+        found = in_threads(expect_block, pairwise(cuts), len(cuts) > 2)
+        return sum((counts for counts, _ in found), 0 * parameters), sum(log for _, log in found)
+
+    def maximise(self, counts: Array) -> Array:
+        return self.distributions.estimate(counts)
+
+    def log_prior(self, parameters: Array) -> float:
+        return self.distributions.log_prior(parameters)
+
+    def shard(self, part: int, parts: int) -> Self:
+        first, last = self.sequences.cuts(parts)[part : part + 2]
+        return replace(self, sequences=self.sequences.part(first, last), first=first)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HMMFit(Climb):
+    """What `baum_welch` returns."""
+
+    shape: HMM
+    problem: _Problem
+    prior: Prior
+
+    @cached_property
+    def model(self) -> HMM:
+        return HMM.read(self.shape.network.with_entries(self.run.parameters))
+
+    def twins(self) -> list[str]:
+        """States that emit alike, and go on to emit alike, differ in name only."""
+        model = self.model
+        transitions, emissions = model.transitions.astype(float), model.emissions.astype(float)
+        future = np.hstack(
+            [emissions, transitions @ emissions, transitions @ transitions @ emissions]
+        )
+        pairs = combinations(range(len(model.states)), 2)
+        alike = next((p for p in pairs if np.abs(future[p[0]] - future[p[1]]).max() < ALIKE), None)
+        return (
+            []
+            if alike is None
+            else [f"states {model.states[alike[0]]} and {model.states[alike[1]]}"]
+        )
+
+    def answer(self) -> Iterator[Block]:
+        heading, *tables = self.model.answer()
+        sequences = self.problem.sequences
+        rows = f"{counted(len(sequences.codes), 'symbol')} in {counted(len(sequences), 'sequence')}"
+        yield from (heading, Paragraph(f"Learnt by {self.prior} from {rows}."))
+        yield from self.climb_blocks()
+        yield from tables
+
+    def working(self) -> Iterator[Block]:
+        counts = next(iterate(self.problem, self.run.start)).counts
+        yield Heading("Iteration 1: expected counts N from forward-backward, and the new tables")
+        yield from table_blocks(
+            self.shape.network, counts, self.problem.maximise(counts), [0, 1, 2]
+        )
+        yield from self.history_blocks()
+
+    def picture(self) -> Graph:
+        return self.model.picture()
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        return {"sequences": len(self.problem.sequences)} | self.model.to_json() | self.climb_data()
+
+
+def baum_welch(sequences: Any, start: Any, **options: Any) -> HMMFit:
+    """Run EM once from an HMM; or from random starts, given the states' number or their names.
+
+    >>> fit = baum_welch(["a a a b b b", "a a b b"], 2)
+    >>> len(set(fit.model.decode("a a b b").path))
+    2
+    """
+    if unknown := options.keys() - {*_OPTIONS}:
+        raise OptionError(
+            f"There is no option {min(unknown)!r}. Choose from: {listed(_OPTIONS, 20)}."
+        )
+    effort, prior, fixed = (
+        Effort.of(options),
+        as_prior(options.get("prior")),
+        several(options.get("fixed") or ()),
+    )
+    reading = given(
+        {name: options.get(name) for name in ("characters", "encoding")}, {"characters": bool}
+    )
+    start = getattr(start, "model", start)
+    is_given = isinstance(start, HMM)
+    if not set(fixed) <= set(TABLES) or (fixed and not is_given):
+        raise OptionError(
+            f"--fixed takes some of {listed(TABLES)}, of a model that you start from."
+        )
+    found = read_sequences(sequences, start.symbols if is_given else None, **reading)
+    if len(found.codes) == len(found) > 1:
+        raise TableError(
+            "Every sequence has just one symbol. Put a whole sequence on a line, with spaces or "
+            "commas between its symbols; or give --characters if each character is a symbol."
+        )
+    shape = start if is_given else _uniform(start, found.symbols)
+    network, entries = shape.network, shape.chain(found, effort.exact).entries()
+    free = np.repeat(
+        [name not in fixed for name in TABLES], [node.table.size for node in network.nodes]
+    )
+    pseudo_counts = prior.pseudo_counts(network.nodes, effort.exact)
+    distributions = Distributions(np.diff(network.row_starts), pseudo_counts, entries, free)
+    problem = _Problem(found, len(shape.states), distributions)
+    starts = [entries] * is_given + effort.random_starts(
+        0 if is_given else _RESTARTS, distributions.random
+    )
+    with naming_impossible_sequences(found):
+        return HMMFit(climb_from(problem, starts, effort), shape, problem, prior)
+
+
+def _uniform(states: Any, symbols: tuple[str, ...]) -> HMM:
+    if not hasattr(states, "__len__") or isinstance(states, str):
+        given({"states": states or 0}, {"states": whole(1, _MOST_STATES)})
+        states = range(1, int(states) + 1)
+    names = checked_domain("the states", states)
+    size, width = table_shape("the symbols", [len(names), len(symbols)])
+    table_shape("the transitions", [size, size])
+    transitions, emissions = np.full((size, size), 1 / size), np.full((size, width), 1 / width)
+    return HMM(transitions[0], transitions, emissions, names, symbols)

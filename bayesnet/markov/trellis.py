@@ -1,0 +1,209 @@
+"""One sequence under a hidden Markov model: its probability, its likeliest path, the working."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from bayesnet.entries import Array
+from bayesnet.markov.passes import WIDE_RANGE, Chain, Passes, best_path, viterbi
+from bayesnet.views.numbers import both_texts, exact_text, float_of_log, text_of_log, tidy_text
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.table import Floats
+from conceptlab.show import dot
+from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from conceptlab.show.plot import Axes, Plot, caption, new_plot
+from conceptlab.show.result import Result
+
+_MOST_STEPS, _STEPS_DRAWN, _STATES_DRAWN = 40, 12, 12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trellis(Result):
+    """Arrays are steps by states. On a long sequence, alphas, betas and deltas round to 0."""
+
+    states: Sequence[str]
+    symbols: Sequence[str]
+    chain: Chain
+    codes: Array
+    passes: Passes
+    log_probability: float
+
+    @property
+    def _is_exact(self) -> bool:
+        return bool(self.chain.start.dtype == object)
+
+    def _product(self, first: Array, second: Array, running: bool = False) -> Array:
+        with localcontext(WIDE_RANGE), np.errstate(under="ignore"):
+            product = first * (second.cumprod()[:, None] if running else second)
+        return np.asarray(
+            product.astype(float) if isinstance(product.flat[0], Decimal) else product
+        )
+
+    @property
+    def probability(self) -> Any:
+        """None if it is too small for a float."""
+        return prod(self.passes.scales) if self._is_exact else float_of_log(self.log_probability)
+
+    @property
+    def forward(self) -> Array:
+        """alpha: the probability of the symbols so far, and of being in this state."""
+        return self._product(self.passes.alphas, self.passes.scales, running=True)
+
+    @property
+    def backward(self) -> Array:
+        """beta: the probability of the later symbols, given this state."""
+        scales = self.passes.scales
+        later = np.append(scales[:1] / scales[:1], scales[:0:-1])
+        return self._product(self.passes.betas[::-1], later, running=True)[::-1]
+
+    @cached_property
+    def posteriors(self) -> Array:
+        """gamma: the probability of each state, given the whole sequence."""
+        return self._product(self.passes.alphas, self.passes.betas)
+
+    @cached_property
+    def _viterbi(self) -> tuple[Floats, Array, Array]:
+        deltas, tops, before = viterbi(self.chain, self.codes)
+        return deltas + tops.cumsum()[:, None], before, best_path(deltas, before)
+
+    @property
+    def viterbi(self) -> Floats:
+        """delta: the probability of the symbols so far, with the likeliest path to this state."""
+        return np.exp(self._viterbi[0])
+
+    @property
+    def path(self) -> list[str]:
+        """The likeliest states, taken together. Ties go to the earlier state."""
+        return list(np.array(self.states, object)[self._viterbi[2]].tolist())
+
+    @property
+    def log_path_probability(self) -> float:
+        return float(self._viterbi[0][-1].max())
+
+    @property
+    def path_probability(self) -> Any:
+        """Of the path and the symbols together."""
+        if not self._is_exact:
+            return float_of_log(self.log_path_probability)
+        path, (start, transitions, emissions) = self._viterbi[2], self.chain
+        return (
+            start[path[0]]
+            * prod(transitions[path[:-1], path[1:]])
+            * prod(emissions[self.codes, path])
+        )
+
+    def _symbol(self, step: int) -> str:
+        return (*self.symbols, "?")[int(self.codes[step])]
+
+    def _grid(self, texts: Any, names: Sequence[str]) -> Iterator[Block]:
+        lines = [[str(step + 1), self._symbol(step), *row] for step, row in enumerate(texts)]
+        return abridged(Grid(lines, ["step", "symbol", *names]), len(self.codes))
+
+    def answer(self) -> Iterator[Block]:
+        values = [
+            (self.probability, self.log_probability),
+            (self.path_probability, self.log_path_probability),
+        ]
+        whole, best = (
+            both_texts(p, True) if self._is_exact else text_of_log(log) for p, log in values
+        )
+        yield Heading(f"A sequence of {counted(len(self.codes), 'symbol')}")
+        yield Grid(
+            [
+                ["P(sequence)", whole],
+                ["likeliest path", listed(self.path, _MOST_STEPS)],
+                ["P(path, sequence)", best],
+            ]
+        )
+        yield Heading("Each step's posterior")
+        texts = (map(tidy_text, row) for row in self.posteriors[:_MOST_STEPS])
+        yield from self._grid(texts, [f"P({state})" for state in self.states])
+
+    def working(self) -> Iterator[Block]:
+        yield Heading("Forward")
+        yield Paragraph("alpha(t, j) = sum over i of alpha(t-1, i) a(i, j), times b(j, symbol t)")
+        texts = (map(tidy_text, row) for row in self.forward[:_MOST_STEPS])
+        yield from self._grid(texts, [f"alpha({state})" for state in self.states])
+        yield Heading("Backward")
+        yield Paragraph("beta(t, i) = sum over j of a(i, j) b(j, symbol t+1) beta(t+1, j)")
+        if self.probability is None:
+            yield Paragraph("These are too small for floats; the passes keep them rescaled.")
+        else:
+            texts = (map(tidy_text, row) for row in self.backward[:_MOST_STEPS])
+            yield from self._grid(texts, [f"beta({state})" for state in self.states])
+        yield Heading("Viterbi")
+        yield Paragraph("delta(t, j) = the greatest delta(t-1, i) a(i, j), times b(j, symbol t)")
+        logs, before, _ = self._viterbi
+        cells = (
+            [
+                _delta_text(log) + f" from {self.states[i]}" * bool(step and log > -np.inf)
+                for log, i in zip(logs[step], before[step], strict=True)
+            ]
+            for step in range(min(len(logs), _MOST_STEPS))
+        )
+        yield from self._grid(cells, [f"delta({state})" for state in self.states])
+
+    def picture(self) -> Plot:
+        steps, path = min(len(self.codes), _STEPS_DRAWN), self._viterbi[2]
+        by_use = np.lexsort(
+            (np.arange(len(self.states)), ~np.isin(range(len(self.states)), path[:steps]))
+        )
+        shown = sorted(by_use[:_STATES_DRAWN].tolist())
+        part = f", first {steps} of {len(self.codes):,} steps" * (steps < len(self.codes))
+        with new_plot(f"Viterbi trellis{part}", "step and symbol", "state") as axes:
+            axes.figure.set_size_inches(max(5, 1.5 + 1.25 * steps), 1.5 + 0.8 * len(shown))
+            for step in range(steps):
+                for state in shown:
+                    self._draw_node(axes, step, state, shown)
+            labels = [f"{step + 1}\n{caption(self._symbol(step))[:14]}" for step in range(steps)]
+            axes.set_xticks(range(steps), labels)
+            axes.set_yticks(range(len(shown)), [caption(self.states[state]) for state in shown])
+            axes.set(xlim=(-0.5, steps - 0.5), ylim=(len(shown) - 0.5, -0.5))
+            axes.spines[:].set_visible(False)
+            axes.tick_params(length=0)
+            return axes.figure
+
+    def _draw_node(self, axes: Axes, step: int, state: int, shown: list[int]) -> None:
+        """A box with delta, and a line back to its best predecessor."""
+        logs, before, path = self._viterbi
+        is_best, row = path[step] == state, shown.index(state)
+        colour, width = (dot.BLUE, 2.2) if is_best else (dot.LINE, 1)
+        if step and logs[step, state] > -np.inf and before[step, state] in shown:
+            rows = [shown.index(before[step, state]), row]
+            axes.plot([step - 1, step], rows, color=colour, linewidth=width, zorder=1 + is_best)
+        box = {
+            "boxstyle": "round,pad=0.35",
+            "fc": dot.PALE_BLUE if is_best else dot.PAPER,
+            "ec": colour,
+        }
+        text = _delta_text(logs[step, state], 4)
+        axes.text(step, row, text, ha="center", va="center", fontsize=9, bbox=box, zorder=3)
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        data = {
+            "states": list(self.states),
+            "log_probability": self.log_probability,
+            "probability": float_of_log(self.log_probability),
+            "path": self.path,
+            "log_path_probability": self.log_path_probability,
+            "path_probability": float_of_log(self.log_path_probability),
+            "posteriors": self.posteriors.astype(np.float64).tolist(),
+        }
+        if self._is_exact:
+            data["exact_probability"] = exact_text(self.probability)
+        names = ("forward", "backward", "viterbi") if steps else ()
+        return data | {name: getattr(self, name).astype(np.float64).tolist() for name in names}
+
+    def __repr__(self) -> str:
+        return f"<Trellis: P = {text_of_log(self.log_probability)}, path {listed(self.path)}>"
+
+
+def _delta_text(log: float, digits: int = 6) -> str:
+    return (
+        "0" if log == -np.inf else f"{np.exp(log):.{digits}g}" if log > -700 else text_of_log(log)
+    )

@@ -1,0 +1,27 @@
+"""Lengths of messages, in bits, for the minimum description length principle (Mitchell, 6.6)."""
+
+import math
+from typing import NamedTuple
+
+_BITS_PER_NAT = 1 / math.log(2)
+
+
+class Bits(NamedTuple):
+    """L(h), and L(D | h) for a receiver who has the rows' attributes but not their labels."""
+
+    hypothesis: float
+    data: float
+
+    @property
+    def total(self) -> float:
+        return self.hypothesis + self.data
+
+
+def exception_bits(rows: float, errors: float, classes: int) -> float:
+    """Say how many rows are wrong, then which, then each one's class (Quinlan and Rivest, 1989).
+
+    >>> round(2 ** exception_bits(4, 2, classes=2))  # 5 counts, and 6 pairs
+    30
+    """
+    which = math.lgamma(rows + 1) - math.lgamma(errors + 1) - math.lgamma(rows - errors + 1)
+    return math.log2(rows + 1) + which * _BITS_PER_NAT + errors * math.log2(max(1, classes - 1))
