@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bayesnet import files
-from bayesnet.classifiers.densities import VARIANCES, Density, learn_density
+from bayesnet.classifiers.densities import VARIANCES, Density, learn_densities
 from bayesnet.classifiers.model import BayesClassifier
 from bayesnet.engine.limits import DEFAULT_MEMORY
 from bayesnet.entries import Kind
@@ -124,9 +124,9 @@ def _labels(rows: Training) -> Categorical:
 
 def _densities(rows: Training, unbiased: bool) -> tuple[list[Density], list[str]]:
     numeric = [column for column in rows.columns if isinstance(column, Numeric)]
-    about = (rows.targets.astype(np.intp) if numeric else rows.targets, rows.weights, rows.classes)
-    found = [learn_density(c.name, c.numbers, *about, unbiased) for c in numeric]
-    flat = [density.name for density, classes in found if classes]
+    labels = _labels(rows).codes.astype(np.uint16)
+    found = learn_densities(numeric, labels, rows.weights, rows.classes, unbiased)
+    flat = [density.name for density, is_flat in found if is_flat]
     note = f"some class shows no spread in {listed(flat, 5)}, and gets a small variance there"
     return [density for density, _ in found], [note] * bool(flat)
 

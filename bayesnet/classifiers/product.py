@@ -5,17 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesnet.classifiers.densities import Density
+from bayesnet.classifiers.densities import Density, add_log_densities
 from bayesnet.entries import Array
 from bayesnet.errors import ImpossibleEvidenceError
 from bayesnet.learning.completion import Completion
-from bayesnet.learning.gaussians import log_normal
 from bayesnet.learning.observations import Observations
 from bayesnet.network import Network
 from conceptlab.core.table import ABSENT, Column, Flags, Floats
 from conceptlab.core.threads import in_threads
 
-_BLOCK_CELLS, _FARTHEST = 2**16, 1e50
+_BLOCK_CELLS = 2**16
 
 
 class Product:
@@ -59,14 +58,6 @@ class Product:
         observations = Observations(self.network.states, np.array(codes), np.ones(len(rows)))
         return Completion(self.network, observations, rows).posteriors([self.target])[0]
 
-    def log_densities(self, density: Density, x: Floats) -> Floats:
-        """Classes by rows, less the greatest, lest a far value drown the other factors."""
-        reach = _FARTHEST * np.sqrt(density.variances.min())
-        near = np.clip(x, density.means.min() - reach, density.means.max() + reach)
-        with np.errstate(over="ignore", invalid="ignore"):
-            logs = log_normal(near, density.means, density.variances)
-            return np.asarray(np.nan_to_num(logs - logs.max(axis=0), copy=False, neginf=-1e300))
-
     def log_scores(self, columns: Mapping[str, Column], rows: int) -> Floats:
         """Classes by rows, up to a constant in each row."""
         codes, scores = self.codes(columns, rows), np.empty((self.classes, rows))
@@ -76,23 +67,25 @@ class Product:
             for child, logs in zip(self.children, self._logs, strict=True)
         ]
 
-        def add_tables(block: slice) -> None:
-            total = np.zeros((len(needy[block]), self.classes))
-            for variables, logs in factors:
-                total += logs.take(self._cells(variables, codes, block), axis=0, mode="wrap")
-            scores[:, block] = total.T
-
-        def add_densities(block: slice) -> None:
-            for density in self.densities:
-                scores[:, block] += self.log_densities(density, columns[density.name].at(block))
-
-        length = max(256, _BLOCK_CELLS // self.classes)
-        blocks = [slice(start, start + length) for start in range(0, rows, length)]
-        in_threads(add_tables, blocks, len(blocks) > 1)
-        if needy.any():
+        add_density = add_log_densities.given(scores.size * len(self.densities) * 2e-6)
+        if is_inferred := needy.any():
             with np.errstate(divide="ignore"):
                 scores[:, needy] = np.log(self.inferred(codes, needy).T)
-        in_threads(add_densities, blocks, len(blocks) > 1 and bool(self.densities))
+
+        def score(block: slice) -> None:
+            by_row = np.zeros((len(needy[block]), self.classes))
+            for variables, logs in factors:
+                by_row += logs.take(self._cells(variables, codes, block), axis=0, mode="wrap")
+            total = np.where(needy[block], scores[:, block], by_row.T) if is_inferred else by_row.T
+            total = np.ascontiguousarray(total)
+            for name, means, variances in self.densities:
+                with np.errstate(all="ignore"):
+                    add_density(columns[name].at(block), means, variances, total)
+            scores[:, block] = total
+
+        length = max(256, _BLOCK_CELLS // self.classes // (1 + bool(self.densities)))
+        blocks = [slice(start, start + length) for start in range(0, rows, length)]
+        in_threads(score, blocks, len(blocks) > 1)
         for row in np.flatnonzero(scores.max(axis=0) == -np.inf)[:1]:
             raise ImpossibleEvidenceError(
                 f"Row {row + 1} has a factor of 0 in every class, so none can be chosen. "

@@ -99,7 +99,11 @@ class Numeric:
         """The numbers in some rows, without unpacking the whole column."""
         if self.picks is None:
             return self.pool[rows].astype(np.float64, copy=False)
-        return np.append(self.pool, np.nan)[self.picks[rows]]
+        return self._pool_and_gap[self.picks[rows]]
+
+    @cached_property
+    def _pool_and_gap(self) -> Floats:
+        return np.append(self.pool, np.nan)
 
     def take(self, rows: Rows) -> "Numeric":
         return Numeric(self.name, (self.pool if self.picks is None else self.numbers)[rows])
