@@ -11,6 +11,7 @@ from bayesnet.rules import Deterministic, NoisyMax, NoisyOr
 
 if TYPE_CHECKING:
     from bayesnet.classifiers.learners import naive_bayes, network_classifier, tan
+    from bayesnet.hypotheses.occam import Occam
     from bayesnet.hypotheses.weighing import posterior
     from bayesnet.learning.coins import three_coins
     from bayesnet.learning.gaussians import gaussian_mixture
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that a query does not wait for them.
 _LATER = {
     "bayesnet.classifiers.learners": ("naive_bayes", "network_classifier", "tan"),
+    "bayesnet.hypotheses.occam": ("Occam",),
     "bayesnet.hypotheses.weighing": ("posterior",),
     "bayesnet.learning.coins": ("three_coins",),
     "bayesnet.learning.gaussians": ("gaussian_mixture",),
@@ -47,6 +49,7 @@ __all__ = [
     "Node",
     "NoisyMax",
     "NoisyOr",
+    "Occam",
     "QueryError",
     "baum_welch",
     "compare",

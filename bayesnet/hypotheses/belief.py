@@ -2,11 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from bayesnet.hypotheses.noise import as_number
 from bayesnet.views.numbers import tidy_text
+from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import listed
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.plot import Plot, bar_plot
@@ -97,10 +99,14 @@ class Belief(Result):
         """The label that a drawn hypothesis gives (Mitchell, 6.8)."""
 
     def choices(self) -> Grid:
-        return Grid([["MAP", str(self.map)], ["ML", str(self.ml)], ["MDL", str(self.mdl)]])
+        return Grid([[name.upper(), text] for name, text in self.choices_data().items() if text])
 
     def choices_data(self) -> dict[str, Any]:
-        return {"map": str(self.map), "ml": str(self.ml), "mdl": str(self.mdl)}
+        """The MDL hypothesis is None if the search for it is too large."""
+        found: dict[str, Any] = {"map": str(self.map), "ml": str(self.ml), "mdl": None}
+        with suppress(LimitError):
+            found["mdl"] = str(self.mdl)
+        return found
 
     def __repr__(self) -> str:
         return f"<Posterior: MAP {self.map}, with {tidy_text(self[self.map])}>"

@@ -16,10 +16,11 @@ from conceptlab.core.reading.frames import is_row
 from conceptlab.core.reading.matching import Domain
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.spelling import MISSING, spell
-from conceptlab.core.table import Table
+from conceptlab.core.table import Categorical, Table
 from conceptlab.learning.model import Model
 
 Row = dict[str, Any]
+POSITIVE, NEGATIVE = "positive", "negative"
 
 
 class Chances(NamedTuple):
@@ -39,6 +40,13 @@ class Data:
     labels: Sequence[str]
     table: Table | None = None
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    def none_over(cls, attributes: Sequence[str]) -> "Data":
+        """No rows, for concepts that are known to fit: each says positive or negative."""
+        none = np.zeros(0, np.int8)
+        columns = tuple(Categorical(name, (), none) for name in attributes)
+        return cls([], [], Table(columns, Categorical("label", (POSITIVE, NEGATIVE), none)))
 
     @classmethod
     def of(cls, source: Any, options: Mapping[str, Any]) -> "Data":

@@ -9,10 +9,14 @@ from typing import Any
 import numpy as np
 
 from bayesnet.entries import Array, exact_entry, log_of
+from bayesnet.errors import ImpossibleEvidenceError
 from bayesnet.hypotheses.belief import Belief
+from bayesnet.hypotheses.counting import ByErrors, ByLength
 from bayesnet.hypotheses.listing import Listed
 from bayesnet.hypotheses.noise import Noise
+from bayesnet.hypotheses.occam import Occam
 from bayesnet.hypotheses.outputs import Data
+from conceptlab.concepts.space import VersionSpace
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.reading.frames import is_row
 
@@ -21,7 +25,7 @@ MOST_LISTED, MOST_VERDICTS = 100_000, 10_000_000
 
 def posterior(
     hypotheses: Any,
-    data: Any = (),
+    data: Any = None,
     *,
     prior: Any = None,
     noise: Any = None,
@@ -36,7 +40,13 @@ def posterior(
     >>> belief.map, belief.ml, belief["cancer"]
     ('none', 'cancer', Fraction(49, 235))
     """
-    rows = Data.of(data, options)
+    if data is None and hasattr(hypotheses, "vote"):
+        model = Noise(noise, sigma)
+        if counted := _counted(hypotheses, prior, model, has_code=code is not None):
+            return counted
+        rows = Data.none_over(getattr(hypotheses, "problem", hypotheses).examples.attributes.names)
+    else:
+        rows = Data.of(() if data is None else data, options)
     names, members = _named(hypotheses, len(rows.rows))
     prior = [1] * len(names) if prior is None else prior
     weights = np.array([exact_entry(w) for w in _numbers(prior, names, members, "prior")])
@@ -47,6 +57,27 @@ def posterior(
     return Listed(
         names, members, priors, bits, rows, Noise(noise, sigma, max(2, len(rows.classes)))
     )
+
+
+def _counted(space: Any, prior: Any, noise: Noise, has_code: bool) -> Belief | None:
+    """The posterior over a version space given its own rows, unless its members must be listed."""
+    if not space:
+        raise ImpossibleEvidenceError(
+            "The version space is empty. Make it with tolerate=1 or more, and give the noise."
+        )
+    tolerates = getattr(space, "tolerate", 0) > 0
+    is_rate = isinstance(noise.rate, Real) and 0 < float(noise.rate) <= 0.5
+    if tolerates != is_rate or not (is_rate or noise.is_absent):
+        raise OptionError(
+            "A version space takes noise, up to 0.5, just when it was made with tolerate=. To "
+            "weigh its members on any rows with any noise, give those rows as data."
+        )
+    if prior is None and not has_code:
+        return ByErrors(space, noise)
+    if tolerates:
+        raise OptionError("To use a prior or a code with noise, give the table as data too.")
+    is_counted = isinstance(prior, Occam) and isinstance(space, VersionSpace) and not has_code
+    return ByLength(space, prior) if is_counted else None
 
 
 def _named(hypotheses: Any, rows: int) -> tuple[list[Any], list[Any]]:

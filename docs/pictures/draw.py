@@ -17,3 +17,6 @@ melon = trees.id3("watermelon-2.0-en", prefer="navel", holdout=[4, 5, 8, 9, 11, 
 melon.draw(HERE / "melon.png")
 dual("nearest-point").draw(HERE / "nearest-point.png")
 svm.fit("watermelon-3.0a-en", kernel="rbf", C=100).draw(HERE / "melon-svm.png")
+asia = bayesnet.example("asia")
+bayesnet.learn(asia.sample(5000, seed=0)).compare(asia).draw(HERE / "against-asia.png")
+bayesnet.HMM.read("lihang-boxes").decode("red white red").draw(HERE / "trellis.png")
