@@ -18,7 +18,7 @@ from conceptlab.core.reading.matching import Domain
 from conceptlab.core.reading.sources import source_name
 from conceptlab.core.reading.variables import read_variables
 from conceptlab.core.spelling import spell
-from conceptlab.core.table import Numeric
+from conceptlab.core.table import Numeric, Table
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Plot, bar_plot
@@ -37,14 +37,14 @@ class Losses:
     @classmethod
     def of(cls, source: Any, states: Sequence[str]) -> "Losses":
         """Read {action: {state: loss}}, a square matrix, or a table with a row for each action."""
+        is_table = isinstance(source, str | os.PathLike) or hasattr(type(source), "columns")
+        table = _table(source, states) if is_table else None
         with naming_errors(source_name(source)):
-            if isinstance(source, str | os.PathLike) or hasattr(type(source), "columns"):
-                source = _rows_of_table(source, states)
+            if table is not None:
+                source = _rows_of_table(table)
             elif not isinstance(source, Mapping):
                 if not hasattr(source, "__len__") or len(source) != len(states):
-                    raise OptionError(
-                        f"A matrix of losses needs a row for each of: {listed(states)}."
-                    )
+                    raise OptionError(f"The losses need a row for each of: {listed(states)}.")
                 source = dict(zip(states, source, strict=True))
             if not source:
                 raise OptionError("The losses name no action.")
@@ -61,18 +61,20 @@ class Losses:
         return np.asarray((risks <= least + _TIE * np.abs(least)).argmax(axis=1))
 
 
-def _rows_of_table(source: Any, states: Sequence[str]) -> dict[str, dict[str, Any]]:
+def _table(source: Any, states: Sequence[str]) -> Table:
     if hasattr(source, "reset_index") and source.index.dtype.kind not in "iu":
         source = source.rename_axis(index="action").reset_index()
-    found = read_variables(source, dict.fromkeys(states), True, header=True, categorical=1)
-    names, *columns = found.table.attributes
+    return read_variables(source, dict.fromkeys(states), True, header=True, keep=1).table
+
+
+def _rows_of_table(table: Table) -> dict[str, dict[str, Any]]:
+    """The first column of text, or else the first of all, names the actions."""
+    names = min(table.attributes, key=lambda column: isinstance(column, Numeric)).categorical()
+    columns = [c for c in table.attributes if isinstance(c, Numeric) and c.name != names.name]
     rows = np.flatnonzero(~names.missing).tolist()
     losses = {str(names[row]): {column.name: column[row] for column in columns} for row in rows}
-    if len(losses) < len(rows) or not all(isinstance(column, Numeric) for column in columns):
-        raise TableError(
-            "Name each action once in the first column, and then give a column of losses for each "
-            "true state."
-        )
+    if len(losses) < len(rows):
+        raise TableError(f"The column {names.name} must name each action once.")
     return losses
 
 
