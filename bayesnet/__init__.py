@@ -10,12 +10,12 @@ from bayesnet.node import Node
 from bayesnet.rules import Deterministic, NoisyMax, NoisyOr
 
 if TYPE_CHECKING:
-    from bayesnet.classifiers.learners import naive_bayes, network_classifier, tan
+    from bayesnet.classifiers.learners import classifier, naive_bayes, network_classifier, tan
+    from bayesnet.fitting.coins import three_coins
+    from bayesnet.fitting.gaussians import gaussian_mixture
+    from bayesnet.fitting.learners import em, learn
     from bayesnet.hypotheses.occam import Occam
     from bayesnet.hypotheses.weighing import posterior
-    from bayesnet.learning.coins import three_coins
-    from bayesnet.learning.gaussians import gaussian_mixture
-    from bayesnet.learning.learners import em, learn
     from bayesnet.learning.priors import BDeu, Dirichlet, MEstimate
     from bayesnet.markov.model import HMM
     from bayesnet.markov.training import baum_welch
@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that a query does not wait for them.
 _LATER = {
-    "bayesnet.classifiers.learners": ("naive_bayes", "network_classifier", "tan"),
+    "bayesnet.classifiers.learners": ("classifier", "naive_bayes", "network_classifier", "tan"),
     "bayesnet.hypotheses.occam": ("Occam",),
     "bayesnet.hypotheses.weighing": ("posterior",),
-    "bayesnet.learning.coins": ("three_coins",),
-    "bayesnet.learning.gaussians": ("gaussian_mixture",),
-    "bayesnet.learning.learners": ("em", "learn"),
+    "bayesnet.fitting.coins": ("three_coins",),
+    "bayesnet.fitting.gaussians": ("gaussian_mixture",),
+    "bayesnet.fitting.learners": ("em", "learn"),
     "bayesnet.learning.priors": ("BDeu", "Dirichlet", "MEstimate"),
     "bayesnet.markov.model": ("HMM",),
     "bayesnet.markov.training": ("baum_welch",),
@@ -52,6 +52,7 @@ __all__ = [
     "Occam",
     "QueryError",
     "baum_welch",
+    "classifier",
     "compare",
     "decide",
     "em",

@@ -124,7 +124,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _LEARNING:
             return self.commands.get(cmd_name)
-        command: click.Command = getattr(import_module("bayesnet.learning.commands"), cmd_name)
+        command: click.Command = getattr(import_module("bayesnet.fitting.commands"), cmd_name)
         return command
 
 

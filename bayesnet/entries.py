@@ -15,6 +15,8 @@ from bayesnet.errors import NetworkError
 
 Array = NDArray[Any]
 
+TIE = 1e-11  # probabilities, or scores relative to their size, that differ by less are equal
+
 _ALWAYS_ROUNDING = 1.001e-3
 _NEVER_ROUNDING = 0.02
 _FACTORED_SYMBOLS, _FACTORED_OPERATIONS = 12, 2000

@@ -286,12 +286,6 @@ class Network(Model):
     def local_markov(self, variable: object) -> LocalMarkov:
         return LocalMarkov.of(self, self[variable])
 
-    def classifier(self, target: object, attributes: Variables = None) -> Any:
-        """This network as a model that predicts one variable from some others, or from all."""
-        from bayesnet.classifiers.learners import classifier_of
-
-        return classifier_of(self, target, attributes)
-
     def factorisation(self) -> Text:
         """The joint distribution as a product, in LaTeX."""
         return Text(factorisation(self).latex)

@@ -8,7 +8,8 @@ import click
 from bayesnet.classifiers.densities import VARIANCES
 from bayesnet.classifiers.learners import learn
 from bayesnet.classifiers.model import BayesClassifier
-from bayesnet.learning.commands import HIDDEN, MAX_PARENTS, PRIORS, ROOT, SCORE, SEED, STRUCTURE
+from bayesnet.fitting.commands import MAX_PARENTS, ROOT, SCORE
+from bayesnet.learning.options import BINS, HIDDEN, PRIORS, SEED, STRUCTURE
 from conceptlab.cli.learning import SAVE, TABLE, WEIGHTS, choice, command, model_from
 from conceptlab.cli.output import View, protect_inputs, remark, view_options
 from conceptlab.cli.tables import split_list, table_options
@@ -20,7 +21,7 @@ def _run(
     method: str,
     source: str,
     save: str | None,
-    why: str | None,
+    why: tuple[str, ...],
     view: View,
     reading: TableOptions,
     **options: Any,
@@ -31,7 +32,7 @@ def _run(
     inputs = [source, options.get("structure"), options.get("network")]
     protect_inputs(save or "", inputs[1:])
     model = model_from(source, BayesClassifier, learner, options, reading, save)
-    view.show(model if why is None else model.why(_row(why, model)), inputs)
+    view.show(model.why(_row(",".join(why), model)) if why else model, inputs)
 
 
 def _row(text: str, model: BayesClassifier) -> Any:
@@ -51,7 +52,13 @@ def _command(name: str, method: str, help: str, *own: Any) -> click.Command:
         click.option("--smoothing", metavar="PRIOR", help=f"{PRIORS}  [default: laplace]"),
         choice("--variance", VARIANCES, "Divide by n - 1, or by n.  [default: unbiased]"),
         click.option("--gaussian", metavar="COLUMNS", multiple=True, help="Keep these as numbers."),
-        click.option("--why", metavar="CELLS", help="Show one row's product, factor by factor."),
+        BINS,
+        click.option(
+            "--why",
+            metavar="CELLS",
+            multiple=True,
+            help="Show one row's product, factor by factor.",
+        ),
         WEIGHTS,
         SAVE,
         view_options,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesnet.entries import Array
-from bayesnet.learning.gaussians import resolution_variance
+from bayesnet.learning.normal import resolution_variance
 from conceptlab.core.errors import LimitError
 from conceptlab.core.kernel import inner_kernel, kernel
 from conceptlab.core.table import Floats, Numeric
@@ -74,7 +74,8 @@ def _density(column: Numeric, moments: Floats, unbiased: bool) -> tuple[Density,
         return Density(column.name, first, np.ones(len(mass))), False
     is_several, safe_mass = mass > 1 + 1e-9, np.where(mass > 0, mass, 1)
     means, scatter = first + sums / safe_mass, np.maximum(squares - sums * (sums / safe_mass), 0)
-    variances = scatter / (safe_mass - (unbiased & is_several))
+    # n - 1, but with no pole where fractional weights sum to 1
+    variances = scatter / (np.maximum(safe_mass - 1, safe_mass / 2) if unbiased else safe_mass)
     if (is_flat := variances == 0).any():
         least = resolution_variance(column.numbers[~column.missing])
         known = first[mass > 0][0]
@@ -89,7 +90,11 @@ def _density(column: Numeric, moments: Floats, unbiased: bool) -> tuple[Density,
 @kernel
 def add_log_densities(x: Floats, means: Floats, variances: Floats, scores: Floats) -> None:
     """Add to scores by class and row, less each row's greatest, lest a far value drown the rest."""
-    logs, top, near = np.empty(scores.shape), np.full(len(x), -np.inf), x.copy()
+    logs, top, near = (
+        np.empty(scores.shape),
+        np.full(len(x), -np.inf),
+        x.copy(),
+    )  # adjacent cells vectorise
     for label in range(len(means)):
         mean, scale = means[label], (2 * variances[label]) ** -0.5
         peak = np.log(scale)

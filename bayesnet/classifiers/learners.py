@@ -11,10 +11,11 @@ from bayesnet.classifiers.densities import VARIANCES, Density, learn_densities
 from bayesnet.classifiers.model import BayesClassifier
 from bayesnet.engine.limits import DEFAULT_MEMORY
 from bayesnet.entries import Kind
-from bayesnet.learning import learners
-from bayesnet.learning.fit import Fit
+from bayesnet.fitting import learners
+from bayesnet.fitting.fit import Fit
+from bayesnet.fitting.searching import augmented_tree
 from bayesnet.learning.loop import Effort
-from bayesnet.learning.observations import Observations
+from bayesnet.learning.observations import Observations, in_ranges
 from bayesnet.learning.outline import blank_network, outline_of
 from bayesnet.learning.parameters import COUNTED, Task
 from bayesnet.learning.priors import MEstimate, Prior, as_prior
@@ -24,24 +25,16 @@ from conceptlab.core.phrases import listed
 from conceptlab.core.reading.tables import column_positions, read_table
 from conceptlab.core.spelling import Names
 from conceptlab.core.table import Categorical, Column, Numeric, Table, code_type
-from conceptlab.learning.options import given, parted, several
+from conceptlab.learning.options import given, parted, refuse, several
 from conceptlab.learning.schema import Schema
-from conceptlab.learning.training import Training, prepare
+from conceptlab.learning.training import Training, as_counts, prepare
 
-_SHARED = ("smoothing", "variance", "gaussian", "weights")
+_SHARED = ("smoothing", "variance", "gaussian", "bins", "weights")
+_SEARCHING = (*_SHARED, "seed", "progress")
 OPTIONS = {
     "naive": (*_SHARED, "smooth_classes"),
-    "tan": (*_SHARED, "root", "seed", "progress"),
-    "network": (
-        *_SHARED,
-        "structure",
-        "network",
-        "hidden",
-        "score",
-        "max_parents",
-        "seed",
-        "progress",
-    ),
+    "tan": (*_SEARCHING, "root"),
+    "network": (*_SEARCHING, "structure", "network", "hidden", "score", "max_parents"),
 }
 _FEW_NUMBERS, _ROWS_PER_NUMBER = 5, 3
 
@@ -69,10 +62,18 @@ def network_classifier(table: Any, **options: Any) -> BayesClassifier:
 def learn(table: Any, method: str, options: Mapping[str, Any]) -> BayesClassifier:
     own, reading = parted(options, OPTIONS[method])
     rows = prepare(read_table(table, **reading), "classify", own.pop("weights", None))
-    numeric = column_positions(several(own.pop("gaussian", None) or ()), list(rows.schema.names))
-    coded = [c.name for n, c in enumerate(rows.columns) if n not in numeric and _holds_codes(c)]
-    note = f"counted the few whole numbers in {listed(coded, 5)} as categories; see --gaussian"
-    rows = replace(_as_categories(rows, coded), notes=rows.notes + (note,) * bool(coded))
+    gaussian = column_positions(several(own.pop("gaussian", None) or ()), list(rows.schema.names))
+    bins, columns, coded = own.pop("bins", None), list(rows.columns), []
+    for place in sorted(set(range(len(columns))) - gaussian):
+        if _holds_codes(columns[place]):
+            columns[place] = columns[place].categorical()
+            coded.append(columns[place].name)
+        columns[place] = in_ranges(columns[place], bins)
+    schema = replace(rows.schema, kinds={c.name: getattr(c, "values", None) for c in columns})
+    rows = replace(rows, columns=columns, schema=schema)
+    if coded:
+        note = f"counted the few whole numbers in {listed(coded, 5)} as categories; see --gaussian"
+        rows = replace(rows, notes=(*rows.notes, note))
     return fit(rows, method, own)
 
 
@@ -84,15 +85,11 @@ def _holds_codes(column: Column) -> bool:
     return is_few and not (numbers % 1).any()
 
 
-def _as_categories(rows: Training, names: Sequence[str]) -> Training:
-    columns = [column.categorical() if column.name in names else column for column in rows.columns]
-    kinds = {column.name: getattr(column, "values", None) for column in columns}
-    return replace(rows, columns=columns, schema=replace(rows.schema, kinds=kinds))
-
-
 def fit(rows: Training, method: str, options: Mapping[str, Any]) -> BayesClassifier:
     options = given(options, {"variance": VARIANCES, "smooth_classes": bool})
     prior, variance = as_prior(options.pop("smoothing", 1)), options.pop("variance", VARIANCES[0])
+    weights, scaling = as_counts(rows.weights)
+    rows = replace(rows, weights=weights, notes=(*rows.notes, *scaling))
     if "network" in options or "structure" in options:
         return _of_given_graph(rows, prior, options)
     densities, remarks = _densities(rows, unbiased=variance == VARIANCES[0])
@@ -102,11 +99,14 @@ def fit(rows: Training, method: str, options: Mapping[str, Any]) -> BayesClassif
         smooths = options.get("smooth_classes", not isinstance(prior, MEstimate))
         model = _counted(rows.schema, observations, prior, smooths)
     elif method == "tan":
-        how = options | {"method": "chow-liu"}
-        model = _of_fit(rows.schema, learners.search(observations, prior, Effort.of(how), how, 0))
+        task = _naive_task(observations, prior)
+        model = _of_fit(rows.schema, augmented_tree(task, Effort.of(options), options.get("root")))
     else:
         found = learners.learn(Table(tuple(columns)), prior=prior, **_learning(rows, options))
         model = _of_fit(rows.schema, found)
+    if densities and method != "naive":
+        names = listed([density.name for density in densities], 4)
+        remarks.append(f"{names}: Gaussians, which depend on the class alone; --bins groups them")
     notes = (*rows.notes, *model.notes, *remarks)
     return replace(model, method=method, densities=densities, rows=len(rows), notes=notes)
 
@@ -131,12 +131,17 @@ def _densities(rows: Training, unbiased: bool) -> tuple[list[Density], list[str]
     return [density for density, _ in found], [note] * bool(flat)
 
 
+def _naive_task(rows: Observations, prior: Prior) -> Task:
+    target, *attributes = rows.states
+    parents = dict.fromkeys(attributes, (target,))
+    return Task(blank_network(parents, rows.states, "classifier", DEFAULT_MEMORY), rows, prior)
+
+
 def _counted(
     schema: Schema, rows: Observations, prior: Prior, smooth_classes: bool
 ) -> BayesClassifier:
     """The class is always known, so counting the cells that are there is exact, with no EM."""
-    parents = {name: (schema.target,) for name in rows.states if name != schema.target}
-    task = Task(blank_network(parents, rows.states, "naive Bayes", DEFAULT_MEMORY), rows, prior)
+    task = _naive_task(rows, prior)
     counts, tables = task.plain_counts(), task.distributions(exact=False)
     tables.pseudo_counts[: len(schema.classes or ())] *= smooth_classes
     network = task.network.with_entries(tables.estimate(counts))
@@ -156,39 +161,40 @@ def _of_fit(schema: Schema, found: Fit) -> BayesClassifier:
 
 def _of_given_graph(rows: Training, prior: Prior, options: dict[str, Any]) -> BayesClassifier:
     """The attributes are the columns that the graph names."""
-    if "network" in options and options.keys() - {"network", "seed", "progress"}:
-        raise OptionError(
-            "--network is used as it is. To learn its tables, give it as --structure."
+    if "network" in options:
+        refuse(
+            options, ("structure", "hidden", "score", "max_parents"), "does not go with --network"
         )
-    source = getattr(options.get("network"), "network", options.get("network"))
-    network = source if isinstance(source, Network | None) else files.read(source)
-    structure = network or options.pop("structure")
-    variables = list(outline_of(structure).parents)
-    named = {
-        name: variables[place]
-        for name, place in Names(variables)
-        .positions([*rows.schema.names, rows.schema.target])
-        .items()
-    }
-    if rows.schema.target not in named or len(named) < 2:
+        model = BayesClassifier(rows.schema, "network", _opened(options["network"]))
+    else:
+        _variables_of(rows.schema, list(outline_of(options["structure"]).parents))
+        table = Table((*rows.columns, _labels(rows)), name="")
+        found = learners.learn(table, prior=prior, **_learning(rows, options))
+        model = replace(_of_fit(rows.schema, found), rows=len(rows))
+    *attributes, target = (named := _variables_of(rows.schema, model.network.variables)).values()
+    notes = (*rows.notes, *model.notes)
+    if unused := [name for name in rows.schema.names if name not in named]:
+        notes += (f"left out {listed(unused)}, which the network lacks",)
+    observed = [name for name in attributes if name not in (options.get("hidden") or ())]
+    schema = _schema(model.network, target, observed)
+    schema = replace(schema, header=rows.schema.header, has_rest=rows.schema.has_rest)
+    return replace(model, schema=schema, notes=notes)
+
+
+def _opened(source: Any) -> Network:
+    network = getattr(source, "network", source)
+    return network if isinstance(network, Network) else files.read(network)
+
+
+def _variables_of(schema: Schema, variables: Sequence[str]) -> dict[str, str]:
+    """The variable of each column that has one, with the target last."""
+    places = Names(variables).positions([*schema.names, schema.target])
+    if schema.target not in places or len(places) < 2:
         raise TableError(
-            f"The network needs the target, {rows.schema.target}, and an attribute. It has: "
+            f"The network needs the target, {schema.target}, and an attribute. It has: "
             f"{listed(variables, 30)}. Choose the target with --target."
         )
-    if network is None:
-        table = Table((*rows.columns, _labels(rows)))
-        found = learners.learn(table, structure, prior=prior, **_learning(rows, options))
-        model = replace(_of_fit(rows.schema, found), rows=len(rows))
-        model = replace(model, notes=(*rows.notes, *found.task.observations.notes, *model.notes))
-    else:
-        unused = [name for name in rows.schema.names if name not in named]
-        notes = (f"left out {listed(unused)}, which the network lacks",) * bool(unused)
-        model = BayesClassifier(rows.schema, "network", network, notes=notes)
-    attributes = [named[name] for name in rows.schema.names if name in named]
-    schema = _schema(model.network, named[rows.schema.target], attributes)
-    return replace(
-        model, schema=replace(schema, header=rows.schema.header, has_rest=rows.schema.has_rest)
-    )
+    return {name: variables[place] for name, place in places.items()}
 
 
 def _schema(network: Network, target: str, attributes: Sequence[str]) -> Schema:
@@ -201,8 +207,9 @@ def _schema(network: Network, target: str, attributes: Sequence[str]) -> Schema:
     )
 
 
-def classifier_of(network: Network, target: object, attributes: Any = None) -> BayesClassifier:
+def classifier(network: Any, target: object, attributes: Any = None) -> BayesClassifier:
     """A network as a model of one variable, from some others or from all."""
+    network = _opened(network)
     name = network[target].name
     names = (
         [v for v in network if v != name]

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from bayesnet.classifiers.densities import Density
 from bayesnet.classifiers.product import Product
 from bayesnet.classifiers.reasons import Reasons
-from bayesnet.entries import Array, exactly
+from bayesnet.entries import TIE, Array, exactly
 from bayesnet.errors import NetworkError
 from bayesnet.learning.distributions import Distributions, uniform
-from bayesnet.learning.gaussians import normalised
+from bayesnet.learning.normal import normalised
 from bayesnet.network import Network
 from bayesnet.node import Node
-from bayesnet.views.learning import table_blocks
+from bayesnet.views.counts import table_blocks
 from bayesnet.views.pictures import check_drawable, network_picture
 from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import counted
@@ -34,7 +34,7 @@ METHODS = {
     "tan": "Tree-augmented naive Bayes",
     "network": "Network classifier",
 }
-_TIE, _MOST_LINES, _MOST_EXACT, _DRAWN_ENTRIES, _DRAWN_CLASSES = 1e-11, 80, 20_000, 160, 8
+_MOST_LINES, _MOST_EXACT, _DRAWN_ENTRIES, _DRAWN_CLASSES = 80, 20_000, 160, 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +78,7 @@ class BayesClassifier(Model):
     def answers(self, rows: Encoded) -> NDArray[Any]:
         """The earlier class wins a tie."""
         scores = self.product.log_scores(self._columns(rows), len(rows))
-        return np.asarray((scores >= scores.max(axis=0) - _TIE).argmax(axis=0))
+        return np.asarray((scores >= scores.max(axis=0) - TIE).argmax(axis=0))
 
     def shares(self, rows: Encoded) -> Floats:
         return normalised(self.product.log_scores(self._columns(rows), len(rows)))[0].T
@@ -134,9 +134,9 @@ class BayesClassifier(Model):
         )
         is_small = size <= _DRAWN_ENTRIES and len(self.classes) <= _DRAWN_CLASSES
         graph = network_picture(network, range(len(network)), is_small, [target])
-        graph.attr(
-            label=dot.label([dot.markup(self.title(), size=16, most=120), dot.markup("", size=4)])
-        )
+        key = "blue: the class" + ("; orange: Gaussian, mean ± sd" if self.densities else "")
+        lines = [dot.markup(self.title(), size=16, most=120), dot.markup(key, dot.MUTED)]
+        graph.attr(label=dot.label(lines))
         if len(network) + len(self.densities) > 8 and self.method == "naive":
             graph.attr(rankdir="LR")
         for number, density in enumerate(self.densities):

@@ -86,9 +86,9 @@ class Product:
         length = max(256, _BLOCK_CELLS // self.classes // (1 + bool(self.densities)))
         blocks = [slice(start, start + length) for start in range(0, rows, length)]
         in_threads(score, blocks, len(blocks) > 1)
-        for row in np.flatnonzero(scores.max(axis=0) == -np.inf)[:1]:
+        if (is_impossible := scores.max(axis=0) == -np.inf).any():
             raise ImpossibleEvidenceError(
-                f"Row {row + 1} has a factor of 0 in every class, so none can be chosen. "
+                f"Row {is_impossible.argmax() + 1} has a factor of 0 in every class. "
                 "Learn with --smoothing laplace, or correct the row."
             )
         return scores

@@ -1,7 +1,9 @@
 """Why a Bayesian classifier gives one row its class: the product, factor by factor."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,17 +11,19 @@ import numpy as np
 
 from bayesnet.classifiers.product import Product
 from bayesnet.entries import Array, log_of
-from bayesnet.learning.gaussians import log_normal
+from bayesnet.learning.normal import log_normal
+from bayesnet.learning.parameters import as_evidence
 from bayesnet.views.numbers import decimal_text, float_of_log, text_of_log, tidy_text
 from conceptlab.core.phrases import listed
 from conceptlab.core.table import ABSENT, Column, Floats, Table
+from conceptlab.learning.plots import legend
 from conceptlab.show.colours import class_colours
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Plot, caption, new_plot
 from conceptlab.show.result import Result
 
-_MOST_FACTORS, _MOST_BARS, _MOST_CLASSES = 100, 20, 8
+_MOST_FACTORS, _MOST_BARS, _MOST_CLASSES, _MOST_EXACT = 100, 20, 8, 12
 
 
 class Factor(NamedTuple):
@@ -64,10 +68,6 @@ class Reasons(Result):
     def _tables(self) -> Iterator[Factor]:
         product, network = self.product, self.product.network
         codes = product.codes(self.columns, 1)
-        if (needy := product.need_inference(codes)).any():
-            name = f"P({self.target} | the categories), with the gaps summed out"
-            yield Factor.of(name, product.inferred(codes, needy)[0])
-            return
 
         def term(variable: int) -> str:
             node = network.nodes[variable]
@@ -78,11 +78,33 @@ class Reasons(Result):
             )
 
         tables = network.as_tables(self.entries)
-        for child in product.children:
-            if ABSENT not in (cell := [int(codes[v][0]) for v in product.others(child)]):
-                given = ", ".join(map(term, network.parents_of[child]))
-                values = product.class_last(child, tables[child])[*cell]
-                yield Factor.of(f"P({term(child)}{' | ' * bool(given)}{given})", values)
+        whole = [
+            c for c in product.children if all(codes[v][0] != ABSENT for v in product.others(c))
+        ]
+        for child in whole:
+            given = ", ".join(map(term, network.parents_of[child]))
+            values = product.class_last(child, tables[child])[
+                *(codes[v][0] for v in product.others(child))
+            ]
+            yield Factor.of(f"P({term(child)}{' | ' * bool(given)}{given})", values)
+        if product.need_inference(codes).any():
+            yield self._summed_out(whole, np.concatenate(codes))
+
+    def _summed_out(self, shown: list[int], cells: Array) -> Factor:
+        """The other factors' product, summed over the gaps: a query with the shown tables flat."""
+        network, exact = self.product.network, self.entries.dtype == object
+        entries = self.entries.copy()
+        tables, scale = network.as_tables(entries), 1
+        for child in shown:
+            states = tables[child].shape[-1]
+            tables[child][...], scale = Fraction(1, states), scale * states
+        rest, given = network.with_entries(entries), as_evidence(network, cells)
+        answer = rest.query(self.target, given, exact=exact and len(network) <= _MOST_EXACT)
+        name = "the other factors, summed over the gaps"
+        if answer.table.dtype == object:
+            return Factor.of(name, answer.table * rest.probability(given, exact=True) * scale)
+        logs = Factor.of(name, answer.table).logs + rest.log_probability(given) + math.log(scale)
+        return Factor(name, np.exp(logs), logs)
 
     def _densities(self) -> Iterator[Factor]:
         for density in self.product.densities:
@@ -152,6 +174,10 @@ class Reasons(Result):
             bars = axes.barh(range(len(shown)), np.minimum(bits[shown], reach), color=tints)
             axes.bar_label(bars, [f"{bits[n]:+.2f}" for n in shown], padding=3, fontsize="small")
             axes.set_yticks(range(len(shown)), [caption(self.factors[n].name) for n in shown])
+            keys = {colours[self.choice]: winner, colours[rival]: loser}
+            for colour, name in keys.items():
+                axes.fill([], [], color=colour, label=f" for {caption(name)[:30]}")
+            legend(axes)
             axes.axvline(0, color="black", linewidth=0.8)
             axes.margins(x=0.15)
             axes.invert_yaxis()

@@ -70,7 +70,7 @@ def examine_rows(
         collected = collect(factors, entries, no_floors, observed, plan, arithmetic, summed)
         likelihood = _likelihood(collected.scales, arithmetic) if collected.status == DONE else 0
         if not exact and not (collected.status == DONE and likelihood > _LEAST_TRUSTED_LOG):
-            arithmetic += LOGS - SCALED
+            arithmetic = LOGS + 0 * row  # numba would compile the passes again for a constant
             collected = collect(factors, logs, no_floors, observed, plan, arithmetic, summed)
             likelihood = _likelihood(collected.scales, arithmetic)
         found.statuses[row], found.likelihoods[row] = collected.status, likelihood

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from bayesnet.entries import TIE
 from bayesnet.hypotheses.noise import as_number
 from bayesnet.views.numbers import tidy_text
 from conceptlab.core.errors import LimitError
@@ -14,7 +15,7 @@ from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.plot import Plot, bar_plot
 from conceptlab.show.result import Result
 
-_TIE, _MOST_LABELS = 1e-12, 30
+_MOST_LABELS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +36,7 @@ class Verdict(Result):
     @property
     def _best(self) -> list[str]:
         top = max(self.probabilities.values())
-        return [label for label, p in self.probabilities.items() if p >= top - _TIE]
+        return [label for label, p in self.probabilities.items() if p >= top - TIE]
 
     @property
     def mean(self) -> float:

@@ -3,18 +3,18 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from bayesnet.entries import Array, log_of
+from bayesnet.entries import TIE, Array, log_of
 from bayesnet.errors import ImpossibleEvidenceError
 from bayesnet.hypotheses.belief import Belief, Verdict
 from bayesnet.hypotheses.noise import Noise
 from bayesnet.hypotheses.outputs import Chances, Data, Output
-from bayesnet.learning.gaussians import normalised
+from bayesnet.learning.normal import normalised
 from bayesnet.sampling import generator
 from bayesnet.views.numbers import text_of_log, tidy_text
 from conceptlab.core.errors import UnknownValueError
@@ -25,7 +25,7 @@ from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Plot, bar_plot
 
-_MOST_EXACT_FACTORS, _MOST_EXACT_ROWS, _MOST_LINES, _TIE = 100_000, 500, 20, 1e-10
+_MOST_EXACT_FACTORS, _MOST_EXACT_ROWS, _MOST_LINES = 100_000, 500, 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +47,15 @@ class Listed(Belief):
 
     @cached_property
     def _likelihood(self) -> Callable[[str, Output], Any]:
-        return cache(self.noise.likelihood)
+        return cache(replace(self.noise, classes=self._label_count).likelihood)
+
+    @cached_property
+    def _label_count(self) -> int:
+        """Noise may turn a label into any that is observed, or that a hypothesis gives."""
+        labels = set(self.data.classes)
+        for _, said in {key for tally in self._tallies for key in tally}:
+            labels.update(dict(said.pairs) if isinstance(said, Chances) else [said])
+        return max(2, len(labels))
 
     @cached_property
     def _logs(self) -> Floats:
@@ -102,9 +110,7 @@ class Listed(Belief):
         if not (self.noise.is_absent and are_certain):
             return self._logs / -math.log(2)
         errors = (sum(n for (seen, said), n in t.items() if seen != said) for t in self._tallies)
-        return np.array(
-            [exception_bits(len(self.data.rows), e, self.noise.classes) for e in errors]
-        )
+        return np.array([exception_bits(len(self.data.rows), e, self._label_count) for e in errors])
 
     @property
     def description_lengths(self) -> dict[Any, float]:
@@ -113,7 +119,7 @@ class Listed(Belief):
 
     def _first_best(self, scores: Floats) -> Any:
         top = scores.max()
-        return self.names[int((scores >= top - _TIE * max(1, abs(top))).argmax())]
+        return self.names[int((scores >= top - TIE * max(1, abs(top))).argmax())]
 
     @property
     def map(self) -> Any:

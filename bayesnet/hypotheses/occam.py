@@ -15,6 +15,7 @@ from conceptlab.concepts.hypothesis import Hypothesis
 from conceptlab.concepts.literals import as_masks
 from conceptlab.concepts.space import VersionSpace
 from conceptlab.core.budget import Deadline
+from conceptlab.core.errors import LimitError
 from conceptlab.learning.options import given, number
 
 _TABLE_LITERALS, _FEW_CLAUSES = 20, 8
@@ -54,9 +55,11 @@ class Weigher:
         self._empty = ratio ** len(space.attributes.names) * space.constraints.includes_empty
 
     def total(self) -> Fraction:
+        self._deadline.restart()
         return self._conjunctions(self.literals.all) + self._empty
 
     def covering(self, instance: Any) -> Fraction:
+        self._deadline.restart()
         attributes = self.space.attributes
         codes = [column.codes for column in attributes.columns_of(instance, attributes.values)]
         return self._conjunctions(as_masks(self.literals.met_by(attributes.stacked(codes)))[0])
@@ -74,14 +77,19 @@ class Weigher:
 
     def _conjunctions(self, allowed: int, chosen: int = 0) -> Fraction:
         """All that add only allowed literals to the chosen, less those that miss a clause."""
-        self._deadline.restart()
         unhit = (clause for clause in self.space.constraints.clauses if not clause & chosen)
-        missing = (1 + self.ratio) ** allowed.bit_count() - self._hitting(allowed, unhit)
+        try:
+            missing = (1 + self.ratio) ** allowed.bit_count() - self._hitting(allowed, unhit)
+        except RecursionError:
+            raise LimitError(
+                "This version space is too tangled to weigh. Use a uniform prior."
+            ) from None
         groups = self.literals.groups.values()
         every = prod(1 + self.ratio * (group & allowed).bit_count() for group in groups)
         return (every - missing) * self.ratio ** chosen.bit_count()
 
     def _hitting(self, literals: int, clauses: Iterable[int]) -> Fraction:
+        self._deadline.check()
         left = simplified(clause & literals for clause in clauses)
         if left[:1] == [0]:
             return Fraction(0)
@@ -90,7 +98,6 @@ class Weigher:
 
     def _connected(self, clauses: list[int]) -> Fraction:
         if (key := frozenset(clauses)) not in self._settled:
-            self._deadline.check()
             literals = union(clauses)
             is_dense = len(clauses) > _FEW_CLAUSES and literals.bit_count() <= _TABLE_LITERALS
             self._settled[key] = (self._by_table if is_dense else self._by_first_literal)(

@@ -19,6 +19,8 @@ from bayesnet.hypotheses.outputs import Data
 from conceptlab.concepts.space import VersionSpace
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.reading.frames import is_row
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.learning.options import check_known
 
 MOST_LISTED, MOST_VERDICTS = 100_000, 10_000_000
 
@@ -40,6 +42,7 @@ def posterior(
     >>> belief.map, belief.ml, belief["cancer"]
     ('none', 'cancer', Fraction(49, 235))
     """
+    check_known(options, TableOptions.__annotations__, ", prior, noise, sigma or code")
     if data is None and hasattr(hypotheses, "vote"):
         model = Noise(noise, sigma)
         if counted := _counted(hypotheses, prior, model, has_code=code is not None):
@@ -54,9 +57,7 @@ def posterior(
         raise OptionError("The prior gives every hypothesis 0. Give some a positive weight.")
     priors = weights / weights.sum()
     bits = _bits(code, names, members, priors)
-    return Listed(
-        names, members, priors, bits, rows, Noise(noise, sigma, max(2, len(rows.classes)))
-    )
+    return Listed(names, members, priors, bits, rows, Noise(noise, sigma))
 
 
 def _counted(space: Any, prior: Any, noise: Noise, has_code: bool) -> Belief | None:
@@ -99,8 +100,8 @@ def _numbers(given: Any, names: Sequence[Any], members: Sequence[Any], what: str
     """A number for each hypothesis: from a dict by name, a list, or a function of it."""
     values: Iterable[Any]
     if isinstance(given, Mapping):
-        values = [given.get(name, given.get(str(name))) for name in names] * (
-            len(given) == len(names)
+        values = (
+            [given.get(n, given.get(str(n))) for n in names] if len(given) == len(names) else ()
         )
     else:
         values = map(given, members) if callable(given) else given if is_row(given) else ()

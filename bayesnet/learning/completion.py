@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesnet.entries import Array
+from bayesnet.entries import TIE, Array
 from bayesnet.learning.expectation import Examiner
 from bayesnet.learning.observations import Observations
-from bayesnet.learning.parameters import naming_impossible_rows
+from bayesnet.learning.parameters import as_evidence, naming_impossible_rows
 from bayesnet.network import Network
 from conceptlab.core.table import ABSENT, Categorical, Column, Floats, Numeric, Rows, Table
 
-_BELIEFS_AT_ONCE, _TIE = 4_000_000, 1e-12
+_BELIEFS_AT_ONCE = 4_000_000
 
 
 class Completion:
@@ -45,11 +45,10 @@ class Completion:
         for block, parts in self._posteriors(gappy):
             for variable, part in zip(gappy, parts, strict=True):
                 best = part.max(axis=1, keepdims=True)
-                filled[block, variable] = (part >= best - _TIE).argmax(axis=1)
+                filled[block, variable] = (part >= best - TIE).argmax(axis=1)
         nodes = self.network.nodes
         for row in np.flatnonzero(self._are_impossible(filled)).tolist():
-            cells = zip(nodes, self.rows[row].tolist(), strict=True)
-            given = {node.name: node.states[code] for node, code in cells if code != ABSENT}
+            given = as_evidence(self.network, self.rows[row])
             states = given | dict(self.network.mpe(given, exact=False).assignment)
             filled[row] = [node.states.index(states[node.name]) for node in nodes]
         return filled

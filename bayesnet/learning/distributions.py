@@ -79,3 +79,16 @@ def weighted_log(weights: Array, entries: Array) -> float:
     with np.errstate(divide="ignore"):
         logs = elementwise(log_of, entries) if entries.dtype == object else np.log(entries)
     return float((weights[used] * logs[used]).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class DiscreteProblem:
+    """The M step of any model whose parameters are distributions."""
+
+    distributions: Distributions
+
+    def maximise(self, counts: Array) -> Array:
+        return self.distributions.estimate(counts)
+
+    def log_prior(self, parameters: Array) -> float:
+        return self.distributions.log_prior(parameters)

@@ -11,7 +11,7 @@ from bayesnet.engine.factors import Tables
 from bayesnet.engine.passes import DONE, TOO_LARGE
 from bayesnet.engine.planner import Planner
 from bayesnet.entries import Array, log_of
-from bayesnet.learning.distributions import Distributions
+from bayesnet.learning.distributions import DiscreteProblem
 from bayesnet.network import Network
 from conceptlab.core.table import ABSENT, Flags
 from conceptlab.core.threads import cores, in_threads
@@ -52,13 +52,7 @@ class Examiner:
         if exact:
             limits.check_exact_cells(work)
         kernel = examine_rows if exact else examine_rows.given(work * 4e-6)
-        found = Findings(
-            np.zeros(len(rows), np.int64),
-            np.zeros(len(rows), entries.dtype),
-            np.zeros(0 if weights is None else len(entries), entries.dtype),
-            np.zeros((len(rows), self.factors.sizes.sum() * beliefs), entries.dtype),
-            np.zeros((len(rows), 0)) if draws is None else draws,
-        )
+        found = self._room(entries, len(rows), weights is not None, beliefs, draws)
         with np.errstate(divide="ignore"):
             known = (
                 self.factors,
@@ -76,8 +70,7 @@ class Examiner:
                 kernel(*known, order, most, rows[block], amounts[block], part)
             return part.counts
 
-        length = -(-len(rows) // int(np.clip(work / _CELLS_PER_BLOCK, 1, _MOST_BLOCKS)))
-        blocks = [slice(start, start + length) for start in range(0, len(rows), length)]
+        blocks = _blocks(len(rows), work)
         counts = sum(in_threads(examine_block, blocks, len(blocks) > 1 and not exact), found.counts)
         for row in np.flatnonzero(found.statuses != DONE).tolist():
             if found.statuses[row] == TOO_LARGE:
@@ -86,18 +79,33 @@ class Examiner:
                 raise ImpossibleRow(rows[row])
         return found._replace(counts=counts)
 
+    def _room(
+        self, entries: Array, rows: int, counts: bool, beliefs: bool, draws: Array | None
+    ) -> Findings:
+        return Findings(
+            np.zeros(rows, np.int64),
+            np.zeros(rows, entries.dtype),
+            np.zeros(len(entries) if counts else 0, entries.dtype),
+            np.zeros((rows, self.factors.sizes.sum() if beliefs else 0), entries.dtype),
+            np.zeros((rows, 0)) if draws is None else draws,
+        )
+
     def _own_order(self, row: Array) -> Array:
         plan = self._planner.plan(self.factors, row.astype(np.int64), self.wanted)
         limits.check_memory(plan, self.memory, copies=2, advice="Observe more, or use fewer edges.")
         return self._whole(plan.order)
 
 
+def _blocks(rows: int, work: float) -> list[slice]:
+    length = -(-rows // int(np.clip(work / _CELLS_PER_BLOCK, 1, _MOST_BLOCKS)))
+    return [slice(start, start + length) for start in range(0, rows, length)]
+
+
 @dataclass(frozen=True, eq=False)
-class NetworkProblem:
+class NetworkProblem(DiscreteProblem):
     """Distinct rows with their weights, and the tables that are to explain them."""
 
     examiner: Examiner
-    distributions: Distributions
     rows: Array
     weights: Array
 
@@ -108,12 +116,6 @@ class NetworkProblem:
         is_exact = parameters.dtype == object
         logs = np.array(list(map(log_of, found.likelihoods))) if is_exact else found.likelihoods
         return found.counts, float((logs * self.weights).sum())
-
-    def maximise(self, counts: Array) -> Array:
-        return self.distributions.estimate(counts)
-
-    def log_prior(self, parameters: Array) -> float:
-        return self.distributions.log_prior(parameters)
 
     def shard(self, part: int, parts: int) -> Self:
         rows, weights = (array[part::parts].copy() for array in (self.rows, self.weights))

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from conceptlab.learning.options import Rule, given, number, whole
 
 Expect = Callable[[Array, bool], tuple[Array, float]]
 CONVERGED, STOPPED, TOO_LONG = "converged", "stopped", "too long"
-_ROUNDING = 1e-9
+_ROUNDING, _GAINS_WATCHED = 1e-9, 5
 _LONGEST_FRACTION_BITS = 5000
 _RULES: dict[str, Rule] = {
     "max_iterations": whole(0, 10**6),
@@ -152,15 +152,15 @@ def _is_too_long(fractions: Array) -> bool:
 
 
 def _has_settled(objectives: Sequence[float], tolerance: float) -> bool:
-    """Two gains are small, and so are all that would follow at their ratio (Aitken's rule).
+    """Several gains are small and falling, and so are all that would follow at their ratio.
 
-    A small gain alone proves nothing, since EM crawls across plateaus.
+    One small gain proves nothing, since EM crawls across plateaus. The forecast is Aitken's.
     """
-    if len(objectives) < 3:
-        return False
-    earlier, gain = objectives[-2] - objectives[-3], objectives[-1] - objectives[-2]
+    gains = [later - earlier for earlier, later in pairwise(objectives[-_GAINS_WATCHED - 1 :])]
     small = tolerance * max(1, abs(objectives[-1]))
-    return gain < earlier <= small and gain * earlier / (earlier - gain) <= small
+    if len(gains) < _GAINS_WATCHED or gains[0] > small or any(b >= a for a, b in pairwise(gains)):
+        return False
+    return gains[-1] * gains[-2] / (gains[-2] - gains[-1]) <= small
 
 
 def climb_from(problem: Problem, starts: Sequence[Array], effort: Effort) -> list[Run]:
@@ -177,14 +177,16 @@ def climb_from(problem: Problem, starts: Sequence[Array], effort: Effort) -> lis
         return list(map(run, range(len(starts))))
     from joblib import Parallel, delayed
 
-    with Parallel(workers, return_as="generator") as parallel:
+    with Parallel(workers) as parallel:
         if len(starts) == 1:
             shards = [problem.shard(part, workers) for part in range(workers)]
             return [run(0, partial(_expect_in_shards, shards, parallel))]
         quiet, runs = Effort(effort.max_iterations, effort.tolerance), []
-        for finished in parallel(delayed(climb)(problem, start, quiet) for start in starts):
-            runs.append(finished)
-            progress.tell(f"finished start {len(runs)} of {len(starts)}")
+        for first in range(0, len(starts), 2 * workers):  # in batches, to have progress to tell
+            runs += parallel(
+                delayed(climb)(problem, s, quiet) for s in starts[first:][: 2 * workers]
+            )
+            progress.tell(f"finished {len(runs)} of {len(starts)} starts")
         return runs
 
 

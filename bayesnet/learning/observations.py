@@ -1,9 +1,8 @@
 """Rows to learn a network from, matched to its variables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -15,15 +14,15 @@ from conceptlab.core.errors import OptionError, TableError
 from conceptlab.core.files import naming_errors
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.columns import checked_domain
-from conceptlab.core.reading.numerals import is_not_available
 from conceptlab.core.reading.sources import source_name
 from conceptlab.core.reading.variables import Variables, read_variables
-from conceptlab.core.spelling import Names, spell
-from conceptlab.core.table import ABSENT, Categorical, Column, Flags, Floats, Numeric, recode
+from conceptlab.core.spelling import Names
+from conceptlab.core.table import ABSENT, Categorical, Column, Flags, Floats, Numeric
 from conceptlab.learning.options import given, several, whole
-from conceptlab.learning.training import weighed
+from conceptlab.learning.ranges import binned
+from conceptlab.learning.training import as_counts, weighed
 
-READING = ("hidden", "weights", "na", "bins")
+READING = ("hidden", "weights", "bins")
 _MOST_NUMBERS, _MOST_HIDDEN_STATES = 20, 1000
 
 
@@ -90,6 +89,11 @@ class Observations:
             self.by_row(used[first]), np.bincount(kind, self.weights[used]), used[first]
         )
 
+    def checked(self) -> "Observations":
+        if self.is_hidden.all():
+            raise TableError("No cell is observed, so there is nothing to learn from.")
+        return self
+
     def without_empty_rows(self) -> "Observations":
         """A row with no observed cell would only slow EM, or call for it where counting will do."""
         if self.is_complete or not (empty := self.codes.max(axis=0) == ABSENT).any():
@@ -106,33 +110,32 @@ def observe(
     The options are those named in READING, and `reading` has those of `read_table`.
     """
     hidden = _hidden(options.get("hidden"), variables)
-    weights, bins = options.get("weights"), given(options, {"bins": whole(2, 100)}).get("bins")
     known = {name: own for name, own in (variables or {}).items() if name not in hidden}
+    weights = options.get("weights")
     extra = {weights: None} if isinstance(weights, str) and weights not in known else {}
-    gaps = () if options.get("na") is None else several(options["na"])
-    found = read_variables(rows, known | extra, variables is None, gaps, **reading)
+    found = read_variables(rows, known | extra, variables is None, **reading)
     with naming_errors(source_name(rows)):
         table, amounts = weighed(found.table, weights)
         if not len(table):
-            raise TableError("There are no rows to learn from.")
-        masked = Names(table.header).positions(hidden)
-        unwanted = {table.header[position] for position in masked.values()}
-        columns = {c.name: _categories(c, bins) for c in table.attributes if c.name not in unwanted}
-        unknown = [name for name in found.unknown if name not in unwanted]
-        absent = [name for name in known if name not in columns]
-        _check_absent(absent, unknown, known)
-        states = known | {name: column.values for name, column in columns.items()} | hidden
-        states = {name: states[name] for name in variables or [*hidden, *columns]}
-        blank = np.full(len(table), ABSENT, np.int8)
-        codes = np.array([columns[name].codes if name in columns else blank for name in states])
+            raise TableError("There are no rows.")
+        masked = [table.header[n] for n in Names(table.header).positions(hidden).values()]
+        used = (column for column in table.attributes if column.name not in masked)
+        columns = {c.name: _categories(in_ranges(c, options.get("bins"))) for c in used}
         notes = [f"{name} is hidden, so its column is not used" for name in masked]
-        notes += [f"left out {listed(unknown)}, which the network lacks"] * bool(unknown)
-        notes += [f"no column has {listed(absent)}, so that is hidden"] * bool(absent)
-        notes += _remarks([c for name, c in columns.items() if not c.declared], amounts)
-        observations = Observations(states, codes, amounts, tuple(notes), found)
-        if observations.is_hidden.all():
-            raise TableError("No cell is observed, so there is nothing to learn from.")
-        return observations
+        notes += _mismatches(known, columns, [n for n in found.unknown if n not in masked])
+    if unweighed := len(amounts) - int(np.count_nonzero(amounts)):
+        notes.append(f"left out {counted(unweighed, 'row')} with a weight of 0")
+    amounts, scaling = as_counts(amounts)
+    states = known | {name: column.values for name, column in columns.items()} | hidden
+    states = {name: states[name] for name in variables or [*hidden, *columns]}
+    blank = np.full(len(table), ABSENT, np.int8)
+    codes = np.array([columns[name].codes if name in columns else blank for name in states])
+    return Observations(states, codes, amounts, (*notes, *scaling), found)
+
+
+def in_ranges(column: Column, bins: int | None) -> Column:
+    given({"bins": bins}, {"bins": whole(2, 100)})
+    return column if bins is None else binned(column, bins)
 
 
 def _hidden(declared: Any, variables: Mapping[str, Any] | None) -> dict[str, tuple[str, ...]]:
@@ -160,7 +163,11 @@ def _hidden(declared: Any, variables: Mapping[str, Any] | None) -> dict[str, tup
     return hidden
 
 
-def _check_absent(absent: Sequence[str], unknown: Sequence[str], known: Mapping[str, Any]) -> None:
+def _mismatches(
+    known: Mapping[str, Any], columns: Collection[str], unknown: Sequence[str]
+) -> Iterator[str]:
+    """Note the columns or the variables that have no partner; both at once are suspect."""
+    absent = [name for name in known if name not in columns]
     if absent and unknown:
         raise TableError(
             f"No column has {listed(absent)}, and no variable is named {listed(unknown)}. Correct "
@@ -171,9 +178,13 @@ def _check_absent(absent: Sequence[str], unknown: Sequence[str], known: Mapping[
             f"No column has {listed(stateless)}. Correct the spelling, or give the number of "
             f"states, as in --hidden {stateless[0]}=2."
         )
+    if unknown:
+        yield f"left out {listed(unknown)}, which the network lacks"
+    if absent:
+        yield f"no column has {listed(absent)}, so that is hidden"
 
 
-def _categories(column: Column, bins: int | None) -> Categorical:
+def _categories(column: Column) -> Categorical:
     labels = column.categorical()
     if not labels.values:
         raise TableError(
@@ -182,33 +193,10 @@ def _categories(column: Column, bins: int | None) -> Categorical:
         )
     if not isinstance(column, Numeric):
         return labels
-    if bins is not None and len(labels.values) > bins:
-        return _binned(labels, bins)
     are_spread = (column.pool % 1 > 0).any() and len(labels.values) > max(4, len(column) / 2)
-    if bins is None and (are_spread or len(labels.values) > _MOST_NUMBERS):
+    if are_spread or len(labels.values) > _MOST_NUMBERS:
         raise TableError(
             f"{column.name} has {len(labels.values):,} different numbers, and a network needs "
             f"states. Group them with --bins 3, or give --categorical or --ignore {column.name}."
         )
     return labels
-
-
-def _binned(numbers: Categorical, bins: int) -> Categorical:
-    """Ranges that hold about as many rows each."""
-    running = np.bincount(numbers.codes[numbers.codes != ABSENT]).cumsum()
-    lasts = np.abs(running[:-1, None] - running[-1] * np.arange(1, bins) / bins).argmin(axis=0)
-    ends = [0, *np.unique(lasts + 1).tolist(), len(running)]
-    spans = (dict.fromkeys((numbers.values[a], numbers.values[b - 1])) for a, b in pairwise(ends))
-    codes = recode(numbers.codes, np.arange(len(ends) - 1).repeat(np.diff(ends)))
-    return Categorical(numbers.name, tuple(map(" to ".join, spans)), codes, declared=True)
-
-
-def _remarks(columns: Sequence[Categorical], weights: Floats) -> list[str]:
-    marks = {v: c.name for c in columns for v in c.values[:50] if is_not_available(spell(v))}
-    notes = [
-        f"{mark} is a state of {name} (--na {mark} makes it a gap)" for mark, name in marks.items()
-    ]
-    unweighed = len(weights) - np.count_nonzero(weights)
-    return notes + [f"left out {counted(int(unweighed), 'row')} with a weight of 0"] * bool(
-        unweighed
-    )

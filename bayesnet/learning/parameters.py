@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from bayesnet.learning.distributions import Distributions, family_counts, unifor
 from bayesnet.learning.expectation import Examiner, ImpossibleRow, NetworkProblem
 from bayesnet.learning.loop import Effort, Run, climb_from
 from bayesnet.learning.observations import Observations
+from bayesnet.learning.outline import Parents, blank_network
 from bayesnet.learning.priors import Prior
 from bayesnet.network import Network
 from conceptlab.core.table import ABSENT, Flags
@@ -32,6 +33,12 @@ class Task:
     prior: Prior
     has_tables: bool = False
     fixed: Sequence[int] = ()
+
+    def with_parents(self, parents: Parents) -> "Task":
+        network = blank_network(
+            parents, self.network.states, self.network.name, self.network.memory
+        )
+        return replace(self, network=network)
 
     @cached_property
     def informed(self) -> Flags:
@@ -59,7 +66,7 @@ class Task:
     def problem(self, exact: bool) -> NetworkProblem:
         rows, weights, _ = self.observations.distinct
         weights = exactly(weights) if exact else weights
-        return NetworkProblem(self.examiner, self.distributions(exact), rows, weights)
+        return NetworkProblem(self.distributions(exact), self.examiner, rows, weights)
 
     def plain_counts(self) -> Array:
         """Each family's counts in the rows that show all of it."""
@@ -74,7 +81,7 @@ class Task:
         )
 
     def runs(self, effort: Effort) -> list[Run]:
-        if self.observations.is_complete and effort.max_iterations:
+        if self.observations.is_complete and (effort.max_iterations or not self.has_tables):
             return [self._counted(effort.exact)]
         problem = self.problem(effort.exact)
         starts = self._starts(problem.distributions, effort)
@@ -106,6 +113,11 @@ class Task:
         return Run(both[0], both[1], counts, likelihoods, objectives, COUNTED)
 
 
+def as_evidence(network: Network, cells: Array) -> dict[str, str]:
+    pairs = zip(network.nodes, cells.tolist(), strict=True)
+    return {node.name: node.states[code] for node, code in pairs if code != ABSENT}
+
+
 @contextmanager
 def naming_impossible_rows(
     network: Network, observations: Observations, entries: Array | None = None
@@ -115,15 +127,14 @@ def naming_impossible_rows(
     except ImpossibleRow as error:
         (cells,) = error.args
         row = int((observations.by_row() == cells).all(axis=1).argmax())
-        pairs = zip(network.nodes, cells.tolist(), strict=True)
-        given = {node.name: node.states[code] for node, code in pairs if code != ABSENT}
+        given = as_evidence(network, cells)
         try:
             tried = network if entries is None else network.with_entries(entries)
             tried.query(network.nodes[0].name, given, exact=False)
         except ImpossibleEvidenceError as reason:
             conflict = reason.conflict
         else:
-            conflict = given
+            conflict = {**given}
         phrases = ", ".join(f"{name}={state}" for name, state in conflict.items())
         raise ImpossibleEvidenceError(
             f"Row {row + 1} is impossible under the tables, which give {phrases} a probability of "

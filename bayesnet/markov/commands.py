@@ -5,20 +5,32 @@ from typing import Any
 import click
 
 from bayesnet.formats import check_network_name
-from bayesnet.learning.commands import EM_OPTIONS, check_outputs, keep
+from bayesnet.learning.options import EM_OPTIONS, check_outputs, keep
 from bayesnet.markov.model import HMM
 from bayesnet.markov.training import baum_welch
 from conceptlab.cli.learning import command
-from conceptlab.cli.output import View, print_json, remark, view_options
+from conceptlab.cli.output import Command, View, print_json, remark, view_options
 from conceptlab.cli.tables import split_list
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import counted, listed
+from conceptlab.core.reading.numerals import is_not_available
 from conceptlab.show.document import visible
 from conceptlab.show.result import picture_kind
 
 _MODEL = click.argument("source", metavar="MODEL")
-_CHARACTERS = click.option("--characters", is_flag=True, help="Each character is a symbol.")
-_ENCODING = click.option("--encoding", metavar="NAME", help="Such as utf-8, gbk or cp1252.")
+_READING = (
+    click.option("--characters", is_flag=True, help="Each character is a symbol."),
+    click.option("--column", metavar="COLUMN", help="FILE is a table, with a symbol in each row."),
+    click.option("--by", metavar="COLUMN", help="The column that names each row's sequence."),
+    click.option("--na", metavar="TEXT", multiple=True, help="This too marks a missing symbol."),
+    click.option("--encoding", metavar="NAME", help="Such as utf-8, gbk or cp1252."),
+)
+
+
+def _reading_options(command: Command) -> Command:
+    for option in reversed(_READING):
+        command = option(command)
+    return command
 
 
 @click.group()
@@ -50,8 +62,7 @@ def show(source: str, view: View) -> None:
 @click.argument("symbols", metavar="[SYMBOL]...", nargs=-1)
 @click.option("--file", metavar="FILE", help="Print the likeliest path for each line of a file.")
 @click.option("--exact", is_flag=True, help="Work in fractions.")
-@_CHARACTERS
-@_ENCODING
+@_reading_options
 @view_options
 def decode(
     source: str, symbols: tuple[str, ...], file: str | None, exact: bool, view: View, **reading: Any
@@ -102,6 +113,8 @@ def _learn(
     fit = baum_welch(source, given, progress=remark, **options)
     read = fit.problem.sequences
     remark(f"Read {source}: {counted(len(read), 'sequence')} over {listed(read.symbols, 8)}.")
+    for mark in filter(is_not_available, read.symbols):
+        remark(f"  ({mark} is a symbol; --na {mark} makes it a gap)")
     keep(fit, fit.model, save, plot)
     view.show(fit, [source, start])
 
@@ -121,8 +134,7 @@ hmm.add_command(
             ),
             click.option("--start", metavar="MODEL", help="Run EM once, from this model."),
             *EM_OPTIONS,
-            _CHARACTERS,
-            _ENCODING,
+            *_READING,
             view_options,
         ],
         _learn,

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesnet.entries import Array, elementwise, log_of
+from bayesnet.entries import TIE, Array, elementwise, log_of
 from conceptlab.core.kernel import inner_kernel, kernel
 from conceptlab.core.table import Floats
 
 # An alpha that underflowed is below 1e-308, so it is negligible unless its beta is above this.
-_SAFE_BETA, _TIE = 1e250, 1e-12
+_SAFE_BETA = 1e250
 WIDE_RANGE = Context(prec=20, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
@@ -212,7 +212,7 @@ def _viterbi(logs: Chain, symbols: Array, deltas: Floats, tops: Floats, before: 
             best, choice = -np.inf if step else logs.start[state], 0
             for earlier in range(states if step else 0):
                 through = deltas[step - 1, earlier] + logs.transitions[earlier, state]
-                is_better = through > best + _TIE
+                is_better = through > best + TIE
                 best, choice = through if is_better else best, earlier if is_better else choice
             deltas[step, state] = best + logs.emissions[symbols[step], state]
             before[step, state], top = choice, max(top, deltas[step, state])
@@ -225,7 +225,7 @@ def _viterbi(logs: Chain, symbols: Array, deltas: Floats, tops: Floats, before: 
 
 def best_path(deltas: Floats, before: Array) -> Array:
     path = np.empty(len(deltas), np.int32)
-    path[-1] = (deltas[-1] >= -_TIE).argmax()
+    path[-1] = (deltas[-1] >= -TIE).argmax()
     _trace_back.given(len(path) * 3e-7)(before, path)
     return path
 

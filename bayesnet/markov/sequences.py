@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -10,16 +10,31 @@ from typing import Any
 import numpy as np
 
 from bayesnet.entries import Array
-from conceptlab.core.errors import TableError
-from conceptlab.core.files import decode, detect_encoding, naming_errors, read_bytes
+from conceptlab.core.errors import OptionError, TableError
+from conceptlab.core.files import (
+    PathLike,
+    decode,
+    detect_encoding,
+    exists,
+    naming_errors,
+    read_bytes,
+)
 from conceptlab.core.phrases import listed, shortened
 from conceptlab.core.reading.columns import ColumnReader
 from conceptlab.core.reading.frames import is_row
 from conceptlab.core.reading.matching import Domain
-from conceptlab.core.reading.sheet import Sheet, Words
+from conceptlab.core.reading.options import Format
+from conceptlab.core.reading.sheet import Sheet, Words, as_words, blanked
+from conceptlab.core.reading.sources import open_sheet, source_name
+from conceptlab.core.reading.tables import column_names, column_positions
+from conceptlab.core.reading.workbook import WORKBOOK_MARKS
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT
+from conceptlab.learning.options import check_known, given, several
 
+READING = ("characters", "column", "by", "na", "encoding")
+Symbols = Sequence[str] | None
+_CELL = re.compile(r'\s*"([^"]*)"|([^,;，；、|\t"]+)')
 _SYMBOL = re.compile(r'"([^"]*)"|([^\s,;，；、|"]+)')
 _EMPTY_CELL = re.compile(r"(?:^|(?<=[,;，；\t]))(?= *[,;，；\t])")
 _SMALL_INTEGERS = 2**16
@@ -46,24 +61,82 @@ class Sequences:
         return list(self.ends.searchsorted(shares, "right").tolist())
 
 
-def read_sequences(
-    source: Any,
-    symbols: Sequence[str] | None = None,
-    characters: bool = False,
-    encoding: str | None = None,
-) -> Sequences:
+def read_sequences(source: Any, symbols: Symbols = None, **options: Any) -> Sequences:
     """Read a path, or a list of sequences, or one list of symbols. Text is split at separators.
+
+    With `column`, the source is a table with a symbol in each row, and `by` names its sequence.
 
     >>> read_sequences(["a b a", "b, ?"]).codes.tolist()
     [0, 1, 0, 1, 2]
     """
-    if isinstance(source, str | os.PathLike):
+    check_known(options, READING)
+    options = given(options, {"characters": bool})
+    characters, gaps = (
+        options.get("characters", False),
+        set(map(spell, several(options.get("na", ())))),
+    )
+    if "column" in options:
+        rows = _rows_of_table(source, options["column"], options.get("by"), options.get("encoding"))
+    elif "by" in options:
+        raise OptionError("--by goes with --column, which names the symbols' column.")
+    elif isinstance(source, os.PathLike) or (isinstance(source, str) and not _is_text(source)):
         with naming_errors(os.fspath(source)):
-            data = read_bytes(source)
-            text = decode(data, encoding or detect_encoding(data)) if data.strip() else ""
-            lines = [line for line in text.splitlines() if not line.lstrip().startswith("# ")]
-            rows = [row for line in lines if (row := split(line, symbols, characters))]
-            return _encoded(rows, symbols)
+            rows = _rows_of_file(source, symbols, characters, options.get("encoding"))
+            return _encoded(rows, symbols, gaps)
+    else:
+        rows = _rows_in_memory([source] if isinstance(source, str) else source, symbols, characters)
+    return _encoded(rows, symbols, gaps)
+
+
+def _is_text(source: str) -> bool:
+    """Whether a string is symbols, and not the name of a file."""
+    return (
+        not exists(source)
+        and bool(re.search(r"[\s,]", source))
+        and not re.search(r"[./\\]", source)
+    )
+
+
+def _rows_of_table(source: Any, column: Any, by: Any, encoding: str | None) -> list[Any]:
+    wanted = [spell(column)] + ([] if by is None else [spell(by)])
+    with naming_errors(source_name(source)):
+        sheet = open_sheet(source, Format(encoding=encoding, as_text=True))
+        names = column_names(sheet)
+        symbols, *groups = (sheet.columns[column_positions(name, names).pop()] for name in wanted)
+    words = as_words(symbols)
+    cells = np.array([*words.spellings, ""], object)[words.codes]
+    if not groups:
+        return [cells]
+    codes = as_words(groups[0]).codes
+    order = codes.argsort(kind="stable")
+    return np.split(cells[order], np.flatnonzero(np.diff(codes[order])) + 1)
+
+
+def _rows_of_file(
+    path: PathLike, symbols: Symbols, characters: bool, encoding: str | None
+) -> list[list[str]]:
+    data = read_bytes(path)
+    if data.startswith(WORKBOOK_MARKS):
+        raise TableError("This is a workbook. Name its column of symbols with --column.")
+    text = decode(data, encoding or detect_encoding(data)) if data.strip() else ""
+    lines = [line for line in text.splitlines() if not line.lstrip().startswith(("# ", "```"))]
+    rows = [row for line in lines if (row := split(line, symbols, characters))]
+    if not characters and _has_header(rows):
+        raise TableError(
+            f"The first line, {listed(rows[0], 5)}, looks like a table's header. Remove it; or if "
+            "each row has one symbol, name its column with --column, and any sequences' with --by."
+        )
+    return rows
+
+
+def _has_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether lines of one length come under a line of words that are found nowhere else."""
+    is_table = len(rows) > 2 and len({len(row) for row in rows}) == 1
+    names = set(rows[0]) if is_table else set()
+    return is_table and len(names) == len(rows[0]) > 1 and names.isdisjoint(chain(*rows[1:]))
+
+
+def _rows_in_memory(source: Any, symbols: Symbols, characters: bool) -> list[Any]:
     if hasattr(type(source), "columns"):
         source = source.to_numpy()
     if not is_row(source) or (hasattr(source, "keys") and not hasattr(source, "ndim")):
@@ -72,21 +145,21 @@ def read_sequences(
     if isinstance(items, np.ndarray) and items.ndim == 2 and items.shape[1] == 1:
         items = items[:, 0]  # one sequence as a column, as hmmlearn takes it
     if getattr(items, "dtype", np.dtype(object)).kind in "biuf" and np.ndim(items) == 1:
-        return _encoded([items], symbols)
+        return [items]
     if not any(_is_sequence(item, symbols, characters) for item in items):
-        return _encoded([items], symbols)
+        return [items]
     rows = [split(item, symbols, characters) if isinstance(item, str) else item for item in items]
     for number, row in enumerate(rows, 1):
         if not is_row(row) or not hasattr(row, "__len__") or not len(row):
             raise TableError(f"Sequence {number} must be a list of one or more symbols.")
-    return _encoded(rows, symbols)
+    return rows
 
 
-def _is_sequence(item: object, symbols: Sequence[str] | None, characters: bool) -> bool:
+def _is_sequence(item: object, symbols: Symbols, characters: bool) -> bool:
     return len(split(item, symbols, characters)) > 1 if isinstance(item, str) else is_row(item)
 
 
-def split(text: str, symbols: Sequence[str] | None, characters: bool = False) -> list[str]:
+def split(text: str, symbols: Symbols, characters: bool = False) -> list[str]:
     """A word that is no known symbol, but is spelt with them, is a run of symbols.
 
     >>> split("red, white,, red,", None), split("HHT", ["H", "T"])
@@ -95,7 +168,9 @@ def split(text: str, symbols: Sequence[str] | None, characters: bool = False) ->
     if symbols is not None and text in symbols:
         return [text]
     marked = _EMPTY_CELL.sub("?", text.strip(" ").rstrip(" ,;，；\t"))
-    words = [quoted or bare for quoted, bare in _SYMBOL.findall(marked)]
+    # Where commas or tabs part the symbols, a symbol may have spaces in it.
+    pattern = _CELL if re.search(r"[,;，；、|\t]", marked) else _SYMBOL
+    words = [word for quoted, bare in pattern.findall(marked) if (word := quoted or bare.strip())]
     if symbols is not None and not characters and not set(words) <= {*symbols, "?"}:
         characters = set("".join(words)) <= {*symbols, "?"} and all(len(s) == 1 for s in symbols)
         characters &= len(words) == 1 or not any(word in symbols for word in words)
@@ -117,11 +192,11 @@ def _words(rows: Sequence[Any]) -> Words:
     return Words.of(cells)
 
 
-def _encoded(rows: Sequence[Any], symbols: Sequence[str] | None) -> Sequences:
+def _encoded(rows: Sequence[Any], symbols: Symbols, gaps: Collection[str]) -> Sequences:
     ends = np.cumsum([len(row) for row in rows], dtype=np.int64)
     if not len(ends) or not ends[-1]:
         raise TableError("There is no symbol. Write a sequence on each line, as in: red white red")
-    words = _words(rows)
+    words = as_words(blanked(_words(rows), gaps))
     if symbols is None:
         column = ColumnReader(Sheet(None, [words])).categories("the symbols", words)
         if not column.values:

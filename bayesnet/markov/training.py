@@ -3,41 +3,40 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from bayesnet.entries import Array
-from bayesnet.learning.climb import ALIKE, Climb
-from bayesnet.learning.distributions import Distributions
+from bayesnet.learning.distributions import DiscreteProblem, Distributions
 from bayesnet.learning.loop import EFFORT, Effort, climb_from, iterate
+from bayesnet.learning.outcome import Outcome, first_twins, legible
 from bayesnet.learning.priors import Prior, as_prior
 from bayesnet.markov.model import HMM, naming_impossible_sequences
 from bayesnet.markov.passes import Chain, Impossible, forward_backward
-from bayesnet.markov.sequences import Sequences, read_sequences
+from bayesnet.markov.sequences import READING, Sequences, read_sequences
 from bayesnet.tables import table_shape
-from bayesnet.views.learning import table_blocks
+from bayesnet.views.counts import table_blocks
 from conceptlab.core.errors import OptionError, TableError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.columns import checked_domain
 from conceptlab.core.threads import in_threads
-from conceptlab.learning.options import given, several, whole
+from conceptlab.learning.options import check_known, given, refuse, several, whole
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.dot import Graph
 
 TABLES = ("start", "transitions", "emissions")
-_OPTIONS = (*EFFORT, "prior", "fixed", "characters", "encoding")
+_OPTIONS = (*EFFORT, "prior", "fixed", *READING)
 _RESTARTS, _MOST_STATES, _MOST_BLOCKS, _WORK_PER_BLOCK = 10, 2000, 8, 1e6
 
 
 @dataclass(frozen=True, eq=False)
-class _Problem:
+class _Problem(DiscreteProblem):
     """`first` is the number of the first sequence among all, for naming one in an error."""
 
     sequences: Sequences
     states: int
-    distributions: Distributions
     first: int = 0
 
     def expect(self, parameters: Array, counting: bool) -> tuple[Array, float]:
@@ -55,19 +54,13 @@ class _Problem:
         found = in_threads(expect_block, pairwise(cuts), len(cuts) > 2)
         return sum((counts for counts, _ in found), 0 * parameters), sum(log for _, log in found)
 
-    def maximise(self, counts: Array) -> Array:
-        return self.distributions.estimate(counts)
-
-    def log_prior(self, parameters: Array) -> float:
-        return self.distributions.log_prior(parameters)
-
     def shard(self, part: int, parts: int) -> Self:
         first, last = self.sequences.cuts(parts)[part : part + 2]
         return replace(self, sequences=self.sequences.part(first, last), first=first)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HMMFit(Climb):
+class HMMFit(Outcome):
     """What `baum_welch` returns."""
 
     shape: HMM
@@ -85,21 +78,21 @@ class HMMFit(Climb):
         future = np.hstack(
             [emissions, transitions @ emissions, transitions @ transitions @ emissions]
         )
-        pairs = combinations(range(len(model.states)), 2)
-        alike = next((p for p in pairs if np.abs(future[p[0]] - future[p[1]]).max() < ALIKE), None)
-        return (
-            []
-            if alike is None
-            else [f"states {model.states[alike[0]]} and {model.states[alike[1]]}"]
-        )
+        return first_twins(future, [f"state {name}" for name in model.states])
+
+    @property
+    def _shown(self) -> tuple[HMM, list[Block]]:
+        network, remarks = legible(self.model.network)
+        return HMM.read(network), remarks
 
     def answer(self) -> Iterator[Block]:
-        heading, *tables = self.model.answer()
+        shown, remarks = self._shown
+        heading, *tables = shown.answer()
         sequences = self.problem.sequences
         rows = f"{counted(len(sequences.codes), 'symbol')} in {counted(len(sequences), 'sequence')}"
         yield from (heading, Paragraph(f"Learnt by {self.prior} from {rows}."))
         yield from self.climb_blocks()
-        yield from tables
+        yield from (*remarks, *tables)
 
     def working(self) -> Iterator[Block]:
         counts = next(iterate(self.problem, self.run.start)).counts
@@ -110,7 +103,7 @@ class HMMFit(Climb):
         yield from self.history_blocks()
 
     def picture(self) -> Graph:
-        return self.model.picture()
+        return self._shown[0].picture()
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         return {"sequences": len(self.problem.sequences)} | self.model.to_json() | self.climb_data()
@@ -123,43 +116,35 @@ def baum_welch(sequences: Any, start: Any, **options: Any) -> HMMFit:
     >>> len(set(fit.model.decode("a a b b").path))
     2
     """
-    if unknown := options.keys() - {*_OPTIONS}:
-        raise OptionError(
-            f"There is no option {min(unknown)!r}. Choose from: {listed(_OPTIONS, 20)}."
-        )
-    effort, prior, fixed = (
-        Effort.of(options),
-        as_prior(options.get("prior")),
-        several(options.get("fixed") or ()),
-    )
-    reading = given(
-        {name: options.get(name) for name in ("characters", "encoding")}, {"characters": bool}
-    )
-    start = getattr(start, "model", start)
-    is_given = isinstance(start, HMM)
-    if not set(fixed) <= set(TABLES) or (fixed and not is_given):
-        raise OptionError(
-            f"--fixed takes some of {listed(TABLES)}, of a model that you start from."
-        )
-    found = read_sequences(sequences, start.symbols if is_given else None, **reading)
+    check_known(options, _OPTIONS)
+    effort, prior = Effort.of(options), as_prior(options.get("prior"))
+    reading = {name: options[name] for name in options.keys() & READING}
+    if isinstance(start := getattr(start, "model", start), HMM):
+        found, shape, restarts = read_sequences(sequences, start.symbols, **reading), start, 0
+    else:
+        refuse(options, ["fixed"], "is for the tables of a model that you --start from")
+        found = read_sequences(sequences, **reading)
+        shape, restarts = _uniform(start, found.symbols), _RESTARTS
     if len(found.codes) == len(found) > 1:
         raise TableError(
-            "Every sequence has just one symbol. Put a whole sequence on a line, with spaces or "
-            "commas between its symbols; or give --characters if each character is a symbol."
+            "Every sequence has just one symbol. Put a whole sequence on a line; or give "
+            "--characters if each character is a symbol, or --column 1 if each line is."
         )
-    shape = start if is_given else _uniform(start, found.symbols)
-    network, entries = shape.network, shape.chain(found, effort.exact).entries()
-    free = np.repeat(
-        [name not in fixed for name in TABLES], [node.table.size for node in network.nodes]
-    )
-    pseudo_counts = prior.pseudo_counts(network.nodes, effort.exact)
-    distributions = Distributions(np.diff(network.row_starts), pseudo_counts, entries, free)
-    problem = _Problem(found, len(shape.states), distributions)
-    starts = [entries] * is_given + effort.random_starts(
-        0 if is_given else _RESTARTS, distributions.random
-    )
+    tables = _distributions(shape, shape.chain(found, effort.exact), prior, options.get("fixed"))
+    starts = [tables.defaults] if shape is start else []
+    starts += effort.random_starts(restarts, tables.random)
+    problem = _Problem(tables, found, len(shape.states))
     with naming_impossible_sequences(found):
         return HMMFit(climb_from(problem, starts, effort), shape, problem, prior)
+
+
+def _distributions(shape: HMM, chain: Chain, prior: Prior, fixed: Any) -> Distributions:
+    held, network, entries = several(() if fixed is None else fixed), shape.network, chain.entries()
+    if not set(held) <= set(TABLES):
+        raise OptionError(f"--fixed takes some of: {listed(TABLES)}.")
+    free = np.repeat([name not in held for name in TABLES], [n.table.size for n in network.nodes])
+    pseudo_counts = prior.pseudo_counts(network.nodes, entries.dtype == object)
+    return Distributions(np.diff(network.row_starts), pseudo_counts, entries, free)
 
 
 def _uniform(states: Any, symbols: tuple[str, ...]) -> HMM:

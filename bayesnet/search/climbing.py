@@ -1,17 +1,17 @@
 """Hill climbing over graphs, with tabu moves (Glover, 1989) to leave a local maximum."""
 
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain
+from dataclasses import dataclass
 
 import numpy as np
 
+from bayesnet.entries import TIE
 from bayesnet.search.moves import ADD, REMOVE, REVERSE, Constraints, Found, Graph, Move
-from bayesnet.search.scores import Family, Scorer
+from bayesnet.search.scores import Family, Score, Scorer
 from conceptlab.core.kernel import kernel
 from conceptlab.core.progress import Progress
 from conceptlab.core.table import Flags, Floats
-
-_TIE = 1e-10  # of the score
 
 
 @kernel
@@ -89,9 +89,9 @@ def _tabu_moves(climber: _Climber, tabu: int) -> Iterator[Move]:
     Mending an edge comes before adding one, which would only build on the mistake.
     """
     record, since_record = climber.score, 0
-    recent: list[Move] = []
+    recent: deque[Move] = deque(maxlen=tabu)
     while True:
-        options, tie = climber.options(), _TIE * (1 + abs(climber.score))
+        options, tie = climber.options(), TIE * (1 + abs(climber.score))
         needed = record - climber.score + tie
         if options.max() <= needed:
             for move in recent:
@@ -104,7 +104,8 @@ def _tabu_moves(climber: _Climber, tabu: int) -> Iterator[Move]:
             return
         choice = np.unravel_index((options >= best - tie).argmax(), options.shape)
         move = climber.make(options, *map(int, choice))
-        record, recent = max(record, move.score), [*recent, move][-tabu:]
+        record = max(record, move.score)
+        recent.append(move)
         yield move
 
 
@@ -124,26 +125,41 @@ def _kick(climber: _Climber, generator: np.random.Generator) -> Iterator[Move]:
             yield climber.make(options, int(allowed[-1]), parent, child)
 
 
-def hill_climb(
-    scorer: Scorer,
-    constraints: Constraints,
-    start: Graph,
-    tabu: int,
-    kicks: int,
-    seed: int,
-    progress: Progress,
-) -> Found:
-    """Climb; then kick the best graph and climb again, until so many kicks in a row have failed."""
-    best, generator = Found(start, ()), np.random.default_rng(seed)
-    climber = _Climber(scorer, constraints, start)
-    record, moves, failures = climber.score, list(best.moves), 0
-    while True:
-        for made in chain([()], zip(_tabu_moves(climber, tabu))):  # a kick may set a record itself
-            moves += made
-            if climber.score > record + _TIE * (1 + abs(record)):
-                record, best, failures = climber.score, Found(tuple(climber.graph), tuple(moves)), 0
-            progress.tell(f"{len(best.moves):,} moves: score {record:,.2f}")
-        if (failures := failures + 1) > kicks:
-            return best
-        climber.go_to(best.graph)
-        moves = [*best.moves, *_kick(climber, generator)]
+@dataclass(frozen=True, eq=False)
+class HillClimbing:
+    """Climb; then kick the best graph and climb again, until `kicks` in a row have failed."""
+
+    score: Score
+    constraints: Constraints
+    tabu: int
+    kicks: int
+    seed: int
+
+    def improve(self, scorer: Scorer, start: Graph, progress: Progress) -> Found:
+        climber, generator = (
+            _Climber(scorer, self.constraints, start),
+            np.random.default_rng(self.seed),
+        )
+        best, record, failures = Found(start, ()), climber.score, 0
+        kick: list[Move] = []
+        while failures <= self.kicks:
+            failures += 1
+            for moves in _journey(climber, [*best.moves, *kick], self.tabu):
+                if climber.score > record + TIE * (1 + abs(record)):
+                    best, record, failures = (
+                        Found(tuple(climber.graph), tuple(moves)),
+                        climber.score,
+                        1,
+                    )
+                progress.tell(f"{len(best.moves):,} moves: score {record:,.2f}")
+            climber.go_to(best.graph)
+            kick = list(_kick(climber, generator)) if failures <= self.kicks else []
+        return best
+
+
+def _journey(climber: _Climber, moves: list[Move], tabu: int) -> Iterator[list[Move]]:
+    """The moves so far, before the climb and after each of its own."""
+    yield moves
+    for move in _tabu_moves(climber, tabu):
+        moves.append(move)
+        yield moves

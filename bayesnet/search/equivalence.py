@@ -16,11 +16,13 @@ from conceptlab.show import dot
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.result import Result
 
-SAME, UNDECIDED, REVERSED, EXTRA, MISSING = "same", "undecided", "reversed", "extra", "missing"
+SAME, UNDECIDED, REVERSED, UNLIKE = "same", "undecided", "reversed", "unlike"
+EXTRA, MISSING = "extra", "missing"
 _MEANINGS = {
     SAME: "in both, with the same direction",
     UNDECIDED: "in both, but the rows cannot decide its direction",
     REVERSED: "in both, but learnt with the other direction",
+    UNLIKE: "in both, but only one of the graphs fixes its direction",
     EXTRA: "only in the learnt network",
     MISSING: "only in the reference",
 }
@@ -28,10 +30,18 @@ _LOOKS = {
     SAME: {"color": dot.INK},
     UNDECIDED: {"color": dot.BLUE, "dir": "none", "penwidth": "1.6"},
     REVERSED: {"color": dot.ORANGE, "penwidth": "2"},
-    EXTRA: {"color": dot.ORANGE, "style": "dashed"},
+    UNLIKE: {"color": dot.PALETTE[3], "penwidth": "2"},
+    EXTRA: {"color": dot.INK, "style": "dashed"},
     MISSING: {"color": dot.MUTED, "style": "dotted", "arrowhead": "empty", "constraint": "false"},
 }
-_KEY = "black: same; blue: direction undecidable; orange: reversed; dashed: extra; dotted: missing"
+_KEY = {
+    SAME: "black: same",
+    UNDECIDED: "blue: direction undecidable",
+    REVERSED: "orange: reversed",
+    UNLIKE: "pink: directed in one only",
+    EXTRA: "dashed: extra",
+    MISSING: "dotted: missing",
+}
 _MOST_LISTED = 200
 
 
@@ -72,11 +82,15 @@ class Comparison(Result):
     @cached_property
     def edges(self) -> dict[Edge, str]:
         ours, theirs = (dict.fromkeys(outline_of(m).edges) for m in (self.learnt, self.reference))
+        loose_there = set(map(frozenset, undecidable_edges(self.reference)))
 
         def verdict(edge: Edge) -> str:
             if edge not in theirs and edge[::-1] not in theirs:
                 return EXTRA
-            return UNDECIDED if edge in self._undecidable else SAME if edge in theirs else REVERSED
+            is_loose = edge in self._undecidable
+            if is_loose != (frozenset(edge) in loose_there):
+                return UNLIKE
+            return UNDECIDED if is_loose else SAME if edge in theirs else REVERSED
 
         missing = (edge for edge in theirs if edge not in ours and edge[::-1] not in ours)
         return {edge: verdict(edge) for edge in ours} | dict.fromkeys(missing, MISSING)
@@ -84,11 +98,7 @@ class Comparison(Result):
     @cached_property
     def distance(self) -> int:
         """The structural Hamming distance: how many pairs the two equivalence classes differ on."""
-        loose = set(map(frozenset, undecidable_edges(self.reference)))
-        return sum(
-            verdict != (UNDECIDED if frozenset(edge) in loose else SAME)
-            for edge, verdict in self.edges.items()
-        )
+        return sum(verdict not in (SAME, UNDECIDED) for verdict in self.edges.values())
 
     def answer(self) -> Iterator[Block]:
         tally = Counter(self.edges.values())
@@ -109,7 +119,8 @@ class Comparison(Result):
         names = list(dict.fromkeys([*self.learnt, *self.reference]))
         check_drawable(len(names), len(self.edges))
         title = f"{self.learnt.name} against {self.reference.name}"
-        graph = dot.new_graph(title, _KEY, ranksep="0.45", nodesep="0.3")
+        key = "; ".join(text for verdict, text in _KEY.items() if verdict in self.edges.values())
+        graph = dot.new_graph(title, key, ranksep="0.45", nodesep="0.3")
         ids = {name: f"n{number}" for number, name in enumerate(names)}
         for name, own in ids.items():
             graph.node(own, label=dot.label([dot.markup(name)]))
@@ -131,7 +142,7 @@ def compare(learnt: Any, reference: Any) -> Comparison:
     """Set one structure beside another. Each is a network, a fit, or anything `learn` takes.
 
     >>> compare("A -> B, B -> C", "B -> A, B -> C")
-    <Comparison: 0 same, 2 undecided, 0 reversed, 0 extra, 0 missing>
+    <Comparison: 0 same, 2 undecided, 0 reversed, 0 unlike, 0 extra, 0 missing>
     """
     ours = skeleton(learnt, "learnt")
     known = list(outline_of(reference).parents)

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from bayesnet.errors import NetworkError
 from bayesnet.learning.outline import blank_network, outline_of
 from bayesnet.node import States
-from bayesnet.search.scores import Family
+from bayesnet.search.scores import Family, Score, Scorer
 from conceptlab.core.errors import OptionError
+from conceptlab.core.progress import Progress
 from conceptlab.core.spelling import find_name
 from conceptlab.core.table import Flags
 
@@ -33,6 +34,15 @@ class Found(NamedTuple):
     moves: Sequence[Move]
 
 
+class Method(Protocol):
+    """A way to search complete rows."""
+
+    @property
+    def score(self) -> Score: ...
+
+    def improve(self, scorer: Scorer, start: Graph, progress: Progress) -> Found: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Constraints:
     """The matrices are parents by children."""
@@ -48,9 +58,11 @@ class Constraints:
         names = list(states)
         required, forbidden = _matrix(require, names), _matrix(forbid, names)
         most = len(names) if most_parents is None else most_parents
-        for parent, child in np.argwhere(required & forbidden)[:1]:
+        if (clashes := required & forbidden).any():
+            parent, child = np.argwhere(clashes)[0]
             raise OptionError(f"{names[parent]} -> {names[child]} is required and forbidden.")
-        for child in np.flatnonzero(required.sum(axis=0) > most)[:1]:
+        if (counts := required.sum(axis=0)).max() > most:
+            child = counts.argmax()
             raise OptionError(f"{names[child]} is required to have more than --max-parents.")
         if required.any():
             try:

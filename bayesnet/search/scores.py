@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayesnet.entries import Array
+from bayesnet.node import States
 from conceptlab.core.errors import LimitError
 from conceptlab.core.kernel import inner_kernel, kernel
 from conceptlab.core.table import Floats
@@ -32,7 +33,9 @@ class Score:
 
     def pseudo_counts(self, entries: Any) -> Any:
         """What is added to each count of tables of these sizes; 0 if the score is a likelihood."""
-        return self.sample_size * (self.name == "bdeu") / entries + (self.name == "k2")
+        if self.name == "bdeu":
+            return self.sample_size / entries
+        return 0.0 * entries + (1 if self.name == "k2" else 0)
 
     def of_counts(self, counts: Floats, penalty: float) -> float:
         """The score of one family, from its counts as parent configurations by states."""
@@ -104,7 +107,7 @@ class Scorer:
         return self._extended[child, parents]
 
 
-def check_searchable(states: dict[str, tuple[str, ...]]) -> None:
+def check_searchable(states: States) -> None:
     if len(states) > MOST_VARIABLES:
         raise LimitError(f"A search takes {MOST_VARIABLES:,} variables; these are {len(states):,}.")
     for name, own in states.items():

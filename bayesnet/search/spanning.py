@@ -1,35 +1,42 @@
 """The likeliest tree over the variables (Chow and Liu, 1968), and with a class, TAN."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from bayesnet.search.moves import ADD, Found, Move
-from bayesnet.search.scores import Family, Scorer
+from bayesnet.entries import TIE
+from bayesnet.search.moves import ADD, Found, Graph, Move
+from bayesnet.search.scores import LIKELIHOOD, Family, Score, Scorer
+from conceptlab.core.progress import Progress
 
-_TIE = 1e-10
 
+@dataclass(frozen=True)
+class ChowLiu:
+    """`given` are parents of all the rest. An edge gains the rows times its mutual information."""
 
-def chow_liu(scorer: Scorer, root: int, given: Family = ()) -> Found:
-    """Grow the maximum spanning tree from the root, as Prim does. `given` are parents of all.
+    root: int
+    given: Family = ()
+    score = Score(LIKELIHOOD)
 
-    Under a likelihood score, an edge's gain is the rows times its mutual information.
-    """
-    size = len(scorer.sizes)
-    graph = [() if child in given else given for child in range(size)]
-    outside, gains = ~np.isin(np.arange(size), given), np.full((size, size), -np.inf)
-    for child in np.flatnonzero(outside).tolist():
-        gains[child] = scorer.with_each_parent(child, given) - scorer.family(child, given)
-    score = scorer.structure(graph)
-    moves: list[Move] = []
-    best, best_parent = np.full(size, -np.inf), np.zeros(size, int)
-    newest, tie = root, _TIE * (1 + abs(score))
-    while True:
-        outside[newest] = False
-        is_better = gains[:, newest] > best + tie
-        best[is_better], best_parent[is_better] = gains[is_better, newest], newest
-        if not outside.any():
-            return Found(tuple(graph), moves)
-        newest = int((outside & (best >= best[outside].max() - tie)).argmax())
-        if best[newest] > -np.inf:  # or else no table could join it to the tree
-            parent, gain = int(best_parent[newest]), float(best[newest])
-            graph[newest], score = tuple(sorted((*given, parent))), score + gain
-            moves.append(Move(ADD, parent, newest, gain, score))
+    def improve(self, scorer: Scorer, start: Graph, progress: Progress) -> Found:
+        """Grow the maximum spanning tree afresh from the root, as Prim does."""
+        size, given = len(scorer.sizes), self.given
+        graph = [() if child in given else given for child in range(size)]
+        outside, gains = ~np.isin(np.arange(size), given), np.full((size, size), -np.inf)
+        for child in np.flatnonzero(outside).tolist():
+            gains[child] = scorer.with_each_parent(child, given) - scorer.family(child, given)
+        score = scorer.structure(graph)
+        moves: list[Move] = []
+        best, best_parent = np.full(size, -np.inf), np.zeros(size, int)
+        newest, tie = self.root, TIE * (1 + abs(score))
+        while True:
+            outside[newest] = False
+            is_better = gains[:, newest] > best + tie
+            best[is_better], best_parent[is_better] = gains[is_better, newest], newest
+            if not outside.any():
+                return Found(tuple(graph), moves)
+            newest = int((outside & (best >= best[outside].max() - tie)).argmax())
+            if best[newest] > -np.inf:  # or else no table could join it to the tree
+                parent, gain = int(best_parent[newest]), float(best[newest])
+                graph[newest], score = tuple(sorted((*given, parent))), score + gain
+                moves.append(Move(ADD, parent, newest, gain, score))

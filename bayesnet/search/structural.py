@@ -1,6 +1,6 @@
 """Searching for a structure, and doing so again inside EM if cells are missing (Friedman, 1998)."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
@@ -12,10 +12,11 @@ from bayesnet.learning.distributions import weighted_log
 from bayesnet.learning.expectation import Examiner
 from bayesnet.learning.loop import Effort, Run, climb_from, near_best
 from bayesnet.learning.observations import Observations
-from bayesnet.learning.parameters import Task
+from bayesnet.learning.parameters import COUNTED, Task
 from bayesnet.learning.priors import BDeu
-from bayesnet.search.moves import Found, Graph, Move
+from bayesnet.search.moves import Graph, Method, Move, named
 from bayesnet.search.scores import Score, Scorer
+from bayesnet.search.spanning import ChowLiu
 from conceptlab.core.progress import Progress
 from conceptlab.core.table import ABSENT, Floats
 
@@ -30,77 +31,79 @@ class Round(NamedTuple):
     score: float
 
 
+class _Candidate(NamedTuple):
+    """A graph with its tables fitted, and its score on the observed cells."""
+
+    graph: Graph
+    task: Task
+    run: Run
+    score: float
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
-    """`improve` searches complete rows from a graph, and `task_for` poses that graph's tables."""
+    """The task gives the rows and the prior; its edges do not matter."""
 
-    method: str
-    score: Score
-    improve: Callable[[Scorer, Graph], Found]
-    task_for: Callable[[Graph], Task]
+    method: Method
+    task: Task
     effort: Effort
 
-    def run(
-        self, observations: Observations, start: Graph
-    ) -> tuple[Graph, list[Round], Array | None]:
-        """The best graph, the rounds that led to it, and any tables that EM has found for it."""
-        rows, weights, _ = observations.distinct
-        if observations.is_complete:
-            found = self.improve(scorer := self._scorer(observations, rows, weights), start)
-            return found.graph, [Round(found.moves, scorer.structure(found.graph))], None
-        *_, (graph, _, entries) = kept = list(self._structural_em(observations, start))
-        return graph, [each for _, each, _ in kept], entries
+    def run(self, start: Graph) -> tuple[list[Round], Task, Array | None]:
+        """The rounds, the task of the best graph, and any tables that EM has found for it."""
+        progress = Progress(self.effort.progress)
+        if not self.task.observations.is_complete:
+            rounds, best = self._structural_em(start, progress)
+            return rounds, self._task_of(best.graph), best.run.parameters
+        rows, weights, _ = self.task.observations.distinct
+        found = self.method.improve(scorer := self._scorer(rows, weights), start, progress)
+        return [Round(found.moves, scorer.structure(found.graph))], self._task_of(found.graph), None
 
-    def _scorer(self, observations: Observations, rows: Array, weights: Floats) -> Scorer:
-        sizes = np.array([len(own) for own in observations.states.values()])
-        return Scorer(rows, weights, sizes, self.score)
+    def _task_of(self, graph: Graph) -> Task:
+        return self.task.with_parents(named(graph, self.task.network.variables))
 
-    def _structural_em(
-        self, rows: Observations, graph: Graph
-    ) -> Iterator[tuple[Graph, Round, Array]]:
+    def _scorer(self, rows: Array, weights: Floats) -> Scorer:
+        sizes = np.array([len(node.states) for node in self.task.network.nodes])
+        return Scorer(rows, weights, sizes, self.method.score)
+
+    def _structural_em(self, start: Graph, progress: Progress) -> tuple[list[Round], _Candidate]:
         """Complete the rows by drawing from their posteriors, search those, and refit by EM.
 
         The draws only propose. A graph is kept if it scores higher on what was observed.
         """
-        generator, progress = (
-            np.random.default_rng(self.effort.seed),
-            Progress(self.effort.progress),
-        )
-        task, failures = self._smoothed(graph), 0
-        run = near_best(task.runs(self._rough))[0]
-        best = observed_score(task, run, self.score)
-        yield graph, Round((), best), run.parameters
-        for number in range(1, _MOST_ROUNDS + 1):
-            drawn, weights = _completed(task, run.parameters, generator)
-            found = self.improve(self._scorer(rows, drawn, weights), graph)
-            if found.graph != graph:
-                proposed, refit = self._refit(found.graph, drawn, weights)
+        generator, best = np.random.default_rng(self.effort.seed), self._fitted(start)
+        rounds, failures = [Round((), best.score)], 0
+        while failures < _FAILED_ROUNDS and len(rounds) <= _MOST_ROUNDS:
+            completed = draw_completions(best.task, best.run.parameters, generator)
+            found = self.method.improve(self._scorer(*completed), best.graph, progress)
+            failures += 1
+            if found.graph != best.graph:
+                proposed = self._fitted(found.graph, completed)
                 # A tree is asked for, so the first is kept even if it fits no better than none.
-                is_first_tree = number == 1 and self.method != "hill-climbing"
-                if (score := observed_score(proposed, refit, self.score)) > best or is_first_tree:
-                    graph, task, run, best, failures = found.graph, proposed, refit, score, -1
-                    yield graph, Round(found.moves, best), run.parameters
-            progress.tell(f"structural EM, round {number}: score {best:,.2f}")
-            if (failures := failures + 1) == _FAILED_ROUNDS:
-                return
+                is_first_tree = len(rounds) == 1 and isinstance(self.method, ChowLiu)
+                if proposed.score > best.score or is_first_tree:
+                    best, failures = proposed, 0
+                    rounds.append(Round(found.moves, best.score))
+            progress.tell(f"structural EM, round {len(rounds) - 1}: score {best.score:,.2f}")
+        return rounds, best
 
-    @property
-    def _rough(self) -> Effort:
-        return replace(self.effort, max_iterations=_ROUGH_ITERATIONS, tolerance=_ROUGH_TOLERANCE)
-
-    def _smoothed(self, graph: Graph) -> Task:
-        """A zero in one round's tables would rule out that combination in all later draws."""
-        return replace(self.task_for(graph), prior=BDeu(1))
-
-    def _refit(self, graph: Graph, drawn: Array, weights: Floats) -> tuple[Task, Run]:
-        task = self._smoothed(graph)
-        complete = Observations(task.observations.states, drawn.T, weights)
-        problem = task.problem(exact=False)
-        start = problem.maximise(replace(task, observations=complete).plain_counts())
-        return task, climb_from(problem, [start], self._rough)[0]
+    def _fitted(self, graph: Graph, completed: tuple[Array, Floats] | None = None) -> _Candidate:
+        """Roughly, and smoothed: a zero would rule out its combination in all later draws."""
+        task = replace(self._task_of(graph), prior=BDeu(1))
+        rough = replace(self.effort, max_iterations=_ROUGH_ITERATIONS, tolerance=_ROUGH_TOLERANCE)
+        if completed is None:
+            runs = task.runs(rough)
+        else:
+            drawn = Observations(task.observations.states, completed[0].T, completed[1])
+            problem = task.problem(exact=False)
+            start = problem.maximise(replace(task, observations=drawn).plain_counts())
+            runs = climb_from(problem, [start], rough)
+        run = near_best(runs)[0]
+        return _Candidate(graph, task, run, observed_score(task, run, self.method.score))
 
 
-def _completed(task: Task, entries: Array, generator: np.random.Generator) -> tuple[Array, Floats]:
+def draw_completions(
+    task: Task, entries: Array, generator: np.random.Generator
+) -> tuple[Array, Floats]:
     """Each complete row, and several draws for each other, sharing its weight."""
     rows, weights, _ = task.observations.distinct
     has_gaps, count = rows.min(axis=1) == ABSENT, np.count_nonzero(task.observations.weights)
@@ -113,14 +116,17 @@ def _completed(task: Task, entries: Array, generator: np.random.Generator) -> tu
 
 
 def observed_score(task: Task, run: Run, score: Score) -> float:
-    """The score of the expected counts, plus the entropy of what is unobserved.
+    """With anything unobserved, BIC and AIC are the fit's log-likelihood less their penalty.
 
-    That is exact for BIC and AIC at a maximum, and is Cheeseman and Stutz's (1996) approximation
-    for BDeu and K2. On complete rows the entropy is 0.
+    BDeu and K2 are then Cheeseman and Stutz's (1996) approximation: the score of the expected
+    counts, plus the entropy of what is unobserved.
     """
     penalty, total = score.penalty(float(task.observations.weights.sum())), run.log_likelihoods[-1]
     tables = zip(*map(task.network.as_tables, (run.counts, run.parameters)), strict=True)
     for counts, table in compress(tables, task.is_learnt):
         by_parents = counts.reshape(-1, counts.shape[-1]).astype(np.float64)
-        total += score.of_counts(by_parents, penalty) - weighted_log(counts, table)
+        if run.ending == COUNTED or score.pseudo_counts(table.size):
+            total += score.of_counts(by_parents, penalty) - weighted_log(counts, table)
+        else:
+            total -= penalty * (by_parents.size - len(by_parents))
     return float(total)

@@ -11,6 +11,7 @@ from typing import Any
 from bayesnet.entries import is_symbolic, log_of
 from conceptlab.show.document import Math
 from conceptlab.show.latex import escape
+from conceptlab.show.numbers import is_tidy
 
 _DIGITS = 6
 _LONGEST_FRACTION_BITS = 10_000
@@ -50,13 +51,12 @@ def number_text(value: Any, exact: bool) -> str:
 
 
 def tidy_text(value: Any, digits: int = _DIGITS) -> str:
-    """A fraction that a reader could check by hand, or else a decimal.
+    """A short fraction, or else a decimal.
 
     >>> tidy_text(Fraction(76, 187)), tidy_text(Fraction(1, 3**30)), tidy_text(0.25)
     ('76/187', '4.85694e-15', '0.25')
     """
-    is_tidy = isinstance(value, Fraction | int) and value.denominator < 10**9
-    return exact_text(value) if is_tidy else decimal_text(value, digits)
+    return exact_text(value) if is_tidy(value) else decimal_text(value, digits)
 
 
 def _is_short(value: Any) -> bool:

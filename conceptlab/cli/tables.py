@@ -32,6 +32,7 @@ _MEANING = (
 )
 _FORMAT = (
     click.option("--ignore", metavar="COLUMNS", multiple=True, help="Leave these columns out."),
+    click.option("--na", metavar="TEXT", multiple=True, help="This too marks a missing cell."),
     click.option("--header/--no-header", default=None, help="Whether the first row is names."),
     click.option("--names", metavar="a,b,c", help="Name every column."),
     click.option(

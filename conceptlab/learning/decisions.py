@@ -20,7 +20,7 @@ from conceptlab.core.reading.variables import read_variables
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import Numeric, Table
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
-from conceptlab.show.numbers import amount
+from conceptlab.show.numbers import amount, is_tidy
 from conceptlab.show.plot import Plot, bar_plot
 from conceptlab.show.result import Result
 
@@ -35,8 +35,11 @@ class Losses:
     matrix: NDArray[Any]
 
     @classmethod
-    def of(cls, source: Any, states: Sequence[str]) -> "Losses":
-        """Read {action: {state: loss}}, a square matrix, or a table with a row for each action."""
+    def of(cls, source: Any, states: Sequence[str], is_ordered: bool = True) -> "Losses":
+        """Read {action: {state: loss}}, a square matrix, or a table with a row for each action.
+
+        Lists of losses follow the states, and so need these to be in an order that users expect.
+        """
         is_table = isinstance(source, str | os.PathLike) or hasattr(type(source), "columns")
         table = _table(source, states) if is_table else None
         with naming_errors(source_name(source)):
@@ -48,6 +51,11 @@ class Losses:
                 source = dict(zip(states, source, strict=True))
             if not source:
                 raise OptionError("The losses name no action.")
+            if not is_ordered and not all(hasattr(row, "keys") for row in source.values()):
+                raise OptionError(
+                    f"This model's classes come in the order {listed(states)}, which a bare list "
+                    "may not follow. Give the losses by name, as {action: {class: loss}}."
+                )
             rows = [_losses_of(spell(action), row, states) for action, row in source.items()]
             return cls(tuple(map(spell, source)), np.array(rows, object))
 
@@ -87,7 +95,7 @@ def _losses_of(action: str, row: Any, states: Sequence[str]) -> list[Fraction]:
     values = list(row) if is_row(row) else []
     if len(values) != len(states) or not _are_numbers(values, -_LARGEST):
         raise OptionError(
-            f"The action {action} needs a loss for each true state: {listed(states)}."
+            f"The action {action} needs a finite loss for each true state: {listed(states)}."
         )
     return [Fraction(str(value + 0)) for value in values]
 
@@ -97,8 +105,7 @@ def _are_numbers(values: Sequence[Any], least: float) -> bool:
 
 
 def _text(value: Any) -> str:
-    is_tidy = isinstance(value, Fraction) and value.denominator < 10**9
-    return str(value) if is_tidy else amount(float(value))
+    return str(value) if is_tidy(value) else amount(float(value))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -167,7 +174,8 @@ def decide(posterior: Any, losses: Any) -> Decision:
     >>> decide({"ill": 0.2, "well": 0.8}, {"treat": [0, 1], "wait": [10, 0]})
     <Decision treat: risk 0.8>
     """
-    values = list(posterior.values()) if isinstance(posterior, Mapping) else []
+    posterior = dict(posterior.items()) if hasattr(posterior, "items") else {}
+    values = list(posterior.values())
     if not _are_numbers(values, 0) or not abs(sum(values) - 1) < 1e-6:
         raise OptionError("A posterior is {state: probability}, with numbers that sum to 1.")
     states = [spell(state) for state in posterior]

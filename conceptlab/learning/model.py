@@ -61,12 +61,14 @@ class Model(Result):
         return shares
 
     def decide(self, rows: Any, losses: Any, **options: Unpack[TableOptions]) -> NDArray[Any]:
-        """For each row, the action with the least expected loss. `decide` says what losses are."""
+        """For each row, the action with the least expected loss. See `Losses.of`."""
         from conceptlab.learning.decisions import Losses
 
         shares = self.probabilities(rows, **options)
-        table = Losses.of(losses, self.schema.classes or ())
-        return np.array(table.actions, object)[table.choices(table.risks(shares))]
+        table = Losses.of(losses, self.schema.classes or (), self.classes == sorted(self.classes))
+        are_classes = table.actions == self.schema.classes
+        actions = self.schema.labels if are_classes else np.array(table.actions, object)
+        return np.asarray(actions[table.choices(table.risks(shares))])
 
     def why(self, row: Any) -> Result:
         """The reasons for one prediction. A row is a dict, a list of cells or a one-row table."""

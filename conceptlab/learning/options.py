@@ -21,13 +21,23 @@ def flag(name: str) -> str:
     return ("-" if len(name) == 1 else "--") + name.replace("_", "-")
 
 
+def check_known(options: Mapping[str, Any], names: Collection[str], more: str = "") -> None:
+    if unknown := options.keys() - set(names):
+        raise OptionError(
+            f"There is no option {min(unknown)!r}. Choose from: {listed(list(names), 30)}{more}."
+        )
+
+
+def refuse(options: Mapping[str, Any], names: Iterable[str], why: str) -> None:
+    """Raise an error if any of these options was given."""
+    if present := [name for name in names if options.get(name) is not None]:
+        raise OptionError(f"{flag(present[0])} {why}.")
+
+
 def parted(options: Mapping[str, Any], names: Collection[str]) -> tuple[dict[str, Any], Any]:
     """The learner's own options, and those for `read_table`."""
-    if unknown := options.keys() - {*names, *TableOptions.__annotations__}:
-        raise OptionError(
-            f"There is no option {min(unknown)!r}. Choose from: {listed(list(names), 30)}, "
-            "or an option of read_table."
-        )
+    others = {name: None for name in options if name not in TableOptions.__annotations__}
+    check_known(others, names, ", or an option of read_table")
     own = {name: value for name, value in options.items() if name in names}
     return own, {name: value for name, value in options.items() if name not in names}
 

@@ -141,6 +141,14 @@ def weighed(table: Table, weights: Any) -> tuple[Table, Floats]:
     return table, np.where(amounts < amounts.max(initial=0) * _NEGLIGIBLE, 0, amounts)
 
 
+def as_counts(weights: Floats) -> tuple[Floats, list[str]]:
+    """Weights that sum to 1 or less are shares, beside which any prior or penalty would be huge."""
+    used = np.count_nonzero(weights)
+    if used < 2 or (total := weights.sum()) > 1.01:
+        return weights, []
+    return weights * (used / total), ["the weights are shares, so they were scaled to average 1"]
+
+
 def _seen_only(column: Column) -> Column:
     """Forget the values that no row has, unless they were declared."""
     if isinstance(column, Numeric) or column.declared:

@@ -1,5 +1,7 @@
 """Numbers as they are printed."""
 
+from fractions import Fraction
+
 
 def amount(value: float, digits: int = 6) -> str:
     """So many significant digits, but no fewer than the whole part has.
@@ -8,3 +10,8 @@ def amount(value: float, digits: int = 6) -> str:
     ('0.3815', '1234568', '1e-09', '2')
     """
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e16 else f"{value + 0:.{digits}g}"
+
+
+def is_tidy(value: object) -> bool:
+    """Whether a number is a fraction that a reader could check by hand."""
+    return isinstance(value, Fraction | int) and value.denominator < 10**9

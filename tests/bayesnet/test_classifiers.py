@@ -125,7 +125,7 @@ def test_any_network_classifies_as_enumeration_does(seed, tmp_path):
         }
         for row in network.sample(8, seed)
     ]
-    network.classifier(target).save(tmp_path / "model.json")
+    bayesnet.classifier(network, target).save(tmp_path / "model.json")
     model = conceptlab.load(tmp_path / "model.json")
     for row, shares in zip(rows, model.probabilities(rows), strict=True):
         expected = posterior(weights(network, {n: s for n, s in row.items() if s}), target)
@@ -212,3 +212,35 @@ def test_decisions(write):
     for losses in ({"go": {"yes": 1}}, {"go": [1, np.nan]}, [[0, 1]], {}):
         with pytest.raises(ConceptLabError, match=r"loss"):
             bayesnet.decide(belief, losses)
+
+
+def test_losses_of_numbered_classes_and_of_unsorted_ones(write):
+    model = bayesnet.naive_bayes({"x": list("aabb"), "y": [0, 0, 1, 1]})
+    losses = write("action,0,1\nsave,1,0\nleave,0,2\n")
+    assert model.decide([["a"], ["b"]], losses).tolist() == ["leave", "save"]
+    assert model.decide([["a"]], [[0, 10], [1, 0]]).tolist() == [1]
+    with pytest.raises(ConceptLabError, match="by name"):
+        bayesnet.naive_bayes({"x": list("ab"), "y": ["spam", "ham"]}).decide(
+            [["a"]], [[0, 9], [1, 0]]
+        )
+
+
+def test_a_gap_leaves_the_other_factors_in_view():
+    model = bayesnet.tan("playtennis")
+    row = dict(zip(model.schema.names, ["Sunny", None, "High", "Strong"], strict=True))
+    each = [model.why(row | {"Temperature": value}).scores for value in ("Hot", "Mild", "Cool")]
+    reasons = model.why(row)
+    assert reasons.scores == {name: sum(scores[name] for scores in each) for name in ("No", "Yes")}
+    assert len(reasons.factors) > 2
+
+
+@pytest.mark.parametrize("weight", [0.5, 0.5001, 0.51, 1])
+def test_fractional_weights_leave_the_variance_alone(weight):
+    model = NaiveBayesClassifier().fit([[0], [2], [5], [6]], list("aabb"), [weight, weight, 3, 3])
+    assert model.model_.densities[0].variances[0] == pytest.approx(2)
+
+
+def test_another_mark_for_gaps_and_ranges_for_numbers():
+    rows = {"x": [0.5, 1.5, -99, 7.5, 8.5], "y": ["a", "a", "b", "b", "NA"]}
+    model = bayesnet.naive_bayes(rows, na=["NA", -99], bins=2)
+    assert model.classes == ["a", "b"] and model.predict([[-5], [100]]).tolist() == ["a", "b"]

@@ -147,3 +147,13 @@ def test_sequences_as_people_save_them(text, write):
 def test_bad_input(call, message):
     with pytest.raises(ConceptLabError, match=message):
         call()
+
+
+def test_symbols_with_spaces_and_tables_of_them(write):
+    assert read_sequences(write("light rain, dry,dry\n")).symbols == ("light rain", "dry")
+    table = write("town,weather\nA,dry\nB,wet\nA,NA\nA,wet\n")
+    with pytest.raises(ConceptLabError, match="looks like a table's header"):
+        read_sequences(table)
+    found = read_sequences(table, column="weather", by="town", na="NA")
+    assert (found.codes.tolist(), found.ends.tolist()) == ([0, 2, 1, 1], [3, 4])
+    assert BOXES.log_likelihood("red white red") == pytest.approx(math.log(0.130218))

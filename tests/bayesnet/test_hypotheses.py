@@ -147,3 +147,16 @@ def test_pruning_finds_the_shortest_subtree(seed):
 def test_bad_input(call, message):
     with pytest.raises(ConceptLabError, match=message):
         call()
+
+
+def test_noise_reaches_labels_that_were_never_observed():
+    assert posterior({label: label for label in "abc"}, ["a"], noise=0.3)["a"] == F(7, 10)
+    with pytest.raises(ConceptLabError, match="no option 'priors'"):
+        posterior(TESTS, ["+"], priors=[0.008, 0.992])
+
+
+def test_the_bits_of_a_cut_and_of_a_subset():
+    cut = trees.cart({"x": [1, 2, 3, 4, 5], "y": list("aabbb")})
+    subset = trees.cart({"x": list("pqrpqr"), "y": list("abaaba")})
+    assert cut.description_length().hypothesis == (1 + math.log2(4)) + 2 * (1 + 1)
+    assert subset.description_length().hypothesis == (1 + 2) + 2 * (1 + 1)

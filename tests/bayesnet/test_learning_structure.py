@@ -129,7 +129,7 @@ def test_each_kind_of_difference():
         ("b", "c"): "same",
         ("e", "d"): "extra",
         ("c", "d"): "reversed",
-        ("f", "g"): "undecided",
+        ("f", "g"): "unlike",
         ("a", "g"): "missing",
     }
     assert found.distance == 4

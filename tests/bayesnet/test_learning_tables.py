@@ -1,6 +1,7 @@
 """Counting and EM, against the books, enumeration of the joint distribution, and pyAgrum."""
 
 import math
+import pickle
 from fractions import Fraction as F
 from itertools import compress
 from random import Random
@@ -258,9 +259,51 @@ def test_bins_and_marks_for_gaps():
     rows = {"x": list(np.arange(30) / 2), "y": ["a", "NA", "b"] * 10}
     with pytest.raises(ConceptLabError, match="--bins"):
         bayesnet.learn(rows, "x -> y")
-    assert "NA is a state of y" in bayesnet.learn(rows, "x -> y", bins=3).notes[0]
-    states = bayesnet.learn(rows, "x -> y", bins=3, na="NA").network.states
-    assert states == {"x": ("0 to 4.5", "5 to 9.5", "10 to 14.5"), "y": ("a", "b")}
+    assert (
+        "NA is a value in y"
+        in bayesnet.learn(rows, "x -> y", bins=3).task.observations.source.table.notes[0]
+    )
+    fit = bayesnet.learn(rows, "x -> y", bins=3, na="NA")
+    assert fit.network.states == {
+        "x": ("up to 4.75", "4.75 to 9.75", "above 9.75"),
+        "y": ("a", "b"),
+    }
+    assert fit.network.query("y", {"x": 30}) == fit.network.query("y", {"x": "above 9.75"})
+    filled = fit.fill({"x": [-3, 4.75, None], "y": [None, None, None]})
+    assert [row["x"] for row in filled] == ["-3", "4.75", "up to 4.75"]
+    assert fit.posteriors("x", {"x": [4.75, 4.8]}).argmax(axis=1).tolist() == [0, 1]
+
+
+def test_weights_that_are_shares_do_not_make_a_prior_huge():
+    rows = {"A": ["y", "n"], "share": [0.9, 0.1]}
+    fit = bayesnet.learn(rows, ["A"], weights="share", prior=1)
+    assert fit.network["A"].table[0] == pytest.approx(2.8 / 4) and "shares" in fit.notes[0]
+
+
+def test_a_plateau_is_not_a_summit():
+    random = np.random.default_rng(0)
+    x = np.concatenate([random.normal(0, 1, 300), random.normal(8, 1, 300)])
+    fit = bayesnet.gaussian_mixture(x, [4, 4.1])
+    assert not fit.converged or sorted(fit.means) == pytest.approx([0, 8], abs=0.2)
+
+
+def test_draws_follow_the_posterior():
+    from bayesnet.search.structural import draw_completions
+
+    network, given = bayesnet.example("sprinkler"), {"WetGrass": "true"}
+    task = bayesnet.em(network, [given] * 100, max_iterations=0).task
+    rows, amounts = draw_completions(task, network.entries(False), np.random.default_rng(0))
+    shares = np.bincount(rows[:, :3] @ [4, 2, 1], amounts) / amounts.sum()
+    joint = network.query(["Cloudy", "Sprinkler", "Rain"], given).table.ravel()
+    assert shares == pytest.approx(joint[: len(shares)], abs=0.02)
+
+
+def test_workers_and_pickling():
+    alone = bayesnet.learn("watermelon-2.0a", max_iterations=3)
+    assert pickle.loads(pickle.dumps(alone)).log_likelihood == alone.log_likelihood
+    with joblib.parallel_config("threading"):
+        shared_out = bayesnet.three_coins(TOSSES, (0.4, 0.6, 0.7), jobs=3)  # more shards than rows
+    assert shared_out.network["Coin"].table[0] == F(76, 187)
 
 
 def test_a_local_dask_cluster_gives_the_same_result():

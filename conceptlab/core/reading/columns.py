@@ -58,6 +58,14 @@ class ColumnReader:
         self.sheet, self.decimal, self.keep_case = sheet, decimal, keep_case
         self.usual_mark = usual_mark
         self.notes: list[str] = []
+        self._columns_with: dict[str, list[str]] = {}
+
+    def gap_notes(self) -> list[str]:
+        """Name the values that may have been meant as gaps."""
+        return [
+            f"{mark} is a value in {listed(names, 4)} (--na {mark} makes it a gap)"
+            for mark, names in self._columns_with.items()
+        ]
 
     def inferred(self, name: str, cells: Cells) -> Column:
         """Numbers if the cells are numbers, and otherwise categories."""
@@ -174,6 +182,8 @@ class ColumnReader:
             value_of = self._commonest(name, key_of, zip(texts, words.counts(), strict=True))
         if len(words) >= MANY_ROWS and 0.95 * len(words) < len(value_of) < len(words):
             self.notes.append(f"{name} differs in nearly every row (--ignore leaves it out)")
+        for mark in filter(is_not_available, value_of.values()):
+            self._columns_with.setdefault(mark, []).append(name)
         code_of = {key: code for code, key in enumerate(value_of)}
         codes = [code_of[key_of[text]] if text in key_of else ABSENT for text in texts]
         return Categorical(name, tuple(value_of.values()), recode(words.codes, codes))

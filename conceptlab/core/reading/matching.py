@@ -1,6 +1,9 @@
 """Finding cells among the values that a column is already known to have."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
 
 from conceptlab.core.reading.numerals import (
     is_digit_code,
@@ -15,8 +18,14 @@ _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _BITS = {"1": True, "0": False}
 
 
+def range_names(cuts: Sequence[float]) -> tuple[str, ...]:
+    """Names for the ranges around rising cuts. A cut belongs to the range below it."""
+    texts = list(map(spell, cuts))
+    return (f"up to {texts[0]}", *map(" to ".join, pairwise(texts)), f"above {texts[-1]}")
+
+
 class Domain:
-    """Known values. If they are all numbers, a cell matches however its number is written.
+    """Known values. A cell matches however its number is written, or the range that holds it.
 
     >>> domain = Domain(["1.5", "1000"])
     >>> [domain.code(text) for text in ("1.50", "1,000", "NA", "7")]
@@ -28,6 +37,15 @@ class Domain:
         self._exact = {value: code for code, value in enumerate(self.values)}
         self._loose: tuple[Matcher, bool] | None = None
 
+    @cached_property
+    def cuts(self) -> list[float]:
+        """Where the values meet, if they are just as `range_names` writes them."""
+        if len(self.values) < 2 or not self.values[0].startswith("up to "):
+            return []
+        ends = (parse_number(value.rpartition(" ")[2]) for value in self.values[:-1])
+        cuts = sorted(end for end in ends if end is not None)
+        return cuts if cuts and range_names(cuts) == self.values else []
+
     def holds_all(self, texts: Iterable[str]) -> bool:
         return all(text in self._exact or text in MISSING for text in texts)
 
@@ -37,6 +55,8 @@ class Domain:
             return self._exact[text]
         if text in MISSING:
             return ABSENT
+        if self.cuts and (number := parse_number(text, mark)) is not None:
+            return bisect_left(self.cuts, number)
         self._loose = self._loose or (Matcher(self.values), all(map(is_number, self.values)))
         matcher, is_numeric = self._loose
         if is_numeric and self.values:

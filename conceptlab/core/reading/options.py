@@ -6,6 +6,7 @@ from typing import Any, TypedDict, cast
 
 from conceptlab.core.errors import TableError
 from conceptlab.core.phrases import listed
+from conceptlab.core.spelling import spell
 
 Name = str | int
 
@@ -20,6 +21,7 @@ class TableOptions(TypedDict, total=False):
     keep: Name | Iterable[Name]
     domains: Mapping[Any, Iterable[object]]
     keep_case: bool
+    na: object
     header: bool | None
     names: Sequence[str] | None
     encoding: str | None
@@ -44,7 +46,7 @@ def checked_options(options: TableOptions) -> TableOptions:
             raise TableError(f"There is no option {name!r}. Choose from: {known}.")
         if not isinstance(value, _TYPES.get(name, object)):
             raise TableError(f"The option {name} takes a {_TYPES[name].__name__}, not {value!r}.")
-        if name in ("ignore", "keep", "categorical", "names"):
+        if name in ("ignore", "keep", "categorical", "names", "na"):
             is_list = isinstance(value, Iterable) and not isinstance(value, str)
             given[name] = list(given[name]) if is_list else [value]
     return cast(TableOptions, given)
@@ -66,6 +68,7 @@ class Format:
     expected: Sequence[str] = field(default_factory=tuple)
     as_text: bool = False
     keep_empty_rows: bool = False
+    na: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, options: TableOptions) -> "Format":
@@ -75,6 +78,7 @@ class Format:
             separator=options.get("separator"),
             sheet=options.get("sheet"),
             skip=options.get("skip", 0),
+            na=frozenset(map(spell, cast(Iterable[object], options.get("na", ())))),
             as_text=any(map(options.get, ("categorical", "domains")))
             or options.get("decimal") == ",",
         )

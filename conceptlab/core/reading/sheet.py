@@ -1,6 +1,6 @@
 """Raw cells, column by column, before anything is known about what they mean."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from conceptlab.core.errors import LimitError, TableError
 from conceptlab.core.phrases import shortened
+from conceptlab.core.reading.numerals import parse_number
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import Codes, Flags, Floats, Numeric, code_type, recode
 
@@ -98,6 +99,14 @@ def as_words(cells: Cells) -> Words:
         return cells
     column = Numeric("", cells).categorical()
     return Words(list(column.values), column.codes)
+
+
+def blanked(cells: Cells, marks: Collection[str]) -> Cells:
+    """The cells, with these spellings made empty."""
+    if not isinstance(cells, Words):
+        numbers = [number for mark in marks if (number := parse_number(mark)) is not None]
+        return np.where(np.isin(cells, numbers), np.nan, cells) if numbers else cells
+    return replace(cells, spellings=["" if spell(t) in marks else t for t in cells.spellings])
 
 
 def is_blank(cells: Cells) -> bool:

@@ -11,7 +11,7 @@ from conceptlab.core.files import decode, detect_encoding, read_bytes
 from conceptlab.core.reading.delimited import read_delimited
 from conceptlab.core.reading.frames import sheet_in_memory
 from conceptlab.core.reading.options import Format
-from conceptlab.core.reading.sheet import Sheet, check_width
+from conceptlab.core.reading.sheet import Sheet, blanked, check_width
 from conceptlab.core.reading.tidy import tidied
 from conceptlab.core.reading.weka import is_arff, read_arff
 from conceptlab.core.reading.workbook import WORKBOOK_MARKS, read_workbook
@@ -29,7 +29,13 @@ def source_name(source: object) -> str:
 
 def open_sheet(source: Any, form: Format) -> Sheet:
     """Read a path, an example's name, an open file or a table in memory."""
-    source = TABLES.instead_of(source) or source
+    sheet = _sheet(TABLES.instead_of(source) or source, form)
+    if form.na:
+        return replace(sheet, columns=[blanked(cells, form.na) for cells in sheet.columns])
+    return sheet
+
+
+def _sheet(source: Any, form: Format) -> Sheet:
     if isinstance(source, Example):
         return _example_sheet(source)
     if isinstance(source, io.TextIOBase):

@@ -48,7 +48,9 @@ def _rearranged(table: Table, options: TableOptions) -> Table:
     settled: TableOptions = {"keep": [column.name for column in table.columns], "keep_case": True}
     if "target" not in options:
         settled["positive"] = table.positive
-    fresh = _table_of(open_sheet(table, Format()), table.name, settled | options)
+    fresh = _table_of(
+        open_sheet(table, Format(na=Format.of(options).na)), table.name, settled | options
+    )
     header = fresh.header if "names" in options else table.header
     return replace(fresh, header=header, notes=table.notes, decimal=table.decimal)
 
@@ -81,7 +83,7 @@ class ColumnChoices:
 
     def notes(self, ids: Iterable[int]) -> tuple[str, ...]:
         left_out = (f"left out {self._names[n]} as an id (--keep keeps it)" for n in ids)
-        return (*self._sheet.notes, *left_out, *self.reader.notes)
+        return (*self._sheet.notes, *left_out, *self.reader.notes, *self.reader.gap_notes())
 
 
 def _table_of(sheet: Sheet, source: str, options: TableOptions) -> Table:

@@ -1,20 +1,23 @@
 """Reading rows whose columns are all alike: variables, none of them a target."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
+
+import numpy as np
 
 from conceptlab.core.errors import TableError
 from conceptlab.core.files import naming_errors
 from conceptlab.core.phrases import listed
 from conceptlab.core.reading.instances import Domains, Kinds, as_written, lacking, names_of
+from conceptlab.core.reading.matching import Domain
 from conceptlab.core.reading.numerals import is_not_available
 from conceptlab.core.reading.options import Format, TableOptions, checked_options
-from conceptlab.core.reading.sheet import Cells, Sheet, Words, as_words
+from conceptlab.core.reading.sheet import Cells, Sheet, Words, blanked
 from conceptlab.core.reading.sources import open_sheet, source_name
 from conceptlab.core.reading.tables import ColumnChoices, column_names
 from conceptlab.core.spelling import Names, spell
-from conceptlab.core.table import UNNAMED, Column, Table
+from conceptlab.core.table import UNNAMED, Categorical, Column, Table
 
 _UNKNOWN_STATE_ADVICE = "Correct the cell, or write ? if it is missing"
 
@@ -31,37 +34,47 @@ class Variables:
     sheet: Sheet
     positions: tuple[int, ...]
 
-    def with_the_rest(self, columns: Sequence[Column]) -> list[Column]:
+    def with_the_rest(self, columns: Sequence[Categorical]) -> list[Column]:
         """Every column of the source in order: one of these if it is named so, or as written."""
         named = {column.name: column for column in columns}
         read = dict(zip(self.positions, self.table.attribute_names, strict=True))
+        written = map(as_written, self.table.header, self.sheet.columns)
         return [
-            named[read[n]] if read.get(n) in named else as_written(name, self.sheet.columns[n])
-            for n, name in enumerate(self.table.header)
+            _completed(own, named[read[n]]) if read.get(n) in named else own
+            for n, own in enumerate(written)
         ]
+
+
+def _completed(written: Categorical, filled: Categorical) -> Categorical:
+    """A number that was put in a range stays a number, and only a gap takes a range's name."""
+    if not Domain(filled.values).cuts:
+        return filled
+    is_gap = np.array([*(is_not_available(spell(text)) for text in written.values), True])
+    codes = np.where(
+        is_gap[written.codes], filled.codes + np.int64(len(written.values)), written.codes
+    )
+    return Categorical(filled.name, (*written.values, *filled.values), codes)
 
 
 def read_variables(
     source: Any,
     known: Kinds,
     everything: bool = False,
-    gaps: Collection[object] = (),
     /,
     **options: Unpack[TableOptions],
 ) -> Variables:
     """Read the known columns that are there, and with `everything` the others too.
 
     A known column takes the known spelling of its name, and must keep to its domain if that is not
-    None. `gaps` are further ways to write a missing cell.
+    None.
     """
-    options, marks = checked_options(options), set(map(spell, gaps))
+    options = checked_options(options)
     with naming_errors(source_name(source)):
         expected = [] if everything else list(known)
         form = replace(Format.of(options), expected=expected, as_text=True, keep_empty_rows=True)
         sheet = open_sheet(source, form)
         given = options.get("names")
         names = column_names(sheet, given) if everything else [*names_of(sheet, given, known, ())]
-        sheet = replace(sheet, columns=[_blanked(cells, marks) for cells in sheet.columns])
         own = _known_names(names, list(known))
         choices = ColumnChoices(sheet, names, options, also_kept=own)
 
@@ -112,14 +125,8 @@ def _known_names(names: Sequence[str], known: Sequence[str]) -> dict[int, str]:
     return {position: name for name, position in claimed.items()}
 
 
-def _blanked(cells: Cells, marks: Collection[str]) -> Cells:
-    if not marks:
-        return cells
-    words = as_words(cells)
-    return replace(words, spellings=["" if spell(t) in marks else t for t in words.spellings])
-
-
 def _without_na(cells: Cells, values: Sequence[str]) -> Cells:
     """Where all the values are known, NA is a gap unless it is one of them."""
     texts = map(spell, cells.spellings) if isinstance(cells, Words) else ()
-    return _blanked(cells, {t for t in texts if t not in values and is_not_available(t)})
+    marks = {text for text in texts if text not in values and is_not_available(text)}
+    return blanked(cells, marks) if marks else cells

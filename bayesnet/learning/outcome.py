@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from bayesnet.entries import Array, Kind
 from bayesnet.learning.loop import CONVERGED, STOPPED, TOO_LONG, Run, near_best
+from bayesnet.network import Network
 from conceptlab.core.files import PathLike
 from conceptlab.core.phrases import counted, listed
 from conceptlab.show import dot
@@ -16,12 +20,13 @@ from conceptlab.show.plot import Plot, new_plot
 from conceptlab.show.result import Result, draw
 
 STALLED = "stalled"
-ALIKE = 1e-6
+_ALIKE = 1e-3  # closer than EM, at its usual tolerance, brings two states that are merging
+_CRUMB = 1e-6
 _FIRST_LISTED, _LAST_LISTED, _MOST_RUNS_DRAWN, _LONG_CLIMB = 10, 3, 30, 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Climb(Result):
+class Outcome(Result):
     """A subclass adds the model. The lists begin with the start, and end with the model's value."""
 
     runs: Sequence[Run]
@@ -82,6 +87,8 @@ class Climb(Result):
             yield f"EM stalled {after} at a symmetry: {listed(self.twins(), 4)} are alike."
             if len(self.runs) == 1:
                 yield "It cannot part them. Start from other values, or give --restarts 10."
+            else:
+                yield "Fewer states would fit as well."
         else:
             yield f"EM converged {after}, to a local maximum or a saddle of the {self._climbed}."
         if len(self.runs) > 1:
@@ -145,3 +152,23 @@ class Climb(Result):
     def __repr__(self) -> str:
         height = f"log-likelihood {amount(self.log_likelihood, 8)}"
         return f"<Fit {self.status} after {counted(self.iterations, 'iteration')}: {height}>"
+
+
+def first_twins(effects: Array, names: Sequence[str]) -> list[str]:
+    """Name the first two states whose rows of effects are alike, if any are."""
+    effects = effects.astype(np.float64)
+    for state, row in enumerate(effects):
+        if (alike := np.abs(effects[state + 1 :] - row).max(axis=1) < _ALIKE).any():
+            return [f"{names[state]} and {names[state + 1 + int(alike.argmax())]}"]
+    return []
+
+
+def legible(network: Network) -> tuple[Network, list[Block]]:
+    """The network without the crumbs that EM leaves on its way to 0, and a word on that."""
+    if network.kind is not Kind.FLOAT:
+        return network, []
+    entries = network.entries(exact=False)
+    if not (crumbs := (entries > 0) & (entries < _CRUMB)).any():
+        return network, []
+    remark = Paragraph(f"Entries below {_CRUMB:g} are shown as 0.")
+    return network.with_entries(np.where(crumbs, 0, entries.round(6))), [remark]

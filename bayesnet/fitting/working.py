@@ -1,7 +1,7 @@
 """The working of a learnt network: a search's moves, and each table's counts."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,41 +12,39 @@ from bayesnet.learning.parameters import COUNTED, Task
 from bayesnet.network import Network
 from bayesnet.node import Node
 from bayesnet.search.equivalence import undecidable_edges
+from bayesnet.search.moves import Method
 from bayesnet.search.scores import SCORES
-from bayesnet.search.structural import Round, Search
+from bayesnet.search.spanning import ChowLiu
+from bayesnet.search.structural import Round
+from bayesnet.views.counts import table_blocks
 from bayesnet.views.numbers import exact_text, text_of_log, tidy_text
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.table import ABSENT
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.numbers import amount
 
-_WORKED_ITERATIONS, _MOST_MOVES, _MOST_TABLES, _MOST_LINES = 2, 100, 12, 32
+_WORKED_ITERATIONS, _MOST_MOVES, _MOST_LINES = 2, 100, 32
 _FEW_VARIABLES, _FEW_ENTRIES, _TIDY_DENOMINATOR = 8, 300, 10**4
 
 
-def _score_name(search: Search) -> str:
-    return SCORES.get(search.score.name, "log-likelihood")
+def _score_name(method: Method) -> str:
+    return SCORES.get(method.score.name, "log-likelihood")
 
 
-def search_summary(search: Search, rounds: Sequence[Round], network: Network) -> Iterator[Block]:
-    how = (
-        f"hill climbing on {_score_name(search)}"
-        if search.method == "hill-climbing"
-        else "Chow-Liu"
-    )
-    inside = f", in {counted(len(rounds) - 1, 'round')} of structural EM" * (
-        not rounds[0].moves and len(rounds) > 1
-    )
-    value = f"; {_score_name(search)} {amount(rounds[-1].score, 8)}" * (
-        _score_name(search) not in ("BIC", "log-likelihood")
-    )
-    yield Paragraph(f"Structure by {how}{inside}{value}.")
+def search_summary(method: Method, rounds: Sequence[Round], network: Network) -> Iterator[Block]:
+    name = _score_name(method)
+    text = "Chow-Liu" if isinstance(method, ChowLiu) else f"hill climbing on {name}"
+    if len(rounds) > 1:
+        text += f", in {counted(len(rounds) - 1, 'round')} of structural EM"
+    if method.score.name in ("aic", "k2", "bdeu"):
+        text += f"; {name} {amount(rounds[-1].score, 8)}"
+    yield Paragraph(f"Structure by {text}.")
     if loose := sorted(undecidable_edges(network)):
         edges = listed([f"{parent} - {child}" for parent, child in loose], 8)
         yield Paragraph(f"The rows cannot decide the direction of: {edges}.")
 
 
-def search_blocks(search: Search, rounds: Sequence[Round], names: Sequence[str]) -> Iterator[Block]:
+def search_blocks(method: Method, rounds: Sequence[Round], names: Sequence[str]) -> Iterator[Block]:
     for number, (moves, score) in enumerate(rounds):
         if len(rounds) == 1:
             yield Heading("The moves that led to the best graph")
@@ -65,9 +63,9 @@ def search_blocks(search: Search, rounds: Sequence[Round], names: Sequence[str])
         ]
         if lines:
             yield from abridged(
-                Grid(lines, ["move", "edge", "gain", _score_name(search)]), len(moves)
+                Grid(lines, ["move", "edge", "gain", _score_name(method)]), len(moves)
             )
-        yield Paragraph(f"{_score_name(search)} of the observed cells: {amount(score, 8)}")
+        yield Paragraph(f"{_score_name(method)} of the observed cells: {amount(score, 8)}")
 
 
 def moves_data(rounds: Sequence[Round], names: Sequence[str]) -> list[dict[str, Any]]:
@@ -129,28 +127,6 @@ def _cell_text(node: Node, code: int, belief: Array) -> str:
         return node.states[code]
     shares = [f"{state}: {tidy_text(p, 4)}" for state, p in zip(node.states, belief, strict=True)]
     return f"({listed(shares, 6)})" if belief.any() else "?"
-
-
-def table_blocks(
-    network: Network, counts: Array, entries: Array, variables: Sequence[int]
-) -> Iterator[Block]:
-    tallies, tables = network.as_tables(counts), network.as_tables(entries)
-    for variable in variables[:_MOST_TABLES]:
-        node = network.nodes[variable]
-        numbers = np.concatenate([tallies[variable], tables[variable]], axis=-1)
-        numbers = numbers.reshape(-1, 2 * len(node.states))
-        keys = product(*(network.states[parent] for parent in node.parents))
-        lines = [
-            [*key, *map(tidy_text, row)]
-            for key, row in zip(keys, numbers[:_MOST_LINES], strict=False)
-        ]
-        header = [f"{kind}({node.name}={state})" for kind in "NP" for state in node.states]
-        yield Paragraph("")
-        yield from abridged(Grid(lines, [*node.parents, *header]), len(numbers))
-    if len(variables) > _MOST_TABLES:
-        yield Paragraph(
-            f"... and {len(variables) - _MOST_TABLES:,} more tables; --json has them all"
-        )
 
 
 def steps_data(task: Task, run: Run) -> list[dict[str, Any]]:

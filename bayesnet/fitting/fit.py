@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from bayesnet.entries import Array
-from bayesnet.learning.climb import ALIKE, Climb
+from bayesnet.fitting import working as views
 from bayesnet.learning.completion import Completion
 from bayesnet.learning.observations import observe
+from bayesnet.learning.outcome import Outcome, first_twins, legible
 from bayesnet.learning.parameters import COUNTED, Task
 from bayesnet.network import Network
 from bayesnet.search.equivalence import Comparison, compare, undecidable_edges
+from bayesnet.search.moves import Method
 from bayesnet.search.scores import SCORES, Score
-from bayesnet.search.structural import Round, Search, observed_score
-from bayesnet.views import learning as views
+from bayesnet.search.structural import Round, observed_score
 from bayesnet.views.pictures import network_picture
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import counted, listed
@@ -31,11 +31,11 @@ _SHOWN_ENTRIES, _DRAWN_ENTRIES = 300, 120
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Climb):
+class Fit(Outcome):
     """What `learn` and `em` return. `rounds` are those of a search for the structure."""
 
     task: Task
-    search: Search | None = None
+    method: Method | None = None
     rounds: Sequence[Round] = ()
 
     @cached_property
@@ -61,13 +61,15 @@ class Fit(Climb):
     def _completion(self, rows: Any, options: dict[str, Any]) -> Completion:
         if rows is None:
             return Completion(self.network, self.task.observations)
-        own = {"hidden": self.hidden, "na": options.pop("na", None)}
+        own = {"hidden": self.hidden}
         return Completion(self.network, observe(rows, self.network.states, own, options))
 
     def posteriors(self, variable: object = None, rows: Any = None, **options: Any) -> Floats:
         """Rows by states, for the hidden variable or another; of the training rows or new ones."""
         if variable is None and len(self.hidden) != 1:
-            raise OptionError(f"Name a variable: one of {listed(self.network.variables, 30)}.")
+            raise OptionError(
+                f"Name a variable: one of {listed(self.hidden or self.network.variables)}."
+            )
         number = self.network.number(self.hidden[0] if variable is None else variable)
         return self._completion(rows, options).posteriors([number])[0]
 
@@ -83,22 +85,15 @@ class Fit(Climb):
         network, found = self.network, []
         hidden = self.task.observations.is_hidden & self.task.informed
         for variable in np.flatnonzero(hidden).tolist():
-            node, children = network.nodes[variable], network.children_of[variable]
-            if not self.task.is_learnt[children].any():
-                continue
-            effects = np.hstack(
-                [
-                    np.moveaxis(network.nodes[c].table, network.parents_of[c].index(variable), 0)
-                    .reshape(len(node.states), -1)
-                    .astype(np.float64)
+            node = network.nodes[variable]
+            children = [c for c in network.children_of[variable] if self.task.informed[c]]
+            if self.task.is_learnt[children].any():
+                axes = (
+                    (network.nodes[c].table, network.parents_of[c].index(variable))
                     for c in children
-                    if self.task.informed[c]
-                ]
-            )
-            pairs = combinations(range(len(node.states)), 2)
-            alike = (p for p in pairs if np.abs(effects[p[0]] - effects[p[1]]).max() < ALIKE)
-            if pair := next(alike, None):
-                found.append(" and ".join(f"{node.name}={node.states[state]}" for state in pair))
+                )
+                effects = [np.moveaxis(*each, 0).reshape(len(node.states), -1) for each in axes]
+                found += first_twins(np.hstack(effects), [f"{node.name}={s}" for s in node.states])
         return found
 
     @property
@@ -112,11 +107,9 @@ class Fit(Climb):
             notes.append(f"nothing observed depends on {idle}: those tables {kept}")
         distributions = task.distributions(exact=False)
         totals = distributions.totals(self.run.counts + distributions.pseudo_counts)
-        if unseen := int(
-            np.count_nonzero((totals == 0) & distributions.free[distributions.starts])
-        ):
-            rows = counted(unseen, "parent configuration")
-            notes.append(f"no row has {rows}: those distributions {kept}")
+        is_unseen = (totals == 0) & distributions.free[distributions.starts]
+        if unseen := int(np.count_nonzero(is_unseen)):
+            notes.append(f"parent configurations that never occur ({unseen:,}) {kept}")
         return tuple(notes)
 
     def statement(self) -> Iterator[str]:
@@ -124,39 +117,44 @@ class Fit(Climb):
             yield "No cell is missing, so the tables come from plain counts."
         else:
             yield from super().statement()
+        if self.hidden and not (self.task.has_tables and self.run is self.runs[0]):
+            yield "From a random start, which hidden state gets which name is a matter of chance."
 
     def _summary(self) -> Iterator[Block]:
         rows = self.task.observations
-        about = [counted(len(rows), "row")]
-        about += [counted(rows.missing_cells, "missing cell")] * bool(rows.missing_cells)
-        about += [f"{listed(self.hidden)} hidden"] * bool(self.hidden)
-        about += [f"{listed([self.network.variables[v] for v in self.task.fixed])} fixed"] * bool(
-            self.task.fixed
-        )
+        about = [counted(int(np.count_nonzero(rows.weights)), "row")]
+        if rows.missing_cells:
+            about.append(counted(rows.missing_cells, "missing cell"))
+        if self.hidden:
+            about.append(f"{listed(self.hidden)} hidden")
+        if self.task.fixed:
+            about.append(f"{listed([self.network.variables[v] for v in self.task.fixed])} fixed")
         yield Paragraph(f"Learnt by {self.task.prior} from {', '.join(about)}.")
-        if self.search is not None:
-            yield from views.search_summary(self.search, self.rounds, self.network)
+        if self.method is not None:
+            yield from views.search_summary(self.method, self.rounds, self.network)
         yield from self.climb_blocks()
         yield Paragraph(f"BIC {amount(self.score(), 8)}.")
 
     def answer(self) -> Iterator[Block]:
-        description = self.network.describe()
+        shown, remarks = legible(self.network)
+        description = shown.describe()
         yield from description.variable_blocks()
         yield from self._summary()
         if len(self.run.parameters) <= _SHOWN_ENTRIES:
+            yield from remarks
             yield from description.table_blocks()
 
     def working(self) -> Iterator[Block]:
-        if self.search is not None:
-            yield from views.search_blocks(self.search, self.rounds, self.network.variables)
+        if self.method is not None:
+            yield from views.search_blocks(self.method, self.rounds, self.network.variables)
         yield from views.estimate_blocks(self.task, self.run)
         if self.run.ending != COUNTED:
             yield from self.history_blocks()
 
     def picture(self) -> Graph:
-        network, is_small = self.network, len(self.run.parameters) <= _DRAWN_ENTRIES
+        network, is_small = legible(self.network)[0], len(self.run.parameters) <= _DRAWN_ENTRIES
         hidden = [network.index[name] for name in self.hidden]
-        loose = undecidable_edges(network) if self.search else ()
+        loose = undecidable_edges(network) if self.method else ()
         key = ["blue: hidden"] * bool(hidden) + ["no arrow: direction undecidable"] * bool(loose)
         edges = {(network.index[a], network.index[b]): {"dir": "none"} for a, b in loose}
         return network_picture(network, range(len(network)), is_small, hidden, edges, key)
@@ -173,7 +171,7 @@ class Fit(Climb):
             "bic": self.score(),
             "notes": list(self.notes),
         }
-        if self.search is not None:
+        if self.method is not None:
             data["undecidable"] = sorted(map(list, undecidable_edges(self.network)))
         if steps:
             data["steps"] = views.steps_data(self.task, self.run)

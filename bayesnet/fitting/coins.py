@@ -1,20 +1,22 @@
 """The three-coin model (Li Hang, example 9.1), which is a network of two variables."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from bayesnet.entries import exact_entry
-from bayesnet.learning.fit import Fit
-from bayesnet.learning.learners import em
+from bayesnet.fitting.fit import Fit
+from bayesnet.fitting.learners import em
 from bayesnet.network import Network
 from bayesnet.node import Node
 from conceptlab.core.errors import OptionError
 
 
-def three_coins(tosses: Sequence[int], start: Sequence[Any], **options: Any) -> Fit:
+def three_coins(tosses: Sequence[Any], start: Sequence[Any], **options: Any) -> Fit:
     """Coin A lands heads with probability pi, and picks B, whose is p, or else C, whose is q.
 
-    Only the second toss is seen, as 1 or 0. EM starts from (pi, p, q), and runs in fractions.
+    Only the second toss is seen, as 1 or 0, or in text as H or T. EM starts from (pi, p, q),
+    and runs in fractions.
 
     >>> fit = three_coins([1, 1, 0, 1, 0, 0, 1, 0, 1, 1], (0.4, 0.6, 0.7))
     >>> print(fit.network["Coin"].table[0], *fit.network["Toss"].table[:, 0])
@@ -24,6 +26,8 @@ def three_coins(tosses: Sequence[int], start: Sequence[Any], **options: Any) -> 
         pi, p, q = map(exact_entry, start)
     except (TypeError, ValueError, ArithmeticError):
         raise OptionError(f"start takes three probabilities, (pi, p, q), not {start!r}.") from None
+    if isinstance(tosses, str):
+        tosses = list(re.sub(r"[\s,]", "", tosses.upper()).replace("H", "1").replace("T", "0"))
     nodes = (
         Node("Coin", ["B", "C"], [pi, 1 - pi]),
         Node("Toss", [1, 0], [[p, 1 - p], [q, 1 - q]], ["Coin"]),

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations, islice
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 
-from bayesnet.learning.climb import ALIKE, Climb
 from bayesnet.learning.loop import EFFORT, Effort, Run, climb_from, iterate
-from conceptlab.core.errors import OptionError, TableError
-from conceptlab.core.phrases import counted, listed
+from bayesnet.learning.normal import log_normal, normalised, resolution_variance
+from bayesnet.learning.outcome import Outcome, first_twins
+from conceptlab.core.errors import TableError
+from conceptlab.core.phrases import counted
 from conceptlab.core.table import Floats
-from conceptlab.learning.options import given, number, whole
+from conceptlab.learning.options import check_known, given, number, whole
 from conceptlab.learning.plots import span
 from conceptlab.show import dot
 from conceptlab.show.colours import class_colours
@@ -22,26 +23,6 @@ from conceptlab.show.plot import Plot, new_plot
 
 _RESTARTS, _MOST_COMPONENTS, _LARGEST = 10, 200, 1e100
 _BLOCK, _WORKED_ITERATIONS, _MOST_LINES = 16_384, 2, 20
-
-
-def log_normal(x: Floats, means: Floats, variances: Floats) -> Floats:
-    """The logarithm of each density, with the distributions along the first axis."""
-    means, variances = means[:, None], variances[:, None]
-    return np.asarray((x - means) ** 2 / (-2 * variances) - np.log(2 * np.pi * variances) / 2)
-
-
-def normalised(logs: Floats) -> tuple[Floats, Floats]:
-    """Shares along the first axis from their logarithms, and the logarithm of each total."""
-    top = logs.max(axis=0)
-    shares = np.exp(logs - top)
-    totals = shares.sum(axis=0)
-    return shares / totals, top + np.log(totals)
-
-
-def resolution_variance(numbers: Floats) -> float:
-    """The variance of rounding to the least step between these numbers: no spread can be less."""
-    steps = np.diff(np.unique(numbers))
-    return max(float(steps.min()) ** 2 / 12, 1e-200) if len(steps) else 1.0
 
 
 def _responsibilities(x: Floats, parameters: Floats) -> tuple[Floats, Floats]:
@@ -98,11 +79,12 @@ class _Problem:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mixture(Climb):
+class Mixture(Outcome):
     """What `gaussian_mixture` returns. `gaps` counts the missing values, which tell nothing."""
 
     problem: _Problem
     gaps: int
+    set_aside: int
 
     @property
     def weights(self) -> Floats:
@@ -124,12 +106,7 @@ class Mixture(Climb):
 
     def twins(self) -> list[str]:
         places = np.array([self.means, self.sigmas]).T / self.sigmas.min()
-        pairs = combinations(range(len(places)), 2)
-        return [
-            f"components {a + 1} and {b + 1}"
-            for a, b in pairs
-            if np.abs(places[a] - places[b]).max() < ALIKE
-        ]
+        return first_twins(places, [f"component {n + 1}" for n in range(len(places))])
 
     def answer(self) -> Iterator[Block]:
         values = counted(len(self.problem.x), "value") + f" and {self.gaps:,} gaps" * bool(
@@ -138,6 +115,8 @@ class Mixture(Climb):
         yield Heading(f"A mixture of {counted(len(self.means), 'Gaussian')}, from {values}")
         yield _grid(self.run.parameters)
         yield from self.climb_blocks()
+        if self.set_aside:
+            yield Paragraph(f"{counted(self.set_aside, 'other start')} collapsed onto one value.")
         if self.problem.has_collapsed(self.run):
             yield Paragraph("A component has collapsed onto one value. Use fewer, or give sigma.")
 
@@ -202,8 +181,7 @@ def gaussian_mixture(
     array([ 1., 11.])
     """
     known = [name for name in EFFORT if name != "exact"]
-    if unknown := options.keys() - {*known}:
-        raise OptionError(f"There is no option {min(unknown)!r}. Choose from: {listed(known)}.")
+    check_known(options, known)
     given(
         {"sigma": sigma, "equal_weights": equal_weights},
         {"sigma": number(1e-50), "equal_weights": bool},
@@ -224,4 +202,4 @@ def gaussian_mixture(
     runs = climb_from(problem, list(map(problem.starting_at, means)), effort)
     # A spike on one value can beat any honest fit, and is never what was wanted.
     sound = [run for run in runs if not problem.has_collapsed(run)]
-    return Mixture(sound or runs, problem, len(x) - len(present))
+    return Mixture(sound or runs, problem, len(x) - len(present), len(runs) - len(sound or runs))

@@ -1,0 +1,1 @@
+"""The learners of networks and mixtures, with their results and commands."""

@@ -1,0 +1,96 @@
+"""The command-line options that the Bayesian learners share, and the files that they write."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bayesnet.learning.outcome import Outcome
+from conceptlab.cli.output import protect_inputs, remark
+from conceptlab.cli.tables import split_list
+from conceptlab.core.errors import FileError, OptionError
+
+
+def count_option(name: str, help: str) -> Any:
+    return click.option(name, metavar="N", type=int, help=help)
+
+
+def _hidden(
+    ctx: click.Context, param: click.Parameter, texts: Iterable[str]
+) -> dict[str, Any] | None:
+    hidden: dict[str, Any] = {}
+    for text in texts:
+        name, equals, states = (part.strip() for part in text.partition("="))
+        if not equals:
+            hidden |= dict.fromkeys(split_list(name))
+        elif "=" in states:
+            raise OptionError(
+                "Give --hidden once for each variable, as in --hidden A=2 --hidden B=3."
+            )
+        else:
+            hidden[name] = int(states) if states.isdecimal() else split_list(states)
+    return hidden or None
+
+
+def _names(ctx: click.Context, param: click.Parameter, texts: Iterable[str]) -> list[str] | None:
+    return [name for text in texts for name in split_list(text)] or None
+
+
+PRIORS = "none, laplace, a pseudo-count, m=3 or bdeu=10."
+STRUCTURE = click.option(
+    "--structure", metavar="EDGES", help='As in "A->B, A->C"; or a file of edges, or a network.'
+)
+HIDDEN = click.option(
+    "--hidden",
+    metavar="NAME=STATES",
+    multiple=True,
+    callback=_hidden,
+    help="As in H=2 or H=low,high.",
+)
+BINS = count_option("--bins", "Group each numeric column into so many ranges.")
+SEED = count_option("--seed", "[default: 0]")
+EM_OPTIONS = (
+    click.option(
+        "--fixed",
+        metavar="NAMES",
+        multiple=True,
+        callback=_names,
+        help="Tables of --start to keep.",
+    ),
+    click.option("--prior", metavar="PRIOR", help=f"{PRIORS}  [default: none]"),
+    count_option("--restarts", "Random starts of EM.  [default: 10; none with --start]"),
+    count_option("--max-iterations", "[default: 1000]"),
+    click.option(
+        "--tolerance",
+        metavar="X",
+        type=float,
+        help="The share of the log-likelihood left to gain.  [default: 1e-8]",
+    ),
+    SEED,
+    count_option("--jobs", "Worker processes; -1 is one for each core."),
+    click.option("--exact", is_flag=True, default=None, help="Work in fractions."),
+    click.option("--save", metavar="FILE", help="Save as .bif, .xmlbif, .net, .xdsl or .uai."),
+    click.option("--plot", metavar="FILE", help="Draw the log-likelihood of each iteration."),
+)
+
+
+def check_outputs(
+    outputs: Sequence[tuple[str | None, Callable[[str], Any]]], inputs: Sequence[str | None]
+) -> None:
+    """Refuse a bad name before a long run, and not after it. Each comes with its check."""
+    named = [(path, check) for path, check in outputs if path is not None]
+    for path, check in named:
+        check(path)
+        protect_inputs(path, inputs)
+    if len({Path(path).resolve() for path, _ in named}) < len(named):
+        raise FileError("Two outputs have the same name. Give each its own.")
+
+
+def keep(fit: Outcome, model: Any, save: str | None, plot: str | None) -> None:
+    if save is not None:
+        model.write(save)
+        remark(f"Saved {save}.")
+    if plot is not None:
+        fit.plot(plot)
+        remark(f"Drew {plot}.")

@@ -1,0 +1,35 @@
+"""Counts beside the tables that they give."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from bayesnet.entries import Array
+from bayesnet.model import Model
+from bayesnet.views.numbers import tidy_text
+from conceptlab.show.document import Block, Grid, Paragraph, abridged
+
+_MOST_TABLES, _MOST_LINES = 12, 32
+
+
+def table_blocks(
+    network: Model, counts: Array, entries: Array, variables: Sequence[int]
+) -> Iterator[Block]:
+    tallies, tables = network.as_tables(counts), network.as_tables(entries)
+    for variable in variables[:_MOST_TABLES]:
+        node = network.nodes[variable]
+        numbers = np.concatenate([tallies[variable], tables[variable]], axis=-1)
+        numbers = numbers.reshape(-1, 2 * len(node.states))
+        keys = product(*(network.states[parent] for parent in node.parents))
+        lines = [
+            [*key, *map(tidy_text, row)]
+            for key, row in zip(keys, numbers[:_MOST_LINES], strict=False)
+        ]
+        header = [f"{kind}({node.name}={state})" for kind in "NP" for state in node.states]
+        yield Paragraph("")
+        yield from abridged(Grid(lines, [*node.parents, *header]), len(numbers))
+    if len(variables) > _MOST_TABLES:
+        yield Paragraph(
+            f"... and {len(variables) - _MOST_TABLES:,} more tables; --json has them all"
+        )
