@@ -12,7 +12,7 @@ from conceptlab.cli.output import remark
 from conceptlab.core.errors import ConceptLabError
 
 BAD_INPUT, INTERRUPTED = 2, 130
-_BUILT_IN = ("derive", "examples", "fit", "predict", "space", "svm", "verify")
+_BUILT_IN = ("bias", "derive", "examples", "fit", "predict", "space", "svm", "verify")
 
 
 def _plugins() -> dict[str, Any]:

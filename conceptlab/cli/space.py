@@ -4,12 +4,17 @@ from dataclasses import replace
 
 import click
 
-from conceptlab.cli.output import UNDECIDED, View, remark, view_options
+from conceptlab.cli.learning import SAVE
+from conceptlab.cli.output import UNDECIDED, View, protect_inputs, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.concepts.find_s import FindS
 from conceptlab.concepts.inquiry import Inquiry
+from conceptlab.concepts.languages.choice import NAMES, Choice
+from conceptlab.concepts.languages.model import space_classifier
+from conceptlab.concepts.languages.problem import Problem
+from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.list_then_eliminate import list_then_eliminate
-from conceptlab.concepts.space import VersionSpace
+from conceptlab.concepts.space import VersionSpace, space_of
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.wording import JSON_MEMBERS, LISTED_MEMBERS
 from conceptlab.core.budget import DEFAULT_BUDGET
@@ -17,13 +22,31 @@ from conceptlab.core.errors import ConceptLabError, TableError
 from conceptlab.core.phrases import listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
-from conceptlab.core.table import Table
+from conceptlab.core.table import Categorical, Table
 
 ALGORITHMS = ("candidate-elimination", "find-s", "list-then-eliminate")
+LANGUAGE = click.option(
+    "--language",
+    metavar="L",
+    multiple=True,
+    help=f"{NAMES}; or COLUMN=L for one column. May be repeated.  [default: conjunctions]",
+)
+HIERARCHY = click.option("--hierarchy", metavar="FILE", help="Groups of values, as an outline.")
+BUDGET = click.option(
+    "--budget",
+    metavar="SECONDS",
+    type=float,
+    default=DEFAULT_BUDGET,
+    show_default=True,
+    help="Time for each hard count or search.",
+)
 
 
 @click.command()
 @click.argument("source", metavar="TABLE")
+@LANGUAGE
+@HIERARCHY
+@click.option("--tolerate", metavar="K", type=click.IntRange(0), default=0, help="Allow K errors.")
 @click.option(
     "--algorithm", type=click.Choice(ALGORITHMS, case_sensitive=False), default=ALGORITHMS[0]
 )
@@ -44,18 +67,15 @@ ALGORITHMS = ("candidate-elimination", "find-s", "list-then-eliminate")
     type=click.IntRange(0),
     help=f"Members to list of each set.  [default: {LISTED_MEMBERS}, in JSON {JSON_MEMBERS}]",
 )
-@click.option(
-    "--budget",
-    metavar="SECONDS",
-    type=float,
-    default=DEFAULT_BUDGET,
-    show_default=True,
-    help="Time for each hard count or search.",
-)
+@BUDGET
+@SAVE
 @view_options
 @table_options
 def space(
     source: str,
+    language: tuple[str, ...],
+    hierarchy: str | None,
+    tolerate: int,
     algorithm: str,
     classify: str | None,
     classify_sheet: str | None,
@@ -64,6 +84,7 @@ def space(
     seed: int,
     limit: int | None,
     budget: float,
+    save: str | None,
     view: View,
     reading: TableOptions,
 ) -> None:
@@ -75,30 +96,38 @@ def space(
     \b
     Example:  conceptlab space enjoysport --steps --draw enjoysport.png
     """
+    choice = Choice.of(language, hierarchy)
     if algorithm != ALGORITHMS[0] and (classify or ask or sample):
         raise ConceptLabError("--classify, --ask and --sample need candidate elimination.")
+    if algorithm != ALGORITHMS[0] and (tolerate or save or not choice.is_plain):
+        raise ConceptLabError("--language, --tolerate and --save need candidate elimination.")
     limit = (JSON_MEMBERS if view.as_json else LISTED_MEMBERS) if limit is None else limit
     table = read_table(source, **reading)
-    examples = Examples.read(table)
-    say_how_read(table, examples.notes())
+    examples, inputs = Examples.read(table), [source, classify, hierarchy]
+    learnt = space_of(examples, choice, tolerate, budget)
+    is_plain = isinstance(learnt, VersionSpace)
+    say_how_read(table, examples.notes() if is_plain else Problem(examples, choice).notes())
+    if save is not None:
+        protect_inputs(save, inputs)
+        space_classifier(table, language=choice, tolerate=tolerate, budget=budget).save(save)
+        remark(f"Saved {save}.")
     if algorithm == "find-s":
         view.show(FindS(examples), [source])
     elif algorithm == "list-then-eliminate":
         view.show(replace(list_then_eliminate(table, budget=budget), limit=limit), [source])
     else:
-        learnt = VersionSpace(examples, budget)
         instances = (
-            None if classify is None else _instances(learnt, classify, classify_sheet, reading)
+            None if classify is None else instances_for(learnt, classify, classify_sheet, reading)
         )
         inquiry = Inquiry(learnt, limit, instances, ask, sample, seed)
-        view.show(inquiry, [source, classify])
+        view.show(inquiry, inputs)
         if not inquiry.is_settled:
             remark(f"The budget of {budget:g} s ended before everything was exact; see --budget.")
             raise SystemExit(UNDECIDED)
 
 
-def _instances(
-    learnt: VersionSpace, source: str, sheet: str | None, reading: TableOptions
+def instances_for(
+    learnt: VersionSpace | LanguageSpace, source: str, sheet: str | None, reading: TableOptions
 ) -> Table:
     """How the training file is written goes for this one too, but not where its rows are."""
     try:
@@ -115,10 +144,15 @@ def _instances(
     return instances
 
 
-def _unseen(learnt: VersionSpace, instances: Table) -> list[str]:
+def _unseen(learnt: VersionSpace | LanguageSpace, instances: Table) -> list[str]:
+    if isinstance(learnt, VersionSpace):
+        domains, meaning = learnt.attributes.values, "covered only by ?"
+    else:
+        domains, meaning = tuple(s.values for s in learnt.universe.scales), "taken as missing"
     unseen = [
         f"{column.name} = {value}"
-        for column, known in zip(instances.attributes, learnt.attributes.values, strict=True)
-        for value in column.categorical().values[len(known) :]
+        for column, known in zip(instances.attributes, domains, strict=True)
+        if isinstance(column, Categorical)
+        for value in column.values[len(known) :]
     ]
-    return [f"never seen, so covered only by ?: {listed(unseen, 5)}"] if unseen else []
+    return [f"never seen, so {meaning}: {listed(unseen, 5)}"] if unseen else []

@@ -1,1 +1,1 @@
-"""Concept learning with conjunctive hypotheses (Mitchell, chapter 2; Zhou, chapter 1)."""
+"""Concept learning (Mitchell, chapter 2; Zhou, chapter 1)."""

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from conceptlab.concepts.bits import bits_of
 from conceptlab.concepts.counting import SetCounter
 from conceptlab.concepts.literals import Literals
 from conceptlab.concepts.members import Consistent
-from conceptlab.concepts.voting import Vote, only_specific, tally
+from conceptlab.concepts.voting import Verdict, Vote, only_specific, tally
 from conceptlab.core.budget import Bounds, Deadline
 
 
@@ -16,8 +17,8 @@ from conceptlab.core.budget import Bounds, Deadline
 class Query:
     """An instance worth asking about; `is_best` is False if the budget cut the search short."""
 
-    instance: dict[str, str | None]
-    vote: Vote
+    instance: dict[str, Any]
+    vote: Vote | Verdict
     is_best: bool
 
 

@@ -38,3 +38,13 @@ def transposed(masks: Sequence[int], width: int) -> list[int]:
     """For each bit position, the set of masks that have it."""
     columns = np.packbits(bit_matrix(masks, width), axis=0, bitorder="little").T
     return [int.from_bytes(column.tobytes(), "little") for column in columns]
+
+
+def mask_of(flags: NDArray[np.bool_]) -> int:
+    """The mask whose bit i is flags[i]."""
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def flags_of(mask: int, width: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(mask.to_bytes((width + 7) // 8, "little"), np.uint8)
+    return np.unpackbits(packed, count=width, bitorder="little").view(np.bool_)

@@ -5,10 +5,9 @@ from typing import Any
 
 from conceptlab.concepts.asking import Query
 from conceptlab.concepts.elimination import Step
-from conceptlab.concepts.hypothesis import Hypothesis
 from conceptlab.concepts.members import Consistent
 from conceptlab.concepts.training import Examples
-from conceptlab.concepts.voting import Vote
+from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.core.budget import Bounds
 
 Data = dict[str, Any]
@@ -25,8 +24,13 @@ def examples_data(examples: Examples) -> Data:
     }
 
 
-def hypotheses_data(members: Iterable[Hypothesis]) -> list[dict[str, str] | None]:
-    return [h.constraints for h in members]
+def hypothesis_data(h: Any) -> Any:
+    """A hypothesis of a user's own language is given as its text."""
+    return h.constraints if hasattr(h, "constraints") else str(h)
+
+
+def hypotheses_data(members: Iterable[Any]) -> list[Any]:
+    return list(map(hypothesis_data, members))
 
 
 def _count_data(key: str, count: Bounds) -> Data:
@@ -61,7 +65,9 @@ def step_data(step: Step, limit: int) -> Data:
     return about | space_data(step.after, limit) | {"changes": changes}
 
 
-def vote_data(vote: Vote) -> Data:
+def vote_data(vote: Vote | Verdict) -> Data:
+    if isinstance(vote, Verdict):
+        return {"verdict": vote.verdict, "positive": None, "negative": None, "unsure": None}
     return (
         {"verdict": vote.verdict}
         | _count_data("positive", vote.positive_bounds)

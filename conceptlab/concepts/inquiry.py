@@ -1,6 +1,6 @@
 """A version space together with the further questions that were put to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,22 +8,21 @@ from typing import Any
 
 from conceptlab.concepts import data, report
 from conceptlab.concepts.asking import Query
-from conceptlab.concepts.hypothesis import Hypothesis
+from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.space import VersionSpace
-from conceptlab.concepts.voting import Vote
+from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.concepts.wording import written
 from conceptlab.core.errors import BudgetError
 from conceptlab.core.table import Table
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
-from conceptlab.show.dot import Graph
-from conceptlab.show.result import Result
+from conceptlab.show.result import Picture, Result
 
 
 @dataclass(frozen=True, eq=False)
 class Inquiry(Result):
     """List up to `limit` members, vote on `instances`, ask, and draw `samples` members."""
 
-    space: VersionSpace
+    space: VersionSpace | LanguageSpace
     limit: int
     instances: Table | None = None
     asks: bool = False
@@ -31,15 +30,22 @@ class Inquiry(Result):
     seed: int = 0
 
     @cached_property
-    def votes(self) -> list[Vote]:
+    def votes(self) -> Sequence[Vote | Verdict]:
         return [] if self.instances is None else self.space.classify(self.instances)
 
     @cached_property
+    def _queries(self) -> list[Query | None]:
+        """Empty if the budget ended before any instance was found to divide the members."""
+        with suppress(BudgetError):
+            return [self.space.ask() if self.asks else None]
+        return []
+
+    @property
     def query(self) -> Query | None:
-        return self.space.ask() if self.asks else None
+        return next(iter(self._queries), None)
 
     @cached_property
-    def sample(self) -> list[Hypothesis] | None:
+    def sample(self) -> list[Any] | None:
         """None if a uniform draw would need a count that the budget did not allow."""
         with suppress(BudgetError):
             return self.space.sample(self.samples, self.seed) if self.space and self.samples else []
@@ -48,7 +54,7 @@ class Inquiry(Result):
     @property
     def is_settled(self) -> bool:
         """Whether every question got its exact answer within the budget."""
-        is_best = self.query is None or self.query.is_best
+        is_best = any(query is None or query.is_best for query in self._queries)
         exact_votes = all(vote.is_exact for vote in self.votes)
         return self.space.is_settled and exact_votes and is_best and self.sample is not None
 
@@ -56,18 +62,20 @@ class Inquiry(Result):
         yield from self.space.answer(self.limit)
         if self.instances is not None:
             yield from report.vote_blocks(self.instances, self.votes)
-        if self.asks:
-            yield from report.query_blocks(self.query)
+        if self.asks and self._queries:
+            yield from report.query_blocks(self.query, bool(self.space.tolerate))
+        elif self.asks:
+            yield Heading("No instance to ask about was found within the budget.")
         if self.samples:
             yield Heading("A uniform sample")
             yield Bullets([written(h) for h in self.sample or ()])
             if not self.sample:
-                yield Paragraph("Incomplete: the budget ended first." if self.space else "(none)")
+                yield Paragraph("(none)" if self.sample == [] else "Incomplete: the budget ended first.")
 
     def working(self) -> Iterator[Block]:
         return self.space.working()
 
-    def picture(self) -> Graph:
+    def picture(self) -> Picture:
         return self.space.picture()
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """Pictures of version spaces, with S at the top and G at the bottom as in Mitchell's figure 2.3."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from operator import gt
+from typing import Any
 
 from conceptlab.concepts.conflict import Conflict
 from conceptlab.concepts.hypothesis import Hypothesis
@@ -27,10 +29,10 @@ def space_picture(space: Consistent, conflict: Conflict | None) -> dot.Graph:
     examples = space.constraints.examples
     title = f"Version space of {examples.concept}"
     if conflict is not None:
-        return _conflict_picture(title, examples, conflict)
+        return conflict_picture(title, examples, conflict, "conjunction")
     if space.size_bounds.high <= MAX_NODES:
         members = space.first(MAX_NODES)
-        edges = _edges(members)
+        edges = cover_edges(members, gt)
         widest = max(Counter(map(_level, members)).values())
         if widest <= MAX_LAYER and len(edges) <= MAX_EDGES:
             return _lattice(title, space, members, edges, widest)
@@ -41,9 +43,9 @@ def _level(h: Hypothesis) -> int:
     return len(h.attributes) + 1 if h.constraints is None else len(h.constraints)
 
 
-def _edges(members: Sequence[Hypothesis]) -> list[tuple[int, int]]:
+def cover_edges(members: Sequence[Any], is_above: Callable[[Any, Any], bool]) -> list[tuple[int, int]]:
     """Pairs (specific, general) with no member between them."""
-    above = [{n for n, g in enumerate(members) if g > h} for h in members]
+    above = [{n for n, g in enumerate(members) if is_above(g, h)} for h in members]
     return [
         (specific, general)
         for specific, generals in enumerate(above)
@@ -68,7 +70,7 @@ def _lattice(
     for number, h in enumerate(members):
         marks = [boundary.title for boundary in (space.specific, space.general) if h in boundary]
         lines = [dot.markup(line) for line in ([repr(h)] if in_order else _stacked(h))]
-        _box(graph, f"h{number}", " = ".join(marks), lines)
+        hypothesis_node(graph, f"h{number}", " = ".join(marks), lines)
     for specific, general in edges:
         graph.edge(f"h{specific}", f"h{general}", dir="back")
     return graph
@@ -80,7 +82,7 @@ def _stacked(h: Hypothesis) -> list[str]:
     return lines if hidden < 2 else [*lines[: _STACKED_LINES - 1], f"and {hidden} more"]
 
 
-def _box(graph: dot.Graph, node: str, mark: str, lines: Sequence[str], note: str = "") -> None:
+def hypothesis_node(graph: dot.Graph, node: str, mark: str, lines: Sequence[str], note: str = "") -> None:
     if not mark:
         graph.node(node, dot.label(lines))
         return
@@ -95,7 +97,7 @@ def _summary(title: str, space: Consistent) -> dot.Graph:
     graph = dot.new_graph(title, f"{hypotheses(space.size_bounds)}{order}", ranksep="0.5")
     for boundary in (space.specific, space.general):
         note = f": {hypotheses(boundary.size_bounds)}"
-        _box(graph, boundary.title, boundary.title, _some_of(boundary), note)
+        hypothesis_node(graph, boundary.title, boundary.title, _some_of(boundary), note)
     between = space.size_bounds - space.specific.size_bounds - space.general.size_bounds
     lines = ["the hypotheses in between", "too many to draw"]
     if between.exact is not None and space.specific.size == 1:
@@ -129,8 +131,8 @@ def _abridged(h: Hypothesis) -> str:
     return f"<{', '.join(terms[:2])}, … {len(terms) - 6} more …, {', '.join(terms[-4:])}>"
 
 
-def _conflict_picture(title: str, examples: Examples, conflict: Conflict) -> dot.Graph:
-    subtitle = f"Empty from row {conflict.emptied_at} on: no conjunction fits these rows together"
+def conflict_picture(title: str, examples: Examples, conflict: Conflict, noun: str) -> dot.Graph:
+    subtitle = f"Empty from row {conflict.emptied_at} on: no {noun} fits these rows together"
     graph = dot.new_graph(title, subtitle)
     table = rows_grid(examples, conflict.rows[:30], WIDE)
     rows = [[dot.cell(dot.markup(name, dot.MUTED), align="left") for name in table.header]]
@@ -146,7 +148,7 @@ def chain_picture(title: str, subtitle: str, chain: Sequence[tuple[str, Hypothes
     graph = dot.new_graph(title, subtitle)
     for number, (cause, h) in enumerate(chain):
         mark = "h" if number == len(chain) - 1 else ""
-        _box(graph, f"h{number}", mark, [dot.markup(_abridged(h), most=110)])
+        hypothesis_node(graph, f"h{number}", mark, [dot.markup(_abridged(h), most=110)])
         if number:
             graph.edge(
                 f"h{number - 1}", f"h{number}", dot.label([dot.markup(f" {cause}", dot.MUTED)])

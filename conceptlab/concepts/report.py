@@ -8,12 +8,13 @@ from conceptlab.concepts.elimination import EXPLAINED_MEMBERS, Change, Reason, S
 from conceptlab.concepts.hypothesis import Hypothesis
 from conceptlab.concepts.members import Consistent
 from conceptlab.concepts.training import Examples
-from conceptlab.concepts.voting import Vote
+from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.concepts.wording import (
     LISTED_MEMBERS,
     WIDE,
     constraints_of,
     hypotheses,
+    instance_text,
     legend,
     member_rows,
     row_title,
@@ -22,6 +23,7 @@ from conceptlab.concepts.wording import (
     written,
 )
 from conceptlab.core.phrases import listed
+from conceptlab.core.spelling import spell
 from conceptlab.core.table import Table
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, count_text
 
@@ -98,41 +100,48 @@ def _added(narrower: Hypothesis, wider: Hypothesis) -> str:
     return next(c for c in constraints_of(narrower) if c not in constraints_of(wider))
 
 
-def vote_blocks(instances: Table, votes: Sequence[Vote]) -> Iterator[Block]:
+def vote_blocks(instances: Table, votes: Sequence[Vote | Verdict]) -> Iterator[Block]:
+    yield Heading(f"Votes on {instances.name}")
+    yield vote_grid(instances, votes)
+
+
+def vote_grid(instances: Table, votes: Sequence[Vote | Verdict]) -> Grid:
     shown = instances.attributes if len(instances.attributes) <= WIDE else ()
-    any_unsure = any(vote.unsure_bounds.high for vote in votes)
-    header = [
-        "row",
-        *(c.name for c in shown),
-        "for",
-        "against",
-        *["unsure"] * any_unsure,
-        "verdict",
+    counts = [
+        (vote.positive_bounds, vote.negative_bounds, vote.unsure_bounds)
+        if isinstance(vote, Vote)
+        else ()
+        for vote in votes
     ]
+    kinds = 0 if not all(counts) else 2 + any(each[-1].high for each in counts)
+    header = ["row", *(c.name for c in shown), *("for", "against", "unsure")[:kinds], "verdict"]
     rows = [
         [
             str(row + 1),
-            *(str(column[row] or "?") for column in shown),
-            count_text(vote.positive_bounds),
-            count_text(vote.negative_bounds),
-            *[count_text(vote.unsure_bounds)] * any_unsure,
+            *(spell(column[row]) or "?" for column in shown),
+            *map(count_text, counts[row][:kinds]),
             vote.verdict,
         ]
         for row, vote in enumerate(votes)
     ]
-    yield Heading(f"Votes on {instances.name}")
-    yield Grid(rows, header)
+    return Grid(rows, header)
 
 
-def query_blocks(query: Query | None) -> Iterator[Block]:
+def query_blocks(query: Query | None, is_tolerant: bool = False) -> Iterator[Block]:
     yield Heading("The instance to ask about next")
     if query is None:
         yield Paragraph("None: no instance divides the hypotheses that are left.")
         return
-    yield Paragraph(", ".join(f"{name} = {value or '?'}" for name, value in query.instance.items()))
-    yield Paragraph(
-        f"A positive label leaves {hypotheses(query.vote.positive_bounds)}; "
-        f"a negative one leaves {count_text(query.vote.negative_bounds)}."
-    )
+    yield Paragraph(instance_text(query.instance))
+    if isinstance(query.vote, Vote):
+        yield Paragraph(
+            f"Of the hypotheses, {count_text(query.vote.positive_bounds)} call it positive and "
+            f"{count_text(query.vote.negative_bounds)} negative."
+            if is_tolerant
+            else f"A positive label leaves {hypotheses(query.vote.positive_bounds)}; "
+            f"a negative one leaves {count_text(query.vote.negative_bounds)}."
+        )
+    else:
+        yield Paragraph("The hypotheses disagree on it, but cannot be counted.")
     if not query.is_best:
         yield Paragraph("Incomplete: this is the best found within the budget.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 from conceptlab.concepts import data, report
 from conceptlab.concepts.asking import Query, best_query
@@ -12,6 +12,10 @@ from conceptlab.concepts.conflict import Conflict, find_conflict
 from conceptlab.concepts.constraints import Constraints
 from conceptlab.concepts.elimination import Step, eliminate_candidates
 from conceptlab.concepts.hypothesis import Instance
+from conceptlab.concepts.languages.choice import Choice
+from conceptlab.concepts.languages.problem import MOST_VALUES, Problem
+from conceptlab.concepts.languages.repair import Repair
+from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.lattice import space_picture
 from conceptlab.concepts.members import Consistent
 from conceptlab.concepts.training import Examples
@@ -29,6 +33,8 @@ from conceptlab.show.result import Result
 class VersionSpace(Consistent, Result):
     """An immutable set of hypotheses. `budget` is the seconds allowed for each hard question."""
 
+    language, tolerate = "conjunctions", 0
+
     def __init__(self, examples: Examples, budget: float = DEFAULT_BUDGET) -> None:
         super().__init__(Constraints(examples), budget)
         self.examples = examples
@@ -41,6 +47,12 @@ class VersionSpace(Consistent, Result):
     def conflict(self) -> Conflict | None:
         """Why the space is empty, or None if it is not."""
         return None if self else find_conflict(self.examples)
+
+    @cached_property
+    def repair(self) -> Repair | None:
+        """How to revive an empty space; None if it is not empty, or a column is past the limit."""
+        is_within_limit = max(map(len, self.attributes.values)) <= MOST_VALUES
+        return Repair(Problem(self.examples, Choice()), self.budget) if not self and is_within_limit else None
 
     def add(self, instance: Instance, positive: object) -> "VersionSpace":
         """The space left after one more example, labelled True, False or as in the table."""
@@ -103,7 +115,9 @@ class VersionSpace(Consistent, Result):
         return None not in (self.size_bounds.exact, self.general.size_bounds.exact)
 
     def answer(self, limit: int = LISTED_MEMBERS) -> Iterator[Block]:
-        return report.answer_blocks(self, self.conflict, limit)
+        yield from report.answer_blocks(self, self.conflict, limit)
+        if self.repair is not None:
+            yield from self.repair.blocks()
 
     def working(self) -> Iterator[Block]:
         start = VersionSpace(self.examples.take(slice(0)), self.budget)
@@ -118,30 +132,93 @@ class VersionSpace(Consistent, Result):
         result["complete"] = self.is_settled
         result["emptied_at"] = self.conflict and self.conflict.emptied_at
         result["conflict"] = self.conflict and list(self.conflict.rows)
+        result |= {"language": self.language, "tolerate": 0, "consistent": bool(self)}
+        result |= {} if self.repair is None else self.repair.data()
         if steps:
             result["steps"] = [data.step_data(step, limit) for step in self._shown_steps]
             result["steps_truncated"] = len(self._shown_steps) < self._step_count
         return result
 
 
+def space_of(
+    examples: Examples, choice: Choice, tolerate: int | None, budget: float
+) -> VersionSpace | LanguageSpace:
+    """Consistent conjunctions have searches of their own, which are faster."""
+    if choice.is_plain and tolerate in (None, 0):
+        return VersionSpace(examples, budget)
+    return LanguageSpace(Problem(examples, choice), 0 if tolerate is None else tolerate, budget)
+
+
+@overload
 def version_space(
-    table: Any, *, budget: float = DEFAULT_BUDGET, **options: Unpack[TableOptions]
-) -> VersionSpace:
+    table: Any, *, budget: float = ..., **options: Unpack[TableOptions]
+) -> VersionSpace: ...
+
+
+@overload
+def version_space(
+    table: Any,
+    *,
+    language: Any = ...,
+    tolerate: int = ...,
+    hierarchy: Any = ...,
+    budget: float = ...,
+    **options: Unpack[TableOptions],
+) -> VersionSpace | LanguageSpace: ...
+
+
+def version_space(
+    table: Any,
+    *,
+    language: Any = None,
+    tolerate: int = 0,
+    hierarchy: Any = None,
+    budget: float = DEFAULT_BUDGET,
+    **options: Unpack[TableOptions],
+) -> VersionSpace | LanguageSpace:
     """Run candidate elimination on a table, or on anything that read_table takes.
+
+    `language` is a name, a dict of names by column, a list of these, or a `Language`.
 
     >>> space = version_space("enjoysport")
     >>> space.specific, space.size
     ({<Sunny, Warm, ?, Strong, ?, ?>}, 6)
+    >>> version_space("enjoysport", language="value-sets").general
+    {AirTemp = Warm; Sky != Rainy}
     """
-    return VersionSpace(Examples.read(table, **options), budget)
+    choice = Choice.of(language, hierarchy)
+    return space_of(Examples.read(table, **options), choice, tolerate, budget)
+
+
+Domains = Mapping[str, Iterable[object]] | Table | str
+
+
+@overload
+def hypothesis_space(domains: Domains, *, budget: float = ...) -> VersionSpace: ...
+
+
+@overload
+def hypothesis_space(
+    domains: Domains,
+    *,
+    language: Any = ...,
+    tolerate: int = ...,
+    hierarchy: Any = ...,
+    budget: float = ...,
+) -> VersionSpace | LanguageSpace: ...
 
 
 def hypothesis_space(
-    domains: Mapping[str, Iterable[object]] | Table | str, *, budget: float = DEFAULT_BUDGET
-) -> VersionSpace:
-    """Every conjunction over some domains, or over a table's: the space before any example.
+    domains: Domains,
+    *,
+    language: Any = None,
+    tolerate: int = 0,
+    hierarchy: Any = None,
+    budget: float = DEFAULT_BUDGET,
+) -> VersionSpace | LanguageSpace:
+    """Every hypothesis over some domains, or over a table's: the space before any example.
 
     >>> hypothesis_space({"Sky": ["Sunny", "Rainy"], "Wind": ["Strong", "Weak"]}).size
     10
     """
-    return VersionSpace(Examples.none_over(domains), budget)
+    return space_of(Examples.none_over(domains), Choice.of(language, hierarchy), tolerate, budget)

@@ -1,7 +1,8 @@
 """A table as concept learning sees it: categories only, and rows that are positive or negative."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Unpack
 
 import numpy as np
@@ -59,16 +60,17 @@ class Examples:
     @classmethod
     def none_over(cls, domains: Mapping[str, Iterable[object]] | Table | str) -> "Examples":
         """No rows yet, over declared domains or over those of a table."""
-        none = np.empty(0, np.int8)
+        none, table = np.empty(0, np.int8), None
         if isinstance(domains, Mapping):
             columns = [
                 Categorical(spell(n), checked_domain(n, d), none, True) for n, d in domains.items()
             ]
         else:
-            columns = [column.categorical() for column in read_table(domains).attributes]
+            table = replace(read_table(domains), target=None)
+            columns = [column.categorical() for column in table.attributes]
         if not columns:
             raise TableError("Give at least one attribute with its values.")
-        return cls(Attributes.of(columns), np.empty((len(columns), 0), np.int8), none)
+        return cls(Attributes.of(columns), np.empty((len(columns), 0), np.int8), none, table)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -135,16 +137,23 @@ class Examples:
         name = self.table.target.name
         return f"{name} = {' or '.join(self.positive)}" if self.positive else name
 
-    def notes(self) -> list[str]:
-        """What concept learning makes of the table, beyond what the reader said."""
-        notes = [f"positive: {listed(self.positive) or 'no row'}"]
+    @cached_property
+    def numeric(self) -> frozenset[str]:
+        """The attributes that the table holds as numbers."""
         columns = () if self.table is None else self.table.attributes
-        if numeric := [column.name for column in columns if isinstance(column, Numeric)]:
+        return frozenset(column.name for column in columns if isinstance(column, Numeric))
+
+    def notes(self, plain: Sequence[str] | None = None) -> list[str]:
+        """What concept learning makes of the table, or of the columns that it takes as they are."""
+        plain = self.attributes.names if plain is None else plain
+        notes = [f"positive: {listed(self.positive) or 'no row'}"]
+        if numeric := [name for name in plain if name in self.numeric]:
             notes.append(f"each number in {listed(numeric, 5)} is a category of its own")
+            notes.append("for ranges of numbers, try --language intervals")
         triples = zip(
             self.attributes.names, self.attributes.seen, self.attributes.values, strict=True
         )
-        if lone := [name for name, seen, values in triples if seen != values]:
+        if lone := [name for name, seen, values in triples if seen != values and name in plain]:
             notes.append(f"only one value seen in {listed(lone, 5)}, so `other` is added")
         if unlabelled := int(np.count_nonzero(self.labels == ABSENT)):
             notes.append(f"no label in {counted(unlabelled, 'row')} (no effect)")

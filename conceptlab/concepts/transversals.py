@@ -22,17 +22,20 @@ def minimal_hitting_sets(
     usable: int,
     rivals: Sequence[int],
     deadline: Deadline,
+    edges: Sequence[int] = (),
 ) -> Iterator[int]:
     """List each minimal hitting set once, lazily (MMCS: Murakami and Uno, 2014).
 
     `private` holds, for each chosen literal, the clauses that only it hits. A branch in which
-    one of these runs out can no longer be minimal.
+    one of these runs out can no longer be minimal. Where a literal has a weaker form, only its
+    `edges` count: the clauses that the weaker form would miss.
 
     >>> clauses = [0b011, 0b110]
     >>> list(minimal_hitting_sets(clauses, transposed(clauses, 3), 0b111, [], Deadline(1)))
     [5, 2]
     """
     rivals_of = {literal: group for group in rivals for literal in bits_of(group)}
+    edges = edges or hits
     State = tuple[int, int, int, list[int]]
 
     def branches(chosen: int, unhit: int, usable: int, private: list[int]) -> Iterator[State]:
@@ -41,8 +44,8 @@ def minimal_hitting_sets(
         for literal in bits_of(options):
             others = ~hits[literal]
             still_private = [mine & others for mine in private]
-            if all(still_private):
-                still_private.append(unhit & hits[literal])
+            if all(still_private) and (own := unhit & edges[literal]):
+                still_private.append(own)
                 left = usable & ~rivals_of.get(literal, 0)
                 yield chosen | 1 << literal, unhit & others, left, still_private
             usable |= 1 << literal

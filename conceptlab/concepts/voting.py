@@ -56,6 +56,21 @@ class Vote:
         return f"<Vote {self.verdict}: {counts}{unsure}>"
 
 
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """A Vote's verdict alone. `is_uncountable` is False if only the budget prevented a count."""
+
+    verdict: str
+    is_uncountable: bool
+
+    @property
+    def is_exact(self) -> bool:
+        return self.is_uncountable and self.verdict != "undecided"
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self.verdict}>"
+
+
 def votes_on(space: Consistent, codes: Codes) -> list[Vote]:
     """Vote on each row. Rows that meet the same literals share one count."""
     literals = space.constraints.literals

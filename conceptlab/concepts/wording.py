@@ -1,17 +1,21 @@
 """Phrases that the reports and pictures of concept learning share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from conceptlab.concepts.hypothesis import Hypothesis, Values
+from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.training import Examples
 from conceptlab.core.budget import Bounds
 from conceptlab.core.phrases import listed, shortened
+from conceptlab.core.spelling import spell
 from conceptlab.show.document import Grid, Heading, count_text
 
 LISTED_MEMBERS = 20
 JSON_MEMBERS = 1000
 WORKED_ROWS = 200
 WIDE = 12
+_WRITTEN_TERMS = 12
 _WIDEST_ROW = 30
 
 
@@ -22,8 +26,10 @@ def constraints_of(h: Hypothesis) -> list[str]:
     return [f"{name} = {value}" for name, value in h.constraints.items()] or ["everything"]
 
 
-def written(h: Hypothesis) -> str:
+def written(h: Any) -> str:
     """The books' notation, or just the constraints where a row of ? would hide them."""
+    if not isinstance(h, Hypothesis):
+        return " ".join(h.parts(_WRITTEN_TERMS)) if isinstance(h, Concept) else str(h)
     return repr(h) if len(h.attributes) <= WIDE else f"<{', '.join(constraints_of(h))}>"
 
 
@@ -51,6 +57,10 @@ def stopping_notice(shown: int, rows: int) -> list[Heading]:
 
 def label_word(positive: bool | None) -> str:
     return "unlabelled" if positive is None else "positive" if positive else "negative"
+
+
+def instance_text(instance: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {spell(value) or '?'}" for name, value in instance.items())
 
 
 def row_title(row: int, instance: Values, positive: bool | None) -> str:

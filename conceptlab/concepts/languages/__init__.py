@@ -1,0 +1,1 @@
+"""Hypothesis languages: what each can say, and how its version spaces are searched."""

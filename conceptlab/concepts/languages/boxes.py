@@ -1,0 +1,125 @@
+"""Conjunctions with one constraint on each column: values, sets, groups or intervals."""
+
+from collections.abc import Iterable, Iterator
+from math import prod
+
+import numpy as np
+
+from conceptlab.concepts.bits import mask_of
+from conceptlab.concepts.languages.census import Census
+from conceptlab.concepts.languages.concept import CONJUNCTION, Concept
+from conceptlab.concepts.languages.diagram import Diagram, FreeChoices
+from conceptlab.concepts.languages.engine import BuiltIn, Reach
+from conceptlab.concepts.languages.frontier import Frontier
+from conceptlab.concepts.languages.opus import Chosen, ever_better
+from conceptlab.concepts.languages.rows import Rows
+from conceptlab.concepts.languages.scales import Intervals
+from conceptlab.concepts.languages.universe import Box, Point, narrowed
+from conceptlab.core.budget import Deadline
+from conceptlab.core.errors import BudgetError
+from conceptlab.core.table import ABSENT, Codes
+
+_BITS_OF_TESTS = 2**28
+
+
+class Boxes(BuiltIn):
+    def concept(self, *boxes: Box) -> Concept:
+        return Concept(self.universe, boxes, form=CONJUNCTION)
+
+    def most_specific(self) -> Iterable[Concept]:
+        return [self.concept()]
+
+    def most_general(self) -> Iterable[Concept]:
+        return [self.concept(self.universe.whole)]
+
+    def generalise(self, h: Concept, x: Point) -> Iterable[Concept]:
+        box = self.universe.box(x)
+        return [self.concept(self.universe.closure(h.boxes[0], box) if h.boxes else box)]
+
+    def specialise(self, h: Concept, x: Point) -> Iterable[Concept]:
+        return [*map(self.concept, self.universe.without(h.boxes[0], x))] or [self.concept()]
+
+    @property
+    def most_concepts(self) -> int:
+        return 1 + prod(scale.option_count for scale in self.universe.scales)
+
+    def _inner(self, rows: Rows) -> Box | None:
+        """The one least box around the positives; there is none if they show no value somewhere."""
+        shown = [mask_of(rows.tallies(n, rows.labels) > 0) for n in range(len(rows.codes))]
+        return self.universe.closure(tuple(shown), tuple(shown)) if all(shown) else None
+
+    def fit(self, rows: Rows, tolerate: int, deadline: Deadline) -> Concept | None:
+        if not tolerate and (inner := self._inner(rows)):
+            return self.concept(inner) if rows.within(inner) == rows.positives else None
+        return next(self.improvements(rows, tolerate, deadline), None)
+
+    def improvements(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Concept]:
+        if self.fits(self.concept(), rows, tolerate):
+            yield self.concept()
+            tolerate = rows.positives.bit_count() - 1
+        tests, is_every_test = self._tests(rows, tolerate, deadline)
+
+        def box_of(chosen: Chosen) -> Box:
+            box = self.universe.whole
+            for column, mask, _ in map(tests.__getitem__, chosen):
+                box = narrowed(box, column, box[column] & mask)
+            return box
+
+        passing = [passed for *_, passed in tests]
+        for chosen in ever_better(rows, passing, tolerate, deadline, lambda c: all(box_of(c))):
+            yield self.concept(box_of(chosen))
+            if rows.within(box_of(chosen)) == rows.positives:
+                return
+        if not is_every_test:
+            raise BudgetError("The table has too many rows and values to try every constraint.")
+
+    def _tests(
+        self, rows: Rows, tolerate: int, deadline: Deadline
+    ) -> tuple[list[tuple[int, int, int]], bool]:
+        """Columns, masks and the rows that pass; an even spread of them if all would not fit."""
+        tests, is_every_test = [], tolerate >= 0
+        for column, scale in enumerate(self.universe.scales if tolerate >= 0 else ()):
+            cells = self._likely_cells(rows, column, tolerate)
+            most = max(16, _BITS_OF_TESTS // (len(rows.codes) * (len(rows) + scale.size)))
+            stride = -(-len(cells) // most) or 1
+            is_every_test &= stride == 1
+            for mask in scale.tests(cells[::stride]):
+                deadline.check()
+                passing = rows.passing(column, mask)
+                if (rows.positives & ~passing).bit_count() <= tolerate:
+                    tests.append((column, mask, passing))
+        return tests, is_every_test or tolerate < 0
+
+    def _likely_cells(self, rows: Rows, column: int, tolerate: int) -> list[int]:
+        """Where a best box may have its edge: at a positive, or anywhere for one with a gap."""
+        tallies = rows.tallies(column, rows.labels)
+        has_gap = (rows.codes[column][rows.labels] == ABSENT).any()
+        before, after = tallies.cumsum() - tallies, tallies.sum() - tallies.cumsum()
+        is_ordered = isinstance(self.universe.scales[column], Intervals)
+        lost = np.minimum(before, after) if is_ordered else before + after
+        is_free = has_gap and tallies.sum() <= tolerate
+        return list(np.flatnonzero(((tallies > 0) | is_free) & (lost <= tolerate)).tolist())
+
+    def boundary(self, rows: Rows, rising: bool, deadline: Deadline) -> Iterator[Concept]:
+        if (inner := self._inner(rows)) is None:
+            yield from super().boundary(rows, rising, deadline)
+        elif rows.within(inner) == rows.positives:
+            boxes = [inner] if rising else Frontier(rows, inner).general(deadline)
+            yield from map(self.concept, boxes)
+
+    def census(self, rows: Rows, tolerate: int, deadline: Deadline) -> Census:
+        if not self.universe.is_finite:
+            return Census()
+        if not tolerate and (inner := self._inner(rows)):
+            frontier = Frontier(rows, inner)
+            if (frontier.lengths == 1).all():
+                return FreeChoices(rows, frontier, deadline)
+        return Diagram(rows, tolerate, deadline)
+
+    def reach(self, rows: Rows, codes: Codes) -> Reach | None:
+        inner = self._inner(rows)
+        return None if inner is None else Frontier(rows, inner).reach(codes)
+
+    def shortest(self, rows: Rows, deadline: Deadline) -> Iterator[Concept]:
+        """Dropping a constraint shortens and generalises, so G holds a shortest."""
+        return self.boundary(rows, False, deadline)

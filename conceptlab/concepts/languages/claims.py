@@ -1,0 +1,71 @@
+"""Hypotheses that give whole regions a label, and the least reasons why there are none."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+
+from conceptlab.concepts.languages.concept import Concept
+from conceptlab.concepts.languages.engine import Engine
+from conceptlab.concepts.languages.power_set import PowerSet
+from conceptlab.concepts.languages.rows import Example, Rows
+from conceptlab.concepts.languages.scales import ends
+from conceptlab.concepts.languages.universe import Point, corner
+from conceptlab.core.budget import Deadline
+
+Claim = tuple[Concept, bool]  # every point of a region has this label
+
+
+def obeying(
+    engine: Engine, rows: Rows, claims: Sequence[Claim], deadline: Deadline
+) -> tuple[object | None, list[Example]]:
+    """A consistent hypothesis that obeys the claims, or None; and the points that decided it.
+
+    Each candidate's counterexamples become demands on the next, so no region is ever listed.
+    """
+    find, demands = engine.finder(rows, 0, deadline), list[Example]()
+    while (h := find(demands)) is not None:
+        deadline.check()
+        if isinstance(engine, PowerSet) and claims:
+            return _least_set(h, rows, claims, deadline), []
+        wrong = [(x, claim[1]) for claim in claims for x in _against(engine, h, claim, deadline)]
+        if not wrong:
+            break
+        demands += dict.fromkeys(wrong)
+    return h, demands
+
+
+def _against(engine: Engine, h: object, claim: Claim, deadline: Deadline) -> Iterator[Point]:
+    region, label = claim
+    if isinstance(h, Concept):
+        if box := next(region.minus(h if label else ~h, deadline), None):
+            yield from (corner(box), tuple(ends(mask)[1] for mask in box))
+    elif wrong := region.extension & (~engine.extension(h) if label else engine.extension(h)):
+        yield engine.universe.point(ends(wrong)[0])
+
+
+def _least_set(
+    positives: Concept, rows: Rows, claims: Sequence[Claim], deadline: Deadline
+) -> Concept | None:
+    """With no bias, cover what must be covered; if that fails, so does everything."""
+    claimed = (box for region, label in claims if label for box in region.boxes)
+    h = Concept(rows.universe, (*claimed, *positives.boxes))
+    is_clear = all(label or region.beyond(~h, deadline) is None for region, label in claims)
+    return h if is_clear and (h.covered(rows.codes) == rows.labels).all() else None
+
+
+def least_enough(count: int, is_enough: Callable[[list[int]], bool]) -> list[int]:
+    """Of items that together are enough, some that still are and have none to spare.
+
+    The last of the shortest sufficient prefix is needed; keep it, and search before it again.
+
+    >>> least_enough(100, lambda items: {3, 70} <= set(items))
+    [3, 70]
+    """
+    kept: list[int] = []
+
+    def suffices(length: int) -> bool:
+        return is_enough([*range(length), *kept])
+
+    while length := bisect_left(range(count), True, key=suffices):
+        count = length - 1
+        kept.insert(0, count)
+    return kept

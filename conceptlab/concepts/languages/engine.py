@@ -1,0 +1,180 @@
+"""A language over one instance space, with every search that a version space asks of it.
+
+Each search has a default that uses only the six methods of the protocol. The built-in languages
+replace some with faster ones, which the tests hold to the same answers.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from conceptlab.concepts.bits import mask_of
+from conceptlab.concepts.languages.candidates import Row, extremes, one_boundary
+from conceptlab.concepts.languages.census import Census, Listed, gathered
+from conceptlab.concepts.languages.concept import Concept
+from conceptlab.concepts.languages.locating import codes_of
+from conceptlab.concepts.languages.rows import Example, Rows
+from conceptlab.concepts.languages.universe import MOST_LISTED, Point, Universe
+from conceptlab.core.budget import Bounds, Deadline
+from conceptlab.core.table import Codes, Flags, Table
+
+Finder = Callable[[Sequence[Example]], Any]
+Reach = tuple[Flags, Flags]  # whether some member can cover each point, and can exclude it
+
+
+@dataclass(frozen=True, eq=False)
+class Engine(ABC):
+    """Instances are points. A search raises BudgetError when its deadline passes."""
+
+    universe: Universe
+    reads_gaps: ClassVar[bool] = True  # or else a gap in a training row is a value of its own
+    sifts_members: ClassVar[bool] = False  # whether to look for S and G among few members first
+
+    @abstractmethod
+    def most_specific(self) -> Iterable[Any]: ...
+
+    @abstractmethod
+    def most_general(self) -> Iterable[Any]: ...
+
+    @abstractmethod
+    def covers(self, h: Any, x: Point) -> bool: ...
+
+    @abstractmethod
+    def is_more_general(self, g: Any, h: Any) -> bool: ...
+
+    @abstractmethod
+    def generalise(self, h: Any, x: Point) -> Iterable[Any]: ...
+
+    @abstractmethod
+    def specialise(self, h: Any, x: Point) -> Iterable[Any]: ...
+
+    def includes(self, g: Any, h: Any, deadline: Deadline | None = None) -> bool:
+        """Generality by meaning, where `is_more_general` may go by how they are written."""
+        return self.is_more_general(g, h)
+
+    def tidied(self, h: Any) -> Any:
+        """The same concept, written as it is best shown."""
+        return h
+
+    def locate(self, table: Table) -> Codes:
+        return codes_of(self.universe, table)
+
+    def labels(self, h: Any, point: Point) -> set[bool]:
+        return {self.covers(h, x) for x in self.universe.fillings(point)}
+
+    def covered(self, h: Any, codes: Codes) -> Flags:
+        """Which of some points without gaps are covered."""
+        return np.array([self.covers(h, tuple(x)) for x in codes.T.tolist()], np.bool_)
+
+    def extension(self, h: Any) -> int:
+        return mask_of(self.covered(h, self.universe.codes))
+
+    def wrong(self, h: Any, rows: Rows) -> Flags:
+        return np.array([label not in self.labels(h, point) for point, label in rows], np.bool_)
+
+    def length(self, h: Any) -> int:
+        """How long it is to write, for Occam's razor."""
+        return len(str(h))
+
+    @property
+    def most_concepts(self) -> int:
+        """An upper bound on |H|."""
+        self.universe.require(MOST_LISTED, "Counting in this language")
+        return 1 << self.universe.count
+
+    def filled(self, rows: Rows) -> Iterator[Row]:
+        return ((list(self.universe.fillings(point)), label) for point, label in rows)
+
+    def boundary(self, rows: Rows, rising: bool, deadline: Deadline) -> Iterator[Any]:
+        """The members of S if rising, or else of G."""
+        others = rows.take(rows.labels != rising)
+        moving = self.filled(rows.take(rows.labels == rising))
+        found = one_boundary(self, moving, rising, lambda h: self.fits(h, others, 0), deadline)
+        yield from self.shown(found, rising, deadline)
+
+    def shown(self, boundary: Iterable[Any], rising: bool, deadline: Deadline) -> list[Any]:
+        found = extremes(boundary, lambda g, h: self.includes(g, h, deadline), rising, deadline)
+        return [self.tidied(h) for h in found]
+
+    def fits(self, h: Any, rows: Rows, tolerate: int) -> bool:
+        wrong = self.wrong(h, rows)
+        return bool(wrong.sum() <= tolerate and rows.numbers[wrong].all())
+
+    def members(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Any]:
+        """Climb from the bottom, by one instance at a time, until too many negatives are in."""
+        negatives, points = rows.take(~rows.labels), list(map(tuple, self.universe.codes.T.tolist()))
+        queue = list(dict.fromkeys(self.most_specific()))
+        seen = set(queue)
+        for h in queue:
+            if not self.fits(h, negatives, tolerate):
+                continue
+            if self.fits(h, rows, tolerate):
+                yield h
+            for x in points:
+                deadline.check()
+                for new in () if self.covers(h, x) else self.generalise(h, x):
+                    if new not in seen:
+                        seen.add(new)
+                        queue.append(new)
+
+    def census(self, rows: Rows, tolerate: int, deadline: Deadline) -> Census:
+        return self.listed(*gathered(self.members(rows, tolerate, deadline)))
+
+    def listed(self, found: list[Any], is_all: bool) -> Listed:
+        size = Bounds(len(found), len(found) if is_all else self.most_concepts)
+        return Listed(found, self.covered, self.labels, size)
+
+    def fit(self, rows: Rows, tolerate: int, deadline: Deadline) -> Any:
+        """A hypothesis with at most so many errors, or None."""
+        if tolerate:
+            return next(self.members(rows, tolerate, deadline), None)
+        return next(self.boundary(rows, True, deadline), None)
+
+    def improvements(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Any]:
+        """Hypotheses with ever fewer errors. If the search ends by itself, the last is the best."""
+        while tolerate >= 0 and (h := self.fit(rows, tolerate, deadline)) is not None:
+            yield h
+            tolerate = int(self.wrong(h, rows).sum()) - 1
+
+    def finder(self, rows: Rows, tolerate: int, deadline: Deadline) -> Finder:
+        """A function from further demands to a member that meets them, or to None."""
+        return lambda demands: self.fit(rows.demanding(demands), tolerate, deadline)
+
+    def reach(self, rows: Rows, codes: Codes) -> Reach | None:
+        """What the consistent hypotheses can make of each point, if no search is needed."""
+        return None
+
+    def shortest(self, rows: Rows, deadline: Deadline) -> Iterator[Any]:
+        """Consistent hypotheses, among which is a shortest if the search ends by itself."""
+        return self.members(rows, 0, deadline)
+
+
+class BuiltIn(Engine):
+    """A language whose hypotheses are Concepts."""
+
+    def covers(self, h: Concept, x: Point) -> bool:
+        return True in h.labels(x)
+
+    def is_more_general(self, g: Concept, h: Concept) -> bool:
+        return g.includes(h)
+
+    def includes(self, g: Concept, h: Concept, deadline: Deadline | None = None) -> bool:
+        return g.includes(h, deadline)
+
+    def labels(self, h: Concept, point: Point) -> set[bool]:
+        return h.labels(point)
+
+    def covered(self, h: Concept, codes: Codes) -> Flags:
+        return h.covered(codes)
+
+    def extension(self, h: Concept) -> int:
+        return h.extension
+
+    def wrong(self, h: Concept, rows: Rows) -> Flags:
+        return np.asarray(h.covered(rows.codes, self.reads_gaps and rows.labels) != rows.labels)
+
+    def length(self, h: Concept) -> int:
+        return h.length

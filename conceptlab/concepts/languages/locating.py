@@ -1,0 +1,46 @@
+"""Finding the cells of new rows."""
+
+from typing import Any, Unpack
+
+import numpy as np
+
+from conceptlab.concepts.hypothesis import Instance, instance_values
+from conceptlab.concepts.languages.scales import RealLine, Scale
+from conceptlab.concepts.languages.universe import Point, Universe
+from conceptlab.core.reading.instances import Kinds, Origin, read_instances
+from conceptlab.core.reading.matching import Domain
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.table import ABSENT, Codes, Column, Table
+
+
+def kinds_of(universe: Universe) -> Kinds:
+    return {s.name: None if isinstance(s, RealLine) else s.values for s in universe.scales}
+
+
+def read_rows(
+    universe: Universe, rows: Any, origin: Origin | None = None, **options: Unpack[TableOptions]
+) -> Table:
+    return read_instances(rows, kinds_of(universe), origin, **options)
+
+
+def cells_of(scale: Scale, column: Column) -> Codes:
+    """A value that the scale does not know counts as missing."""
+    known = column.categorical()
+    if isinstance(scale, RealLine):
+        cells = scale.cells(np.array(known.values, np.float64)).tolist()
+    else:
+        cells = [ABSENT if c is None else c for c in map(Domain(scale.values).code, known.values)]
+    return np.array([*cells, scale.gap], np.int32).take(known.codes)
+
+
+def codes_of(universe: Universe, table: Table) -> Codes:
+    return np.stack(list(map(cells_of, universe.scales, table.attributes)))
+
+
+def one_row(universe: Universe, instance: Instance) -> Table:
+    values = instance_values(instance, universe.names)
+    return read_rows(universe, [dict(zip(universe.names, values, strict=True))])
+
+
+def point_of(universe: Universe, instance: Instance) -> Point:
+    return tuple(codes_of(universe, one_row(universe, instance))[:, 0].tolist())

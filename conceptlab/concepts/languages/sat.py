@@ -1,0 +1,82 @@
+"""A SAT solver that stops at a deadline."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from conceptlab.core.budget import Deadline
+
+_CONFLICTS_BETWEEN_CHECKS = 1000
+
+
+class Solver:
+    """Variables are numbers from 1, and a negative number is a negation. `true` always holds."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        from pysat.solvers import Cadical195
+
+        self.deadline, self._solver, self._top = deadline, Cadical195(), 0
+        self.true = self.new()
+        self.add(self.true)
+
+    def new(self) -> int:
+        self._top += 1
+        return self._top
+
+    def add(self, *clause: int) -> None:
+        self._solver.add_clause(clause or [-self.true])
+
+    def any_of(self, literals: Iterable[int]) -> int:
+        """A literal that is true just when one of these is."""
+        literals = [literal for literal in literals if literal != -self.true]
+        if len(literals) < 2:
+            return literals[0] if literals else -self.true
+        found = self.new()
+        self.add(-found, *literals)
+        for literal in literals:
+            self.add(found, -literal)
+        return found
+
+    def all_of(self, literals: Iterable[int]) -> int:
+        return -self.any_of(-literal for literal in literals)
+
+    def counter(self, literals: Sequence[int], most: int) -> list[int]:
+        """Literals of which the n-th, from 0, is forced once more than n of these are true."""
+        from pysat.card import ITotalizer
+
+        if not literals:
+            return [-self.true] * (most + 1)
+        with ITotalizer(list(literals), ubound=most, top_id=self._top) as totalizer:
+            self._solver.append_formula(totalizer.cnf.clauses)
+            self._top = max(self._top, totalizer.top_id)
+            return [*totalizer.rhs, *[-self.true] * (most + 1)][: most + 1]
+
+    def solve(self, assumed: Sequence[int] = ()) -> set[int] | None:
+        """The true literals of a solution, or None if there is none."""
+        while True:
+            self.deadline.check()
+            self._solver.conf_budget(_CONFLICTS_BETWEEN_CHECKS)
+            if (is_solved := self._solver.solve_limited(list(assumed))) is not None:
+                return set(self._solver.get_model()) if is_solved else None
+
+    def ever_fewer(self, literals: Sequence[int]) -> Iterator[set[int]]:
+        """Solutions with ever fewer of these true; the last is the least."""
+        exceeds: list[int] = []
+        solution = self.solve()
+        while solution is not None:
+            yield solution
+            count = sum(literal in solution for literal in literals)
+            exceeds = exceeds or self.counter(literals, count)
+            solution = self.solve([-exceeds[count - 1]]) if count else None
+
+
+def smaller_covers(needs: Sequence[Sequence[int]], deadline: Deadline) -> Iterator[list[int]]:
+    """Ever smaller sets that share an item with each need; the last is the smallest.
+
+    >>> [*smaller_covers([[1, 2], [2, 3]], Deadline(1))][-1]
+    [2]
+    """
+    solver = Solver(deadline)
+    taken = {item: solver.new() for item in sorted({item for need in needs for item in need})}
+    for need in needs:
+        solver.add(*(taken[item] for item in need))
+    for solution in solver.ever_fewer(list(taken.values())):
+        yield [item for item, literal in taken.items() if literal in solution]

@@ -1,0 +1,289 @@
+"""The hypotheses of any language that make at most so many errors."""
+
+from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, islice
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from conceptlab.concepts.asking import Query
+from conceptlab.concepts.conflict import Conflict
+from conceptlab.concepts.languages.census import Census, gathered
+from conceptlab.concepts.languages.claims import least_enough, obeying
+from conceptlab.concepts.languages.concept import Concept
+from conceptlab.concepts.languages.meaning import Meaning
+from conceptlab.concepts.languages.problem import Problem
+from conceptlab.concepts.languages.repair import Best, Repair, best_of
+from conceptlab.concepts.languages.rows import Rows, check_room
+from conceptlab.concepts.languages.universe import Point, corner, outside
+from conceptlab.concepts.languages.verdicts import verdicts_on, vote_of
+from conceptlab.concepts.voting import Verdict, Vote
+from conceptlab.core.budget import Bounds, Deadline
+from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError, OptionError
+from conceptlab.core.table import Codes
+from conceptlab.learning.options import given, whole
+
+_FEW_MEMBERS, _MOST_SAMPLED_FROM, _COMPARED = 300, 200_000, 12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Boundary(Set[Any]):
+    """S or G. If the budget ended, it holds only members that are certain."""
+
+    members: tuple[Any, ...]
+    is_complete: bool
+    problem: Problem
+
+    @property
+    def size(self) -> int:
+        if not self.is_complete:
+            raise BudgetError("The boundary was not finished. Allow more with budget=, or use first.")
+        return len(self.members)
+
+    def first(self, number: int) -> list[Any]:
+        return list(self.members[: max(0, number)])
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.members[: self.size])
+
+    def __contains__(self, item: object) -> bool:
+        problem = self.problem
+        if problem.choice.own is not None:
+            return item in self.members
+        formulas = [problem.formula(h) for h in (item, *self)]
+        wanted, *members = map(Meaning(problem.mentioning(formulas).universe).concept, formulas)
+        return any(h >= wanted >= h for h in members)
+
+    @classmethod
+    def _from_iterable(cls, members: Iterable[Any]) -> frozenset[Any]:
+        return frozenset(members)
+
+    def __repr__(self) -> str:
+        more = ["..."] * (len(self.members) > 10 or not self.is_complete)
+        return "{" + "; ".join([*map(repr, self.members[:10]), *more]) + "}"
+
+
+class Solutions:
+    """`budget` is the seconds allowed for each hard question."""
+
+    def __init__(self, problem: Problem, tolerate: int, budget: float) -> None:
+        given({"tolerate": tolerate}, {"tolerate": whole(0)})
+        self.problem, self.budget = problem, Deadline(budget).seconds
+        self.engine, self.rows, self.universe = problem.engine, problem.rows, problem.universe
+        self.tolerate = int(tolerate or 0)
+        self._spare = min(self.tolerate, len(self.rows))
+
+    @cached_property
+    def _search(self) -> tuple[Any, bool]:
+        with suppress(BudgetError):
+            return self.engine.fit(self.rows, self._spare, Deadline(self.budget)), True
+        return None, False
+
+    @property
+    def witness(self) -> Any:
+        """Some member, or None if there is none or the budget ended first."""
+        return self._search[0]
+
+    @property
+    def is_empty(self) -> bool | None:
+        """None if the budget ended first."""
+        return self.witness is None if self._search[1] else None
+
+    def __bool__(self) -> bool:
+        if self.is_empty is None:
+            raise BudgetError("Whether any hypothesis fits was not settled. Allow more with budget=.")
+        return not self.is_empty
+
+    @cached_property
+    def census(self) -> Census:
+        if self.witness is None:
+            return self.engine.listed([], bool(self.is_empty))
+        with suppress(BudgetError):
+            return self.engine.census(self.rows, self._spare, Deadline(self.budget))
+        return self.engine.listed([], False)
+
+    @property
+    def size_bounds(self) -> Bounds | None:
+        """What is known of the size; None if it is infinite, or too large to write out."""
+        size = self.census.size
+        return size and size.within(Bounds(int(self.witness is not None), size.high))
+
+    @property
+    def exact_size(self) -> int | None:
+        return None if self.size_bounds is None else self.size_bounds.exact
+
+    @property
+    def size(self) -> int:
+        """The number of members that differ in meaning."""
+        if self.size_bounds is None:
+            raise LimitError(f"The size is no int: there are {self.census.size_words} hypotheses.")
+        return self.size_bounds.require("The size of the version space")
+
+    def __len__(self) -> int:
+        if self.size >= 2**63:
+            raise LimitError("len() cannot give so large a number. Use .size instead.")
+        return self.size
+
+    def __iter__(self) -> Iterator[Any]:
+        return self.census.members() if self.size else iter(())
+
+    def first(self, number: int) -> list[Any]:
+        """Some members, as many as one budget finds."""
+        found, _ = gathered(islice(self.census.members(), max(0, number)))
+        return found or [self.witness][: max(0, number) * (self.witness is not None)]
+
+    def sample(self, number: int = 1, seed: int | None = None) -> list[Any]:
+        """Draw members uniformly and independently, so one may come twice."""
+        if not self:
+            raise ConceptLabError("There is nothing to sample: the version space is empty.")
+        if self.size > _MOST_SAMPLED_FROM:
+            raise LimitError(f"This language samples from {_MOST_SAMPLED_FROM:,} members at most.")
+        return Random(seed).choices(list(self), k=max(0, number))
+
+    def errors(self, h: Any) -> int:
+        """How many rows a member, or a formula, gets wrong."""
+        problem, h = self._read(h)
+        return int(problem.engine.wrong(h, problem.rows).sum())
+
+    def _read(self, h: Any) -> tuple[Problem, Any]:
+        if self.problem.choice.own or getattr(h, "universe", None) is self.universe:
+            return self.problem, h
+        problem = self.problem.mentioning([formula := self.problem.formula(h)])
+        return problem, Meaning(problem.universe).concept(formula)
+
+    def __contains__(self, item: object) -> bool:
+        problem, h = self._read(item)
+        if isinstance(h, Concept):
+            claims, none = [(h, True), (~h, False)], Rows.none(problem.universe)
+            h, _ = obeying(problem.engine, none, claims, Deadline(self.budget))
+        return h is not None and problem.engine.fits(h, problem.rows, self.tolerate)
+
+    @cached_property
+    def specific(self) -> Boundary:
+        """S, the members that no other member is more specific than."""
+        return self._boundary(rising=True)
+
+    @cached_property
+    def general(self) -> Boundary:
+        """G, the members that no other member is more general than."""
+        return self._boundary(rising=False)
+
+    def _boundary(self, rising: bool) -> Boundary:
+        if self.tolerate:
+            raise OptionError(
+                "S and G do not delimit the hypotheses with a few errors. Use best, size or `in`."
+            )
+        if self.witness is None:
+            return Boundary((), bool(self.is_empty), self.problem)
+        members, is_complete = gathered(self._extremes(rising, Deadline(self.budget)))
+        return Boundary(tuple(sorted(members, key=self.engine.length)), is_complete, self.problem)
+
+    def _extremes(self, rising: bool, deadline: Deadline) -> Iterator[Any]:
+        """Read them off the members where those are few and elimination could be long."""
+        if self.engine.sifts_members and self.exact_size is not None:
+            deadline.restart()
+            if (found := self.census.boundary(rising)) is not None:
+                yield from found
+                return
+            if self.exact_size <= _FEW_MEMBERS:
+                yield from self.engine.shown(self, rising, deadline)
+                return
+        deadline.restart()
+        for count, h in enumerate(self.engine.boundary(self.rows, rising, deadline)):
+            check_room(count, sum(self.universe.sizes) + 64 * len(self.universe.sizes))
+            yield h
+
+    @property
+    def converged(self) -> bool:
+        """Whether exactly one hypothesis is known to be left."""
+        return self.exact_size == 1
+
+    @cached_property
+    def best(self) -> Best:
+        """A hypothesis with the fewest errors, whether or not that makes it a member."""
+        return self.repair.best if self.repair else best_of(self.problem, self.budget)
+
+    def know(self, best: Best) -> None:
+        """Take over a search for the best hypothesis, so that it is not run again."""
+        self.best = best
+        if best.errors <= self.tolerate:
+            self._search = best.hypothesis, True
+
+    @cached_property
+    def repair(self) -> Repair | None:
+        """How to revive an empty space, or None if it is not known to be empty."""
+        return Repair(self.problem, self.budget) if self.is_empty else None
+
+    @cached_property
+    def conflict(self) -> Conflict | None:
+        """Why no hypothesis is consistent, if none is and the budget allows the search."""
+        deadline = Deadline(self.budget)
+
+        def is_unfit(rows: list[int]) -> bool:
+            deadline.check()
+            return self.engine.fit(self.rows.take(rows), 0, deadline) is None
+
+        if self.is_empty and not self.tolerate:
+            with suppress(BudgetError):
+                rows = self.rows.numbers[least_enough(len(self.rows), is_unfit)].tolist()
+                return Conflict(max(rows, default=0), tuple(rows))
+        return None
+
+    def verdicts(self, codes: Codes) -> list[str]:
+        if self.witness is None:
+            return ["none" if self.is_empty else "undecided"] * codes.shape[1]
+        return verdicts_on(self.engine, self.rows, self._spare, codes, Deadline(self.budget))
+
+    def votes(self, codes: Codes) -> list[Vote | Verdict]:
+        """Counted where the size is known, and otherwise just the verdicts."""
+        if not codes.shape[1]:
+            return []
+        points, places = np.unique(codes, axis=1, return_inverse=True)
+        size, votes = self.exact_size, list[Vote | Verdict]()
+        if size is not None and (tallies := self.census.tallies(points)) is not None:
+            votes += [vote_of(tally, size) for tally in tallies]
+        else:
+            votes += [Verdict(word, self.size_bounds is None) for word in self.verdicts(points)]
+        return [votes[place] for place in places.ravel().tolist()]
+
+    def ask(self) -> Query | None:
+        """The instance that splits the members most evenly, or None if none splits them.
+
+        Where they cannot be counted on every instance, it is one that splits them somehow.
+        """
+        if not self or self.converged:
+            return None
+        is_whole = self.universe.is_small and self.exact_size is not None
+        points = self.universe.codes if is_whole else np.array(self._disputed()).T
+        split = [(n, vote) for n, vote in enumerate(self.votes(points)) if vote.verdict == "split"]
+        if not split:
+            if is_whole:
+                return None
+            raise BudgetError("No instance was found to split the hypotheses within the budget.")
+        place, vote = min(split, key=lambda pair: _lead(pair[1]))
+        is_best = self.size_bounds is None or (isinstance(vote, Vote) and is_whole) or _lead(vote) < 2
+        return Query(self.universe.instance(tuple(points[:, place].tolist())), vote, is_best)
+
+    def _disputed(self) -> list[Point]:
+        """Points on which some two members differ, and one that no row shows."""
+        members = self.first(_COMPARED)
+        if not self.tolerate:
+            members = [*self.general.first(_COMPARED), *self.specific.first(1), *members]
+        concepts = [h for h in members if isinstance(h, Concept)]
+        seen = [self.universe.box(point) for point, _ in self.rows]
+        deadline = Deadline(self.budget)
+        pairs = (p for a, b in combinations(concepts, 2) for p in ((a, b), (b, a)))
+        points, _ = gathered(a.beyond(b, deadline) for a, b in islice(pairs, 4 * _COMPARED))
+        unseen = map(corner, islice(outside(self.universe.whole, seen), _COMPARED))
+        return [*filter(None, points), *unseen, corner(self.universe.whole)]
+
+
+def _lead(vote: Vote | Verdict) -> float:
+    return abs(vote.positive - vote.negative) if isinstance(vote, Vote) else float("inf")

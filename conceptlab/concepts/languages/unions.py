@@ -1,0 +1,170 @@
+"""Listing the distinct unions of boxes in a small instance space.
+
+A signature has a bit for each point and, above those, one for each row, so that a union is an
+`or`, equal concepts are equal numbers, and errors are a count of bits.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import accumulate, islice
+from operator import or_
+
+import numpy as np
+
+from conceptlab.concepts.bits import bit_matrix, bits_of
+from conceptlab.concepts.languages.census import Census, Tally
+from conceptlab.concepts.languages.concept import CLAUSES, Concept
+from conceptlab.concepts.languages.rows import Rows, check_room
+from conceptlab.concepts.languages.universe import Box, largest
+from conceptlab.core.budget import Bounds, Deadline
+from conceptlab.core.errors import BudgetError
+from conceptlab.core.table import ABSENT, Codes
+
+_BLOCK = 50_000
+_MOST_COMPARED = 5000
+
+
+class Unions(Census):
+    """The unions of up to k of the boxes, which should cover the positives.
+
+    With no k, any number of them, which should cover the negatives: the complements are CNFs.
+    """
+
+    def __init__(
+        self,
+        rows: Rows,
+        boxes: Iterator[Box],
+        k: int | None,
+        tolerate: int,
+        deadline: Deadline,
+        most: int,
+    ) -> None:
+        self.universe, self.tolerate, self.deadline = rows.universe, tolerate, deadline
+        self.negated, self.bits = k is None, self.universe.count + len(rows)
+        self.wanted = (rows.negatives if self.negated else rows.positives) << self.universe.count
+        self.judged = rows.every << self.universe.count
+        self._parents: dict[int, int] = {0: 0}
+        self._terms: dict[int, Box] = {}
+        self.found: list[int] = []
+        with suppress(BudgetError):
+            self._terms = self._signatures(rows, boxes)
+            self._any_number() if k is None else self._up_to(k)
+            most = len(self.found)
+        self.size = Bounds(len(self.found), most)
+
+    def _signatures(self, rows: Rows, boxes: Iterator[Box]) -> dict[int, Box]:
+        """Largest first."""
+        passing, found = cache(rows.passing), []
+        for box in boxes:
+            self.deadline.check()
+            check_room(len(found), self.bits)
+            covered = rows.every
+            for column, mask in enumerate(box):
+                covered &= passing(column, mask)
+            found.append((self.universe.extension(box) | covered << self.universe.count, box))
+        return dict(sorted(found, key=lambda pair: -self.universe.extension(pair[1]).bit_count()))
+
+    def _members_among(self, unions: Sequence[int] | set[int]) -> list[int]:
+        judged, wanted, tolerate = self.judged, self.wanted, self.tolerate
+        return [u for u in unions if ((u & judged) ^ wanted).bit_count() <= tolerate]
+
+    def _up_to(self, k: int) -> None:
+        """Breadth first. Of more missing rows than may be spared, some term must cover one."""
+        wanted, unwanted, parents = self.wanted, self.judged ^ self.wanted, self._parents
+        most_gained = max(((term & wanted).bit_count() for term in self._terms), default=0)
+        terms_meeting = cache(lambda rows: [term for term in self._terms if term & rows])
+        self.found += self._members_among(level := [0])
+        for left in reversed(range(k)):
+            earlier, level = level, []
+            for u in earlier:
+                self.deadline.check()
+                check_room(len(parents), self.bits)
+                missing, spare = wanted & ~u, self.tolerate - (u & unwanted).bit_count()
+                if spare < 0 or missing.bit_count() > spare + (left + 1) * most_gained:
+                    continue
+                some = sum(1 << row for row in islice(bits_of(missing), spare + 1))
+                terms = terms_meeting(some) if some.bit_count() > spare else self._terms
+                grown = {u | term for term in terms}.difference(parents)
+                members = self._members_among(grown)
+                parents.update(dict.fromkeys(grown if left else members, u))
+                self.found += members
+                level += grown if left else ()
+
+    def _any_number(self) -> None:
+        """Take each box or leave it, while the later ones can still cover enough."""
+        terms, unwanted = sorted(self._terms, key=lambda t: not t & self.wanted), self.judged ^ self.wanted
+        later = [*accumulate(reversed(terms), or_, initial=0)]
+        unions, lost = {0}, self.wanted & ~later.pop()
+        try:
+            for term in terms:
+                earlier = list(unions)
+                for start in range(0, len(earlier), _BLOCK):
+                    self.deadline.check()
+                    check_room(len(unions), self.bits)
+                    unions.update([u | term for u in earlier[start : start + _BLOCK]])
+                if lost != (lost := self.wanted & ~later.pop()) or term & unwanted:
+                    judged, tolerate = lost | unwanted, self.tolerate
+                    unions = {u for u in unions if ((u & judged) ^ lost).bit_count() <= tolerate}
+        finally:
+            self.found = self._members_among(unions)
+
+    def _concept(self, signature: int) -> Concept:
+        within = [term for term in self._terms if not term & ~signature]
+        if self.negated:
+            boxes = tuple(self._terms[term] for term in irredundant(within))
+            return Concept(self.universe, boxes, True, CLAUSES)
+        terms = []
+        while signature:
+            added, signature = signature & ~self._parents[signature], self._parents[signature]
+            terms.append(next(term for term in within if not added & ~term))
+        return Concept(self.universe, largest(self._terms[term] for term in terms))
+
+    def members(self) -> Iterator[Concept]:
+        return map(self._concept, self.found)
+
+    @cached_property
+    def extensions(self) -> list[int]:
+        points = (1 << self.universe.count) - 1
+        return [~u & points if self.negated else u & points for u in self.found]
+
+    def boundary(self, rising: bool) -> list[Concept] | None:
+        if len(self.found) > _MOST_COMPARED:
+            return None
+        flip = 0 if rising != self.negated else (1 << self.bits) - 1
+        kept: list[int] = []
+        for u in sorted((u ^ flip for u in self.found), key=int.bit_count):
+            if all(other & ~u for other in kept):
+                kept.append(u)
+        return [self._concept(u ^ flip) for u in kept]
+
+    def tallies(self, codes: Codes) -> Sequence[Tally]:
+        count = self.universe.count
+        votes, step = np.zeros(count, np.int64), 2**24 // count
+        for start in range(0, len(self.found), step):
+            votes += bit_matrix(self.extensions[start : start + step], count).sum(0, np.int64)
+        return [
+            self._with_gaps(self.universe.extension(self.universe.box(point)))
+            if ABSENT in point
+            else (int(votes[self.universe.index(point)]),) * 2
+            for point in map(tuple, codes.T.tolist())
+        ]
+
+    def _with_gaps(self, fillings: int) -> Tally:
+        covered = [extension & fillings for extension in self.extensions]
+        return covered.count(fillings), len(covered) - covered.count(0)
+
+
+def irredundant(masks: Sequence[int]) -> list[int]:
+    """Drop each mask, from the last, that the others cover.
+
+    >>> irredundant([0b011, 0b110, 0b010])
+    [3, 6]
+    """
+    kept: list[int] = []
+    earlier, later = [*accumulate(masks, or_, initial=0)], 0
+    for place in reversed(range(len(masks))):
+        if masks[place] & ~(earlier[place] | later):
+            kept.append(masks[place])
+            later |= masks[place]
+    return kept[::-1]
