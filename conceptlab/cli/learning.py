@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from conceptlab.cli.output import Command, protect_inputs, remark
+from conceptlab.cli.output import Command, View, protect_inputs, remark
 from conceptlab.cli.tables import say_how_read
 from conceptlab.core.errors import OptionError
 from conceptlab.core.files import naming_errors
@@ -69,3 +69,15 @@ def model_from(
         model.save(save)
         remark(f"Saved {save}.")
     return model
+
+
+def run_learner(
+    kind: Any,
+    learner: Callable[..., Any],
+    source: str,
+    save: str | None,
+    view: View,
+    reading: TableOptions,
+    **options: Any,
+) -> None:
+    view.show(model_from(source, kind, learner, options, reading, save), [source])

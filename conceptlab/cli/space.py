@@ -32,13 +32,14 @@ LANGUAGE = click.option(
     help=f"{NAMES}; or COLUMN=L for one column. May be repeated.  [default: conjunctions]",
 )
 HIERARCHY = click.option("--hierarchy", metavar="FILE", help="Groups of values, as an outline.")
+BUDGET_HELP = "Time for each hard count or search."
 BUDGET = click.option(
     "--budget",
     metavar="SECONDS",
     type=float,
     default=DEFAULT_BUDGET,
     show_default=True,
-    help="Time for each hard count or search.",
+    help=BUDGET_HELP,
 )
 
 

@@ -1,6 +1,5 @@
 """`conceptlab svm`, and kernel LDA and nearest neighbours under `conceptlab fit`."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -15,12 +14,11 @@ from conceptlab.cli.learning import (
     choice,
     command,
     missing_option,
-    model_from,
+    run_learner,
 )
-from conceptlab.cli.output import View, remark, view_options
+from conceptlab.cli.output import remark, view_options
 from conceptlab.cli.tables import split_list, table_options
 from conceptlab.core.errors import OptionError
-from conceptlab.core.reading.options import TableOptions
 from conceptlab.learning.training import TASKS
 
 
@@ -66,18 +64,6 @@ _SHARED = (
 )
 
 
-def _run(
-    kind: Any,
-    learner: Callable[..., Any],
-    source: str,
-    save: str | None,
-    view: View,
-    reading: TableOptions,
-    **options: Any,
-) -> None:
-    view.show(model_from(source, kind, learner, options, reading, save), [source])
-
-
 svm = command(
     "svm",
     """Learn a support vector machine, for classes or for a number.
@@ -120,7 +106,7 @@ svm = command(
         ),
         *_SHARED,
     ],
-    partial(_run, methods.SVM, partial(methods.fit, progress=remark)),
+    partial(run_learner, methods.SVM, partial(methods.fit, progress=remark)),
 )
 kernel_lda = command(
     "kernel-lda",
@@ -131,11 +117,11 @@ kernel_lda = command(
         click.option("--ridge", metavar="X", type=float, help="Steadies the scatter."),
         *_SHARED,
     ],
-    partial(_run, methods.KernelLDA, methods.kernel_lda),
+    partial(run_learner, methods.KernelLDA, methods.kernel_lda),
 )
 knn = command(
     "knn",
     "k nearest neighbours.",
     [TABLE, click.option("-k", metavar="N", type=int, help="[default: 5]"), _TASK, *_SHARED],
-    partial(_run, methods.Neighbours, methods.knn),
+    partial(run_learner, methods.Neighbours, methods.knn),
 )

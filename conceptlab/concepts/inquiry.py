@@ -70,7 +70,9 @@ class Inquiry(Result):
             yield Heading("A uniform sample")
             yield Bullets([written(h) for h in self.sample or ()])
             if not self.sample:
-                yield Paragraph("(none)" if self.sample == [] else "Incomplete: the budget ended first.")
+                yield Paragraph(
+                    "(none)" if self.sample == [] else "Incomplete: the budget ended first."
+                )
 
     def working(self) -> Iterator[Block]:
         return self.space.working()

@@ -43,7 +43,9 @@ def _level(h: Hypothesis) -> int:
     return len(h.attributes) + 1 if h.constraints is None else len(h.constraints)
 
 
-def cover_edges(members: Sequence[Any], is_above: Callable[[Any, Any], bool]) -> list[tuple[int, int]]:
+def cover_edges(
+    members: Sequence[Any], is_above: Callable[[Any, Any], bool]
+) -> list[tuple[int, int]]:
     """Pairs (specific, general) with no member between them."""
     above = [{n for n, g in enumerate(members) if is_above(g, h)} for h in members]
     return [
@@ -82,7 +84,9 @@ def _stacked(h: Hypothesis) -> list[str]:
     return lines if hidden < 2 else [*lines[: _STACKED_LINES - 1], f"and {hidden} more"]
 
 
-def hypothesis_node(graph: dot.Graph, node: str, mark: str, lines: Sequence[str], note: str = "") -> None:
+def hypothesis_node(
+    graph: dot.Graph, node: str, mark: str, lines: Sequence[str], note: str = ""
+) -> None:
     if not mark:
         graph.node(node, dot.label(lines))
         return

@@ -113,7 +113,7 @@ def vote_grid(instances: Table, votes: Sequence[Vote | Verdict]) -> Grid:
         else ()
         for vote in votes
     ]
-    kinds = 0 if not all(counts) else 2 + any(each[-1].high for each in counts)
+    kinds = 0 if not all(counts) else 2 + any(bounds.high for each in counts for bounds in each[2:])
     header = ["row", *(c.name for c in shown), *("for", "against", "unsure")[:kinds], "verdict"]
     rows = [
         [

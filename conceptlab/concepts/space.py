@@ -52,7 +52,11 @@ class VersionSpace(Consistent, Result):
     def repair(self) -> Repair | None:
         """How to revive an empty space; None if it is not empty, or a column is past the limit."""
         is_within_limit = max(map(len, self.attributes.values)) <= MOST_VALUES
-        return Repair(Problem(self.examples, Choice()), self.budget) if not self and is_within_limit else None
+        return (
+            Repair(Problem(self.examples, Choice()), self.budget)
+            if not self and is_within_limit
+            else None
+        )
 
     def add(self, instance: Instance, positive: object) -> "VersionSpace":
         """The space left after one more example, labelled True, False or as in the table."""
@@ -184,7 +188,7 @@ def version_space(
     >>> space.specific, space.size
     ({<Sunny, Warm, ?, Strong, ?, ?>}, 6)
     >>> version_space("enjoysport", language="value-sets").general
-    {AirTemp = Warm; Sky != Rainy}
+    {Sky != Rainy; AirTemp = Warm}
     """
     choice = Choice.of(language, hierarchy)
     return space_of(Examples.read(table, **options), choice, tolerate, budget)

@@ -111,10 +111,10 @@ class Examples:
         columns = self.attributes.columns_of(instance, self.attributes.seen)
         attributes = self.attributes.grown_to(columns)
         codes = np.hstack([self.codes, attributes.stacked([column.codes for column in columns])])
-        labels = np.append(self.labels, np.int8(self._is_positive(positive)))
+        labels = np.append(self.labels, np.int8(self.is_positive(positive)))
         return replace(self, attributes=attributes, codes=codes, labels=labels)
 
-    def _is_positive(self, label: object) -> bool:
+    def is_positive(self, label: object) -> bool:
         """Read True, False or one of the target's labels, since "No" is true to Python."""
         if isinstance(label, bool | np.bool_):
             return bool(label)

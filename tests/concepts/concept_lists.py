@@ -152,7 +152,9 @@ class Case:
 def _meets(value, constraint):
     if isinstance(constraint, dict):
         return constraint["low"] <= value <= constraint["high"]
-    return value in (constraint if isinstance(constraint, list) else GROUPS.get(constraint, [constraint]))
+    return value in (
+        constraint if isinstance(constraint, list) else GROUPS.get(constraint, [constraint])
+    )
 
 
 def least(space):

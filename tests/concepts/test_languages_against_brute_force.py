@@ -78,7 +78,9 @@ def test_tolerating_errors(language):
         assert case.extensions(space) == members
         check_votes(case, space, members)
         fewest = min(map(case.errors, case.concepts))
-        assert (space.best.errors, case.errors(case.extension(space.best.hypothesis))) == (fewest,) * 2
+        assert (space.best.errors, case.errors(case.extension(space.best.hypothesis))) == (
+            fewest,
+        ) * 2
 
 
 @every_language
@@ -135,7 +137,9 @@ def test_real_intervals_agree_with_a_fine_grid(tolerate):
             for options in ({}, {"domains": {"x": grid, "y": grid}})
         )
         asked = [{"x": x, "y": y} for x in grid for y in grid]
-        assert [v.verdict for v in real.classify(asked)] == [v.verdict for v in finite.classify(asked)]
+        assert [v.verdict for v in real.classify(asked)] == [
+            v.verdict for v in finite.classify(asked)
+        ]
         for name in ("specific", "general") if not tolerate and any(r[2] for r in rows[1:]) else ():
             assert _covered(real, name, asked) == _covered(finite, name, asked)
 

@@ -45,7 +45,7 @@ def one_boundary(
     is_viable: Callable[[Any], bool],
     deadline: Deadline,
 ) -> Boundary:
-    """S or G alone. `is_viable` tests against the rows that do not move it, in the other's place."""
+    """S or G alone. In the other's place, `is_viable` consults the rows that would move it."""
     start = language.most_specific() if rising else language.most_general()
     boundary = list(filter(is_viable, start))
     for row in rows:

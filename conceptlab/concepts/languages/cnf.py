@@ -101,11 +101,15 @@ class ClauseCNF(BuiltIn):
         level: dict[tuple[int, ...], int] = {(): rows.every}
         for length in range(self.k + 1):
             losing = {}
-            for clause, fails in self._longer(level, failing, deadline) if length else level.items():
+            for clause, fails in (
+                self._longer(level, failing, deadline) if length else level.items()
+            ):
                 lost = (fails & rows.positives).bit_count()
                 if lost and length < self.k:
                     losing[clause] = fails
-                if lost <= tolerate and all(box := self._box(tuple(self._tests[n] for n in clause))):
+                if lost <= tolerate and all(
+                    box := self._box(tuple(self._tests[n] for n in clause))
+                ):
                     found[box] = fails
                     check_room(len(found) + len(losing), len(rows) + 64 * len(box))
             level = losing

@@ -36,7 +36,7 @@ class Custom(Engine):
         columns = []
         for column, known in zip(table.attributes, self._values, strict=True):
             texts = column.categorical().values
-            values = list(texts) if isinstance(known[0], str) else list(map(_number, texts))
+            values: list[Any] = [t if isinstance(known[0], str) else _number(t) for t in texts]
             if None in values:
                 raise TableError(f"{column.name} holds numbers, not {texts[values.index(None)]!r}.")
             known.extend(value for value in values if value not in known)

@@ -93,7 +93,9 @@ class Diagram(Census):
                 return None
             block = codes[:, start : start + step]
             sure = self._covering(block, False)
-            tallies += zip(sure, self._covering(block, True) if block.min() < 0 else sure, strict=True)
+            tallies += zip(
+                sure, self._covering(block, True) if block.min() < 0 else sure, strict=True
+            )
         return tallies
 
     def _covering(self, codes: Codes, gaps_meet: bool) -> list[int]:

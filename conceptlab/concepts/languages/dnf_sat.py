@@ -80,7 +80,9 @@ class TermSolver:
         self.sat.add(self._right(example))
         point, label = example
         if label and len(self._anchors) < len(self.accepts):
-            boxes = (self.universe.closure(*map(self.universe.box, (point, a))) for a in self._anchors)
+            boxes = (
+                self.universe.closure(*map(self.universe.box, (point, a))) for a in self._anchors
+            )
             if all(self.rows.within(box) & self.rows.negatives for box in boxes):
                 self.sat.add(self._covering[point][len(self._anchors)])
                 self._anchors.append(point)

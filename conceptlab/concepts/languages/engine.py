@@ -79,6 +79,10 @@ class Engine(ABC):
         """How long it is to write, for Occam's razor."""
         return len(str(h))
 
+    def rank(self, h: Any) -> Any:
+        """What hypotheses are sorted by to be shown."""
+        return self.length(h)
+
     @property
     def most_concepts(self) -> int:
         """An upper bound on |H|."""
@@ -105,7 +109,10 @@ class Engine(ABC):
 
     def members(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Any]:
         """Climb from the bottom, by one instance at a time, until too many negatives are in."""
-        negatives, points = rows.take(~rows.labels), list(map(tuple, self.universe.codes.T.tolist()))
+        negatives, points = (
+            rows.take(~rows.labels),
+            list(map(tuple, self.universe.codes.T.tolist())),
+        )
         queue = list(dict.fromkeys(self.most_specific()))
         seen = set(queue)
         for h in queue:
@@ -178,3 +185,10 @@ class BuiltIn(Engine):
 
     def length(self, h: Concept) -> int:
         return h.length
+
+    def rank(self, h: Concept) -> Any:
+        """Shorter first, and then those that test earlier columns."""
+        whole = self.universe.whole
+        return self.length(h), [
+            [(m == n, m) for m, n in zip(b, whole, strict=True)] for b in h.boxes
+        ]

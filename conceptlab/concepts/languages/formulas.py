@@ -13,7 +13,7 @@ from conceptlab.core.spelling import spell
 
 _LONGEST, _DEEPEST = 100_000, 60
 _TOKEN = re.compile(
-    rf"""\s*(?:("(?:[^"\\]|\\.)*"|'[^']*')|(<->|<=>|->|=>|[<>=!]=|&&|\|\||[^\s"'])|$)"""
+    r"""\s*(?:("(?:[^"\\]|\\.)*"|'[^']*')|(<->|<=>|->|=>|[<>=!]=|&&|\|\||[^\s"'])|$)"""
 )
 _SPELLINGS = {
     "and": ("&", "&&", "∧"),
@@ -146,7 +146,7 @@ class _Parser:
         found = "the end" if sign == "end" else repr(shortened(sign or name))
         return FormulaError(
             f"Expected {wanted} but found {found} in {shortened(self.text)!r}. Write a formula "
-            "like: Sky = Sunny and not Wind = Weak -> Play = Yes. Quote a name that has signs in it."
+            "like: Sky = Sunny and not Wind = Weak -> Play = Yes. Quote a name with signs in it."
         )
 
     def _expect(self, sign: str, wanted: str = "") -> None:

@@ -46,18 +46,18 @@ class Frontier:
 
     def reach(self, codes: Codes) -> Reach:
         """The least box around S and a point stops just short of the point's cost on each axis."""
-        can_exclude = (self.costs_of(codes) <= self.lengths[:, None]).any(axis=0)
+        can_exclude = np.asarray((self.costs_of(codes) <= self.lengths[:, None]).any(axis=0))
         own, can_cover = self.costs_of(codes, gaps_leave=False), np.ones_like(can_exclude)
         step = max(1, _BLOCK // max(1, self.costs.size))
         for start in range(0, len(can_cover), step):
             shut_out = self.costs[:, None, :] < own[:, start : start + step, None]
-            can_cover[start : start + step] = shut_out.any(axis=0).all(axis=1)
+            can_cover[start : start + step] = np.all(shut_out.any(axis=0), axis=1)
         return can_cover, can_exclude
 
     @cached_property
     def clauses(self) -> list[int]:
         """For each negative, the axes that can shut it out."""
-        return [mask_of(column) for column in self.costs.T <= self.lengths]
+        return [mask_of(column) for column in self.lengths >= self.costs.T]
 
     def general(self, deadline: Deadline) -> Iterator[Box]:
         """G. Each step that a member takes is the very cost of a negative that no other pays."""

@@ -102,7 +102,7 @@ def hierarchy_of(
     if inner := [name for name in values if name in names and name not in leaves]:
         raise OptionError(f"{listed(inner)} is both a value of {column} and a group. Rename one.")
     new = [name for name in leaves if name not in values]
-    if new and (declared or len(new) == len(leaves) and values):
+    if new and (declared or (len(new) == len(leaves) and values)):
         raise OptionError(f"{column} has no value {listed(new)}. Its values: {listed(values)}.")
     domain = Domain((*values, *new))
     groups = {

@@ -81,7 +81,9 @@ class Meaning:
             if yes := [value for value in scales[column].values if folded(value) in POSITIVE]:
                 return column, _mask(scales[column], yes[0])
             raise FormulaError(f"Say which value is meant, as in: {scales[column].name} = VALUE.")
-        owners = [n for n, scale in enumerate(scales) if Matcher(scale.values).find(name) is not None]
+        owners = [
+            n for n, scale in enumerate(scales) if Matcher(scale.values).find(name) is not None
+        ]
         if len(owners) != 1:
             choices = listed([scales[n].name for n in owners] or self.universe.names)
             raise FormulaError(f"Write {name!r} as COLUMN = VALUE, with a column among: {choices}.")

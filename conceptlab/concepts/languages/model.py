@@ -58,7 +58,9 @@ class SpaceModel(Model):
         has_gap = (codes < 0).any(axis=0)
         covered = np.zeros(len(has_gap), np.bool_)
         covered[~has_gap] = engine.covered(best, codes[:, ~has_gap])
-        covered[has_gap] = [engine.labels(best, tuple(x)) == {True} for x in codes.T[has_gap].tolist()]
+        covered[has_gap] = [
+            engine.labels(best, tuple(x)) == {True} for x in codes.T[has_gap].tolist()
+        ]
         return covered
 
     def _support(self, codes: Any) -> Floats:
@@ -90,7 +92,9 @@ class SpaceModel(Model):
 
     def answer(self) -> Iterable[Block]:
         yield from self.space.answer()
-        yield Paragraph(f"Where they disagree, it {'abstains' if self.abstains else 'takes a vote'}.")
+        yield Paragraph(
+            f"Where they disagree, it {'abstains' if self.abstains else 'takes a vote'}."
+        )
 
     def working(self) -> Iterable[Block]:
         return self.space.working()
@@ -108,9 +112,18 @@ class SpaceModel(Model):
             raise OptionError("A language of your own is code, so its model cannot be saved.")
         attributes = examples.attributes
         columns = [
-            {"values": seen, "declared": declared, "numeric": name in examples.numeric, "codes": codes}
+            {
+                "values": seen,
+                "declared": declared,
+                "numeric": name in examples.numeric,
+                "codes": codes,
+            }
             for name, seen, declared, codes in zip(
-                attributes.names, attributes.seen, attributes.declared, examples.codes.tolist(), strict=True
+                attributes.names,
+                attributes.seen,
+                attributes.declared,
+                examples.codes.tolist(),
+                strict=True,
             )
         ]
         return {
@@ -170,8 +183,12 @@ class Ballot(Result):
         yield Heading(f"Why {self.model.schema.target} = {self.prediction}")
         yield report.vote_grid(self.row, [self.vote])
         is_clear = self.vote.verdict in ("positive", "negative") or self.model.abstains
-        if not is_clear and (isinstance(self.vote, Verdict) or self.vote.positive == self.vote.negative):
-            yield Paragraph(f"The best hypothesis decides: {written(self.model.space.best.hypothesis)}")
+        if not is_clear and (
+            isinstance(self.vote, Verdict) or self.vote.positive == self.vote.negative
+        ):
+            yield Paragraph(
+                f"The best hypothesis decides: {written(self.model.space.best.hypothesis)}"
+            )
 
     def picture(self) -> Picture:
         return self.model.picture()

@@ -31,7 +31,9 @@ def space_picture(space: Solutions) -> Picture:
         return lattice.conflict_picture(title, space.problem.examples, space.conflict, "hypothesis")
     if space.exact_size and space.exact_size <= lattice.MAX_NODES:
         members = list(space)
-        edges = lattice.cover_edges(members, lambda g, h: g is not h and space.engine.includes(g, h))
+        edges = lattice.cover_edges(
+            members, lambda g, h: g is not h and space.engine.includes(g, h)
+        )
         if len(edges) <= lattice.MAX_EDGES and _widest_layer(len(members), edges) <= _WIDEST_LAYER:
             return _lattice(space, members, edges)
     return _summary(space) if space.witness is not None and not space.tolerate else _best(space)
@@ -59,7 +61,9 @@ def _lattice(space: Solutions, members: list[Any], edges: list[tuple[int, int]])
     arrows = "; arrows point to the more specific" * bool(edges)
     graph = dot.new_graph(report.title(space), hypotheses(len(members)) + arrows, ranksep="0.5")
     for number, h in enumerate(members):
-        marks = [name for name, side in (("S", 1), ("G", 0)) if all(e[side] != number for e in edges)]
+        marks = [
+            name for name, side in (("S", 1), ("G", 0)) if all(e[side] != number for e in edges)
+        ]
         mark = counted(space.errors(h), "error") if space.tolerate else " = ".join(marks)
         lattice.hypothesis_node(graph, f"h{number}", mark, lines_of(h))
     for specific, general in edges:
@@ -102,7 +106,10 @@ def _sides(scale: Scale, mask: int, view: tuple[float, float], room: float) -> l
         low, high = ends(mask)
         return [low - room, high + room]
     beyond = view[0] - (view[1] - view[0]), view[1] + (view[1] - view[0])
-    return [far if end is None else end for (end, _), far in zip(scale.limits(mask), beyond, strict=True)]
+    return [
+        far if end is None else end
+        for (end, _), far in zip(scale.limits(mask), beyond, strict=True)
+    ]
 
 
 def _plane(space: Solutions) -> Plot:
@@ -111,9 +118,11 @@ def _plane(space: Solutions) -> Plot:
     rows = rows.take(plots.drawn_rows(len(rows)))
     xy = np.column_stack([_places(s, cells) for s, cells in zip(scales, rows.codes, strict=True)])
     with new_plot(report.title(space), *space.universe.names) as axes:
-        views = [_view(scale, axis) for scale, axis in zip(scales, (axes.xaxis, axes.yaxis), strict=True)]
+        views = [
+            _view(scale, axis) for scale, axis in zip(scales, (axes.xaxis, axes.yaxis), strict=True)
+        ]
         colours = [dot.BLUE, dot.ORANGE]
-        plots.scatter(axes, xy, 1.0 - rows.labels, ["positive", "negative"], colours)
+        plots.scatter(axes, xy, np.where(rows.labels, 0.0, 1.0), ["positive", "negative"], colours)
         if space.tolerate or space.witness is None:
             _rectangles(axes, "best", [space.best.hypothesis], views)
             plots.ring(axes, xy[np.isin(rows.numbers, space.best.rows)], len(xy), "its errors")
@@ -143,10 +152,7 @@ def _rectangles(
         colour = dot.PALETTE[2 + number % 6] if is_general else dot.BLUE
         room = 0.25 + 0.2 * number / len(shown) if is_general else 0.15
         for place, box in enumerate(h.boxes):
-            x, y = (
-                _sides(*pair, view, room)
-                for *pair, view in zip(h.universe.scales, box, views, strict=True)
-            )
+            x, y = map(_sides, h.universe.scales, box, views, (room, room))
             outline = [x[0], x[1], x[1], x[0], x[0]], [y[0], y[0], y[1], y[1], y[0]]
             axes.fill(*outline, color=colour, alpha=0.06 if is_general else 0.18, linewidth=0)
             text = label if not number and not place else None

@@ -131,7 +131,7 @@ class Subsets(Census):
                 yield _set_of(self.universe, [*chosen, *extra])
 
     def _labellings(self) -> Iterator[list[Point]]:
-        """The seen points that are called positive: the best choice, and then its affordable flips."""
+        """The seen points to call positive: the best choice, and then its affordable flips."""
         best = {point for point, (p, n) in self.errors.items() if p < n}
         flips = [(point, abs(p - n)) for point, (p, n) in self.errors.items()]
         stack = [(0, frozenset[Point](), self.tolerate - sum(map(min, self.errors.values())))]

@@ -23,7 +23,9 @@ _MOST_RANKED = 5000
 
 def title(space: Solutions) -> str:
     errors = f", with at most {counted(space.tolerate, 'error')}" * bool(space.tolerate)
-    return f"Version space of {space.problem.examples.concept} in {space.problem.choice.name}{errors}"
+    return (
+        f"Version space of {space.problem.examples.concept} in {space.problem.choice.name}{errors}"
+    )
 
 
 def size_text(space: Solutions) -> str:
@@ -42,7 +44,7 @@ def ranked(space: Solutions, limit: int) -> list[tuple[int, Any]]:
     is_few = (space.exact_size or _MOST_RANKED) < _MOST_RANKED and len(space.rows) < _MOST_RANKED
     members = space.first(_MOST_RANKED if is_few else limit)
     scored = [(space.errors(h), h) for h in members]
-    return sorted(scored, key=lambda pair: (pair[0], space.engine.length(pair[1])))[:limit]
+    return sorted(scored, key=lambda pair: (pair[0], space.engine.rank(pair[1])))[:limit]
 
 
 def _member_rows(name: str, members: Sequence[Any], limit: int, is_all: bool) -> list[list[str]]:
@@ -50,7 +52,9 @@ def _member_rows(name: str, members: Sequence[Any], limit: int, is_all: bool) ->
     if not is_all and not members:
         lines.append("(not found within the budget)")
     elif not is_all or len(members) > limit:
-        lines.append(f"... the first {len(lines):,} of {'at least ' * (not is_all)}{len(members):,}")
+        lines.append(
+            f"... the first {len(lines):,} of {'at least ' * (not is_all)}{len(members):,}"
+        )
     return [["" if n else name, line] for n, line in enumerate(lines or ["(none)"])]
 
 
@@ -84,7 +88,9 @@ def answer_blocks(space: Solutions, limit: int) -> Iterator[Block]:
 
 def _empty_blocks(space: Solutions) -> Iterator[Block]:
     if (conflict := space.conflict) is None:
-        yield Paragraph(f"Empty: every hypothesis makes more than {counted(space.tolerate, 'error')}.")
+        yield Paragraph(
+            f"Empty: every hypothesis makes more than {counted(space.tolerate, 'error')}."
+        )
         return
     yield Paragraph(f"Empty from row {conflict.emptied_at} on: no hypothesis fits the examples.")
     yield Paragraph(f"Rows {listed(conflict.rows, 50)} conflict; without any one, the others fit.")
@@ -98,10 +104,14 @@ def _member_blocks(space: Solutions, limit: int) -> Iterator[Block]:
     if space.tolerate:
         best = space.best
         rows.append(["Best" if best.is_proved else "Best found", written(best.hypothesis)])
-        rows.append(["Errors", f"{best.errors:,}" + f", in rows {listed(best.rows, 20)}" * bool(best.rows)])
+        rows.append(
+            ["Errors", f"{best.errors:,}" + f", in rows {listed(best.rows, 20)}" * bool(best.rows)]
+        )
     elif not all(boundary.members for boundary in _boundaries(space).values()):
         rows.append(["A member", written(space.witness)])
-    is_open = space.size_bounds is not None and space.exact_size is None and space.size_bounds.low < 2
+    is_open = (
+        space.size_bounds is not None and space.exact_size is None and space.size_bounds.low < 2
+    )
     state = "" if is_open else "; converged" if space.converged else "; not converged"
     yield Grid([*rows, ["Size", size_phrase(space) + state]])
     if space.tolerate and space.size_bounds and not space.converged and limit:
@@ -117,7 +127,9 @@ def working_blocks(space: Solutions, steps: Sequence[Step]) -> Iterator[Block]:
         return
     if space.tolerate:
         yield Heading(f"Hypotheses with at most {counted(space.tolerate, 'error')} so far")
-        left = [[str(s.row or "start"), "-" if s.size is None else count_text(s.size)] for s in steps]
+        left = [
+            [str(s.row or "start"), "-" if s.size is None else count_text(s.size)] for s in steps
+        ]
         yield Grid(left, ["after row", "left"])
     else:
         yield from (Heading("Start"), _step_grid(steps[0]))

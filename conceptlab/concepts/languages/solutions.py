@@ -41,7 +41,9 @@ class Boundary(Set[Any]):
     @property
     def size(self) -> int:
         if not self.is_complete:
-            raise BudgetError("The boundary was not finished. Allow more with budget=, or use first.")
+            raise BudgetError(
+                "The boundary was not finished. Allow more with budget=, or use first."
+            )
         return len(self.members)
 
     def first(self, number: int) -> list[Any]:
@@ -98,7 +100,9 @@ class Solutions:
 
     def __bool__(self) -> bool:
         if self.is_empty is None:
-            raise BudgetError("Whether any hypothesis fits was not settled. Allow more with budget=.")
+            raise BudgetError(
+                "Whether any hypothesis fits was not settled. Allow more with budget=."
+            )
         return not self.is_empty
 
     @cached_property
@@ -183,7 +187,7 @@ class Solutions:
         if self.witness is None:
             return Boundary((), bool(self.is_empty), self.problem)
         members, is_complete = gathered(self._extremes(rising, Deadline(self.budget)))
-        return Boundary(tuple(sorted(members, key=self.engine.length)), is_complete, self.problem)
+        return Boundary(tuple(sorted(members, key=self.engine.rank)), is_complete, self.problem)
 
     def _extremes(self, rising: bool, deadline: Deadline) -> Iterator[Any]:
         """Read them off the members where those are few and elimination could be long."""
@@ -268,7 +272,9 @@ class Solutions:
                 return None
             raise BudgetError("No instance was found to split the hypotheses within the budget.")
         place, vote = min(split, key=lambda pair: _lead(pair[1]))
-        is_best = self.size_bounds is None or (isinstance(vote, Vote) and is_whole) or _lead(vote) < 2
+        is_best = (
+            self.size_bounds is None or (isinstance(vote, Vote) and is_whole) or _lead(vote) < 2
+        )
         return Query(self.universe.instance(tuple(points[:, place].tolist())), vote, is_best)
 
     def _disputed(self) -> list[Point]:

@@ -31,7 +31,9 @@ def steps_of(space: Solutions) -> Iterator[Step]:
     """Until the rows or the hypotheses run out. The budget limits the whole run."""
     engine, rows, deadline = space.engine, space.rows, Deadline(space.budget)
     counting = Deadline(space.budget / 3)
-    boundaries = repeat(None) if space.tolerate else eliminate(engine, engine.filled(rows), deadline)
+    boundaries = (
+        repeat(None) if space.tolerate else eliminate(engine, engine.filled(rows), deadline)
+    )
     for done, (row, pair) in enumerate(zip([0, *rows.numbers.tolist()], boundaries, strict=False)):
         deadline.check()
         size = _size(space, done) if space.tolerate or not counting.passed else None
@@ -40,7 +42,9 @@ def steps_of(space: Solutions) -> Iterator[Step]:
         else:
             S, G = engine.shown(pair[0], True, deadline), engine.shown(pair[1], False, deadline)
             size = size if S else 0
-            yield Step(row, tuple(S), tuple(G), size)
+            yield Step(
+                row, tuple(sorted(S, key=engine.rank)), tuple(sorted(G, key=engine.rank)), size
+            )
         if size == 0:
             return
 

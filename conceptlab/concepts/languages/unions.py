@@ -55,7 +55,7 @@ class Unions(Census):
 
     def _signatures(self, rows: Rows, boxes: Iterator[Box]) -> dict[int, Box]:
         """Largest first."""
-        passing, found = cache(rows.passing), []
+        passing, found = cache(rows.passing), list[tuple[int, Box]]()
         for box in boxes:
             self.deadline.check()
             check_room(len(found), self.bits)
@@ -93,7 +93,10 @@ class Unions(Census):
 
     def _any_number(self) -> None:
         """Take each box or leave it, while the later ones can still cover enough."""
-        terms, unwanted = sorted(self._terms, key=lambda t: not t & self.wanted), self.judged ^ self.wanted
+        terms, unwanted = (
+            sorted(self._terms, key=lambda t: not t & self.wanted),
+            self.judged ^ self.wanted,
+        )
         later = [*accumulate(reversed(terms), or_, initial=0)]
         unions, lost = {0}, self.wanted & ~later.pop()
         try:

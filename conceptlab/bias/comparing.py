@@ -1,0 +1,293 @@
+"""Learners side by side, languages side by side, and the futility of having no bias."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from conceptlab.bias.capacity import sample_bound
+from conceptlab.bias.finding import Finding
+from conceptlab.bias.learners import BIASES, CLASSIC, Learner
+from conceptlab.bias.setting import problem_of, without_rows
+from conceptlab.concepts.data import Data
+from conceptlab.concepts.languages.choice import Choice
+from conceptlab.concepts.languages.problem import Problem
+from conceptlab.concepts.languages.report import size_text
+from conceptlab.concepts.languages.solutions import Solutions
+from conceptlab.concepts.voting import Vote
+from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
+from conceptlab.core.errors import LimitError, TableError
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.table import Categorical, Codes, Table
+from conceptlab.learning.options import several
+from conceptlab.show.document import Block, Grid, Heading, Paragraph, count_text
+
+_MOST_UNSEEN, _SAMPLED, _BLOCK, _MOST_FOR_CNF = 5000, 1000, 100, 40
+
+
+@dataclass(frozen=True, eq=False)
+class Unseen:
+    """The instances that no row shows, or a sample of them, over the values that the rows show."""
+
+    problem: Problem
+    codes: Codes
+    is_sample: bool
+
+    @classmethod
+    def of(cls, problem: Problem, seed: int) -> "Unseen":
+        plain = Problem(problem.examples, Choice())
+        universe, random = plain.universe, np.random.default_rng(seed)
+        is_sample = universe.count > _MOST_UNSEEN
+        drawn = (random.integers(0, size, _SAMPLED) for size in universe.sizes)
+        codes = np.stack(list(drawn)) if is_sample else universe.codes
+        seen = set(map(tuple, plain.rows.codes.T.tolist()))
+        return cls(plain, codes[:, [tuple(x) not in seen for x in codes.T.tolist()]], is_sample)
+
+    def __len__(self) -> int:
+        return int(self.codes.shape[1])
+
+    def within(self, problem: Problem) -> Codes:
+        pairs = zip(self.problem.universe.scales, self.codes, strict=True)
+        return problem.engine.locate(
+            Table(tuple(Categorical(s.name, s.values, c) for s, c in pairs))
+        )
+
+    @property
+    def text(self) -> str:
+        if self.is_sample:
+            return f"a sample of {counted(len(self), 'unseen instance')}"
+        return f"the {counted(len(self), 'unseen instance')}"
+
+    def data(self) -> Data:
+        return {"unseen": len(self), "sampled": self.is_sample}
+
+
+@dataclass(frozen=True)
+class LearnerRow:
+    """What a learner says of the unseen instances, and on how many rows it is not right."""
+
+    name: str
+    positive: int
+    negative: int
+    undecided: int
+    rows_missed: int
+
+    @property
+    def decided(self) -> int:
+        return self.positive + self.negative
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Learners(Finding):
+    unseen: Unseen
+    rows: tuple[LearnerRow, ...]
+
+    def answer(self) -> Iterator[Block]:
+        header = ["learner", "positive", "negative", "undecided", "rows missed", "bias"]
+        lines = [
+            [name, *map(count_text, counts), BIASES.get(name, "")]
+            for name, *counts in (vars(row).values() for row in self.rows)
+        ]
+        yield from (Heading(f"Learners on {self.unseen.text}"), Grid(lines, header))
+
+    def data(self) -> Data:
+        rows = [
+            vars(row) | {"decided": row.decided, "bias": BIASES.get(row.name)} for row in self.rows
+        ]
+        return self.unseen.data() | {"learners": rows}
+
+
+def compare_learners(
+    table: Any, learners: Any = CLASSIC, *, seed: int = 0, **options: Any
+) -> Learners:
+    """The stronger the bias, the more unseen instances are decided (Mitchell, 2.7.3).
+
+    >>> [row.decided for row in compare_learners("enjoysport").rows]
+    [0, 36, 92, 92]
+    """
+    unseen = Unseen.of(problem_of(table, options), seed)
+    rows, found = unseen.problem.rows, []
+    if not len(rows):
+        raise TableError("Learners need at least one labelled row.")
+    for learner in map(Learner.of, several(learners)):
+        labels = learner.run(rows, np.hstack([unseen.codes, rows.codes]))
+        counts = Counter(labels[: len(unseen)])
+        missed = sum(
+            a != b for a, b in zip(labels[len(unseen) :], rows.labels.tolist(), strict=True)
+        )
+        found.append(LearnerRow(learner.name, counts[True], counts[False], counts[None], missed))
+    return Learners(unseen.problem, unseen, tuple(found))
+
+
+@dataclass(frozen=True)
+class LanguageRow:
+    """A count is None unless it is exact; its text then says what is known.
+
+    `decided` counts the unseen instances with a unanimous vote; the budget left `unsettled` open.
+    """
+
+    name: str
+    expressible: int | None
+    left: int | None
+    decided: int
+    unsettled: int
+    sample_bound: int | None
+    expressible_text: str
+    left_text: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Languages(Finding):
+    unseen: Unseen
+    rows: tuple[LanguageRow, ...]
+    epsilon: float
+    delta: float
+    refused: tuple[str, ...] = ()
+
+    def answer(self) -> Iterator[Block]:
+        lines = [
+            [
+                row.name,
+                row.expressible_text,
+                row.left_text,
+                "at least " * bool(row.unsettled) + count_text(row.decided),
+                "-" if row.sample_bound is None else count_text(row.sample_bound),
+            ]
+            for row in self.rows
+        ]
+        yield Heading(f"Languages on {self.unseen.text}")
+        yield Grid(lines, ["language", "concepts", "left", "decided", "rows enough"])
+        yield Paragraph(
+            f"Rows enough: Haussler's bound, for an error of at most {self.epsilon:g} "
+            f"with probability {1 - self.delta:g}."
+        )
+        if any("at least" in cell for line in lines for cell in line):
+            yield Paragraph("At least: a count stopped at its share of --budget.")
+        if self.refused:
+            yield Paragraph(f"Past their limits on this table: {listed(self.refused)}.")
+
+    def data(self) -> Data:
+        return self.unseen.data() | {"languages": list(map(vars, self.rows))}
+
+
+def _language_row(
+    problem: Problem, unseen: Unseen, seconds: float, risks: Sequence[float]
+) -> LanguageRow:
+    whole, space = Solutions(without_rows(problem), 0, seconds), Solutions(problem, 0, seconds)
+    codes, verdicts, deadline = unseen.within(problem), list[str](), Deadline(seconds)
+    step = _BLOCK if problem.engine.sifts_members else len(unseen) + 1
+    if problem.engine.sifts_members and space.exact_size is not None:
+        verdicts = [vote.verdict for vote in space.votes(codes)]
+    deadline.restart()
+    while len(verdicts) < len(unseen) and not deadline.passed:
+        verdicts += space.verdicts(codes[:, len(verdicts) : len(verdicts) + step])
+    counts, size = Counter(verdicts), whole.exact_size
+    return LanguageRow(
+        problem.choice.name,
+        size,
+        space.exact_size,
+        counts["positive"] + counts["negative"],
+        counts["undecided"] + len(unseen) - len(verdicts),
+        None if size is None else sample_bound(size, *risks),
+        size_text(whole),
+        size_text(space),
+    )
+
+
+def _usual_languages(problem: Problem, unseen: Unseen) -> list[Choice]:
+    names = ["conjunctions", "value-sets", *["intervals"] * bool(problem.examples.numeric)]
+    names += [
+        "2-term-dnf",
+        *["2-cnf"] * (unseen.problem.universe.count <= _MOST_FOR_CNF),
+        "power-set",
+    ]
+    own = [problem.choice] * (problem.choice.name not in names)
+    return [*map(Choice.of, names[:-1]), *own, Choice.of(names[-1])]
+
+
+def compare_languages(
+    table: Any,
+    languages: Any = None,
+    *,
+    epsilon: float = 0.1,
+    delta: float = 0.05,
+    budget: float = DEFAULT_BUDGET,
+    seed: int = 0,
+    **options: Any,
+) -> Languages:
+    """The more a language can say, the less it can conclude. Each count gets a third of the budget.
+
+    >>> [(row.expressible, row.left) for row in compare_languages("enjoysport").rows[:2]]
+    [(973, 6), (1702, 12)]
+    """
+    problem = problem_of(table, options)
+    unseen, rows, refused = Unseen.of(problem, seed), [], []
+    sample_bound(1, epsilon, delta)  # only to refuse them before the searches
+    chosen = [
+        Choice.of(name, problem.choice.trees if "hierarch" in str(name) else None)
+        for name in several(languages or ())
+    ]
+    for choice in chosen or _usual_languages(problem, unseen):
+        refused.append(choice.name)
+        with suppress(*() if chosen else (LimitError, TableError)):
+            seconds = Deadline(budget).seconds / 3
+            rows.append(
+                _language_row(Problem(problem.examples, choice), unseen, seconds, (epsilon, delta))
+            )
+            refused.pop()
+    return Languages(problem, unseen, tuple(rows), epsilon, delta, tuple(refused))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Futility(Finding):
+    """`votes` holds each different count, for and against, among the unseen instances.
+
+    It is None where the power set is too large to count in whole numbers.
+    """
+
+    unseen: Unseen
+    size_text: str
+    verdicts: dict[str, int]
+    votes: tuple[tuple[int, int], ...] | None
+
+    def answer(self) -> Iterator[Block]:
+        yield Heading("The unbiased learner")
+        if self.size_text == "0":
+            yield Paragraph("Two rows contradict each other, so not even the power set fits them.")
+            return
+        yield Paragraph(f"Of all sets of instances, {self.size_text} fit the rows.")
+        if not len(self.unseen):
+            yield Paragraph("The rows show every instance, so nothing is left to predict.")
+            return
+        yield Paragraph(
+            f"They disagree on {self.verdicts.get('split', 0):,} of {self.unseen.text}."
+        )
+        for positive, negative in self.votes or ():
+            yield Paragraph(f"Each vote is {count_text(positive)} to {count_text(negative)}.")
+        yield Paragraph("Flipping one unseen label pairs every voter with one of the other side.")
+
+    def data(self) -> Data:
+        votes = self.votes and [{"positive": a, "negative": b} for a, b in self.votes]
+        return self.unseen.data() | {
+            "size_text": self.size_text,
+            "verdicts": self.verdicts,
+            "votes": votes,
+        }
+
+
+def futility(table: Any, *, seed: int = 0, **options: Any) -> Futility:
+    """With no bias, every unseen instance splits the vote evenly (Mitchell, 2.7.2).
+
+    >>> futility("enjoysport").votes == ((2**91, 2**91),)
+    True
+    """
+    unseen = Unseen.of(problem_of(table, options), seed)
+    space = Solutions(Problem(unseen.problem.examples, Choice.of("power-set")), 0, DEFAULT_BUDGET)
+    votes = space.votes(unseen.within(space.problem))
+    counts = {(vote.positive, vote.negative) for vote in votes if isinstance(vote, Vote)}
+    verdicts = dict(Counter(vote.verdict for vote in votes))
+    known = None if space.exact_size is None else tuple(sorted(counts))
+    return Futility(space.problem, unseen, size_text(space), verdicts, known)

@@ -1,0 +1,126 @@
+"""What the results about bias share."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from textwrap import wrap
+from typing import Any
+
+from conceptlab.concepts.data import Data, examples_data, hypothesis_data
+from conceptlab.concepts.languages.problem import Problem
+from conceptlab.concepts.languages.rows import Example
+from conceptlab.concepts.languages.universe import Universe
+from conceptlab.concepts.wording import label_word
+from conceptlab.show import dot
+from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from conceptlab.show.result import Picture, Result
+
+DONE, REFUTED, UNDECIDED = 0, 1, 3
+MOST_LINES = 50
+_LINE_WIDTH, _MOST_DRAWN_LINES = 100, 30
+INCOMPLETE = Paragraph("Incomplete: the budget ended first. Allow more time with --budget.")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Finding(Result):
+    """Unless it has a picture of its own, its answer is drawn as cards."""
+
+    problem: Problem
+
+    @abstractmethod
+    def data(self) -> Data: ...
+
+    @property
+    def status(self) -> int:
+        """The command's exit status."""
+        return DONE
+
+    def to_json(self, steps: bool = False) -> Data:
+        about = examples_data(self.problem.examples) | {"language": self.problem.choice.name}
+        return about | self.data()
+
+    def picture(self) -> Picture:
+        return cards(self.answer())
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings(Finding):
+    """Several answers, one after another. In JSON each is under its key, or in its list."""
+
+    parts: dict[str, Any]
+
+    def _each(self) -> list[Finding]:
+        lists = (part if isinstance(part, list) else [part] for part in self.parts.values())
+        return [finding for findings in lists for finding in findings]
+
+    def __getitem__(self, key: str) -> Any:
+        return self.parts[key]
+
+    @property
+    def status(self) -> int:
+        statuses = {finding.status for finding in self._each()}
+        return REFUTED if REFUTED in statuses else max(statuses, default=DONE)
+
+    def answer(self) -> Iterator[Block]:
+        return (block for finding in self._each() for block in finding.answer())
+
+    def blocks(self, steps: bool) -> Iterator[Block]:
+        return (block for finding in self._each() for block in finding.blocks(steps))
+
+    def picture(self) -> Picture:
+        return self._each()[0].picture() if len(self._each()) == 1 else super().picture()
+
+    def data(self) -> Data:
+        return {
+            key: [each.data() for each in part] if isinstance(part, list) else part.data()
+            for key, part in self.parts.items()
+        }
+
+
+def described(h: Any) -> Data | None:
+    return None if h is None else {"hypothesis": hypothesis_data(h), "text": str(h)}
+
+
+def examples_grid(universe: Universe, examples: Sequence[Example]) -> Iterator[Block]:
+    lines = [[*universe.cells_text(x), label_word(label)] for x, label in examples[:MOST_LINES]]
+    return abridged(Grid(lines, [*universe.names, "label"]), len(examples))
+
+
+def labelled_data(universe: Universe, examples: Iterable[Example]) -> list[Data]:
+    return [{"instance": universe.instance(x), "positive": label} for x, label in examples]
+
+
+def cards(blocks: Iterable[Block]) -> dot.Graph:
+    """One card for each heading."""
+    sections: list[list[list[str]]] = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            sections.append([])
+        sections[-1] += [[dot.cell(line, align="left")] for line in _drawn(block)]
+    graph = dot.new_graph(ranksep="0.25")
+    for number, rows in enumerate(sections[:_MOST_DRAWN_LINES]):
+        graph.node(f"card{number}", dot.grid_label(rows, padding=2), fillcolor="white")
+        if number:
+            graph.edge(f"card{number - 1}", f"card{number}", style="invis")
+    return graph
+
+
+def _drawn(block: Block) -> list[str]:
+    if isinstance(block, Heading):
+        return [dot.markup(block.text, dot.BLUE, 14, _LINE_WIDTH)]
+    if not isinstance(block, Grid):
+        text = block.text if hasattr(block, "text") else " ".join(block.items)
+        return [dot.markup(line, most=_LINE_WIDTH) for line in wrap(text, _LINE_WIDTH)]
+    header = [[dot.cell(dot.markup(name, dot.MUTED), align="left") for name in block.header]]
+    rows = [
+        [
+            dot.cell(dot.markup(text), align="left", bgcolor="white" if n % 2 else dot.PAPER)
+            for text in row
+        ]
+        for n, row in enumerate(block.rows[:_MOST_DRAWN_LINES])
+    ]
+    more = [dot.markup("and more rows", dot.MUTED)] * (len(block.rows) > len(rows))
+    return [dot.grid(header * bool(block.header) + rows, padding=5), *more] if rows else []

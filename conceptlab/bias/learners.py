@@ -1,0 +1,137 @@
+"""Any learner as a function from labelled points to a label, or none, for other points."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from conceptlab.concepts.attributes import Attributes
+from conceptlab.concepts.find_s import FindS
+from conceptlab.concepts.languages.boxes import Boxes
+from conceptlab.concepts.languages.rows import Rows
+from conceptlab.concepts.languages.scales import Scale
+from conceptlab.concepts.languages.universe import Universe
+from conceptlab.concepts.languages.verdicts import verdicts_on
+from conceptlab.concepts.training import Examples
+from conceptlab.core.budget import Deadline
+from conceptlab.core.errors import OptionError
+from conceptlab.core.labels import NEGATIVE, POSITIVE
+from conceptlab.core.phrases import listed, shortened
+from conceptlab.core.spelling import Names, folded, spell
+from conceptlab.core.table import Categorical, Codes, Table
+
+Labels = Sequence[bool | None]
+Run = Callable[[Rows, Codes], Labels]
+CLASSIC = ("rote", "candidate-elimination", "find-s", "id3")
+BIASES = {
+    "rote": "none",
+    "candidate-elimination": "the target is a conjunction",
+    "find-s": "it is a conjunction, and negative by default",
+    "id3": "prefer short trees, with high gain near the root",
+}
+_ABSTENTIONS = ("", "?", "undecided")
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    run: Run
+
+    @classmethod
+    def of(cls, given: Any) -> "Learner":
+        """A name, a scikit-learn classifier, or a function from a table to a predictor."""
+        if isinstance(given, str):
+            return cls(name := given.strip().lower(), _named(name))
+        if hasattr(given, "fit") and hasattr(given, "get_params") and not isinstance(given, type):
+            return cls(type(given).__name__, lambda rows, codes: _by_estimator(given, rows, codes))
+        if not callable(given):
+            raise OptionError("A learner is a name, a function of a table, or a classifier.")
+        name = getattr(given, "__name__", "the learner")
+        return cls(name, lambda rows, codes: _by_function(given, rows, codes))
+
+
+def _named(name: str) -> Run:
+    from importlib.metadata import entry_points
+
+    own = {"rote": _rote, "candidate-elimination": _unanimous, "find-s": _find_s}
+    others = entry_points(group="conceptlab.functions")
+    for point in others.select(name=name.replace(".", "")):
+        return Learner.of(point.load()).run
+    if name not in own:
+        names = listed([*own, *sorted(others.names)], 30)
+        raise OptionError(f"There is no learner {shortened(name)!r}. Choose from: {names}.")
+    return own[name]
+
+
+def _rote(rows: Rows, codes: Codes) -> Labels:
+    seen: dict[tuple[int, ...], bool | None] = {}
+    for point, label in rows:
+        seen[point] = label if seen.get(point, label) == label else None
+    return [seen.get(tuple(x)) for x in codes.T.tolist()]
+
+
+def _unanimous(rows: Rows, codes: Codes) -> Labels:
+    universe = Universe(tuple(Scale(s.name, s.values) for s in rows.universe.scales))
+    engine, deadline = Boxes(universe), Deadline(float("inf"))
+    rows = Rows(universe, rows.codes, rows.labels, rows.numbers)
+    if engine.fit(rows, 0, deadline) is None:
+        return [None] * codes.shape[1]
+    labels = {"positive": True, "negative": False}
+    return [labels.get(verdict) for verdict in verdicts_on(engine, rows, 0, codes, deadline)]
+
+
+def _find_s(rows: Rows, codes: Codes) -> Labels:
+    attributes = Attributes.of(_columns(rows.universe, codes))
+    h = FindS(Examples(attributes, rows.codes, rows.labels.astype(np.int8))).hypothesis
+    return list(
+        Examples(attributes, codes, np.zeros(codes.shape[1], np.int8)).covered_by(h).tolist()
+    )
+
+
+def _columns(universe: Universe, codes: Codes) -> tuple[Categorical, ...]:
+    pairs = zip(universe.scales, codes, strict=True)
+    return tuple(Categorical(scale.name, scale.values, cells, True) for scale, cells in pairs)
+
+
+def _by_function(learn: Callable[[Table], Any], rows: Rows, codes: Codes) -> Labels:
+    """The table's target is `label`, with the values yes and no."""
+    name, names = "label", Names(rows.universe.names)
+    while names.find(name) is not None:
+        name = f"the {name}"
+    target = Categorical(name, ("yes", "no"), (~rows.labels).astype(np.int8), True)
+    model = learn(Table(_columns(rows.universe, rows.codes), target))
+    asked = Table(_columns(rows.universe, codes))
+    if hasattr(model, "classify"):
+        words = {"positive": True, "negative": False}
+        return [words.get(vote.verdict) for vote in model.classify(asked)]
+    if not hasattr(model, "predict") and not callable(model):
+        raise OptionError("A learner must return a model with `predict`, or a function of a row.")
+    return _labels(model.predict(asked) if hasattr(model, "predict") else map(model, asked), codes)
+
+
+def _by_estimator(estimator: Any, rows: Rows, codes: Codes) -> Labels:
+    """Each value is a column of zeros and ones. Rows of one class, which many refuse, give it."""
+    from sklearn.base import clone
+
+    def encoded(codes: Codes) -> Any:
+        pairs = zip(codes, rows.universe.sizes, strict=True)
+        return np.hstack([cells[:, None] == np.arange(size) for cells, size in pairs]) * 1.0
+
+    if len(set(rows.labels.tolist())) == 1:
+        return [bool(rows.labels[0])] * codes.shape[1]
+    return _labels(
+        clone(estimator).fit(encoded(rows.codes), rows.labels).predict(encoded(codes)), codes
+    )
+
+
+def _labels(answers: Any, codes: Codes) -> Labels:
+    answers = list(answers)
+    words = {answer: folded(spell(answer)) for answer in set(answers)}
+    unknown = [word for word in words.values() if word not in {*POSITIVE, *NEGATIVE, *_ABSTENTIONS}]
+    if unknown or len(answers) != codes.shape[1]:
+        raise OptionError(
+            f"The learner must answer each row with yes, no, True, False or None; it gave "
+            f"{listed(unknown or answers)}."
+        )
+    return [None if words[a] in _ABSTENTIONS else words[a] in POSITIVE for a in answers]

@@ -1,0 +1,109 @@
+"""The fewest examples that leave only the target (Goldman and Kearns, 1995)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from conceptlab.bias.finding import (
+    DONE,
+    INCOMPLETE,
+    MOST_LINES,
+    UNDECIDED,
+    Finding,
+    labelled_data,
+)
+from conceptlab.bias.setting import all_concepts, problem_of, target_of, without_rows
+from conceptlab.concepts.bits import bits_of
+from conceptlab.concepts.clauses import components, simplified
+from conceptlab.concepts.data import Data
+from conceptlab.concepts.languages.census import gathered
+from conceptlab.concepts.languages.concept import Concept
+from conceptlab.concepts.languages.power_set import PowerSet
+from conceptlab.concepts.languages.rows import Example
+from conceptlab.concepts.languages.sat import smaller_covers
+from conceptlab.concepts.languages.universe import MOST_LISTED
+from conceptlab.concepts.wording import label_word, written
+from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
+from conceptlab.core.errors import OptionError
+from conceptlab.core.phrases import counted
+from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged, count_text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lesson(Finding):
+    """`left` counts the hypotheses after each of the first examples."""
+
+    target: Concept
+    examples: tuple[Example, ...]
+    left: tuple[int, ...]
+    is_shortest: bool
+
+    @property
+    def status(self) -> int:
+        return DONE if self.is_shortest else UNDECIDED
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __iter__(self) -> Iterator[tuple[dict[str, Any], bool]]:
+        return ((self.problem.universe.instance(x), label) for x, label in self.examples)
+
+    def answer(self) -> Iterator[Block]:
+        universe, fewest = self.problem.universe, "the fewest" + " found" * (not self.is_shortest)
+        lines = [
+            [*universe.cells_text(x), label_word(label), count_text(left)]
+            for (x, label), left in zip(self.examples, self.left, strict=False)
+        ]
+        yield Heading(f"Teaching {written(self.target)} in {self.problem.choice.name}")
+        yield Paragraph(
+            f"{counted(len(self), 'example')}, {fewest} that leave no other hypothesis:"
+        )
+        yield from abridged(Grid(lines, [*universe.names, "label", "left"]), len(self))
+        if not self.is_shortest:
+            yield INCOMPLETE
+
+    def data(self) -> Data:
+        examples = labelled_data(self.problem.universe, self.examples)
+        about = {"concept": str(self.target), "length": len(self), "shortest": self.is_shortest}
+        return about | {"examples": examples}
+
+
+def _smallest_cover(needs: Sequence[int], deadline: Deadline) -> tuple[list[int], bool]:
+    """Instances that refute every rival. Families that share no instance are solved apart."""
+    chosen, is_smallest = list[int](), True
+    for family in components(simplified(needs)):
+        found, is_all = gathered(smaller_covers([list(bits_of(n)) for n in family], deadline))
+        chosen += found[-1] if found else {next(bits_of(need)) for need in family}
+        is_smallest &= is_all
+    return chosen, is_smallest
+
+
+def teaching_sequence(
+    domains: Any, target: Any, *, budget: float = DEFAULT_BUDGET, **options: Any
+) -> Lesson:
+    """Start from the whole language; a table gives only its domains. Positives come first.
+
+    >>> len(teaching_sequence("enjoysport", "Sky = Sunny and AirTemp = Warm"))
+    4
+    """
+    problem, concept = target_of(without_rows(problem_of(domains, options, False)), target)
+    universe = problem.universe
+    universe.require(MOST_LISTED, "Teaching")
+    wanted, left = concept.extension, []
+    if isinstance(problem.engine, PowerSet):
+        concepts, chosen, is_shortest = None, list(range(universe.count)), True
+    elif wanted in (concepts := all_concepts(problem, budget)):
+        chosen, is_shortest = _smallest_cover(
+            [h ^ wanted for h in concepts if h != wanted], Deadline(budget)
+        )
+    else:
+        raise OptionError(
+            f"The language {problem.choice.name} cannot express the target, so nothing teaches "
+            "it. See why with --express, or choose another --language."
+        )
+    chosen.sort(key=lambda index: (not wanted >> index & 1, index))
+    for shown, index in enumerate(chosen[:MOST_LINES], 1):
+        concepts = concepts and [h for h in concepts if not (h ^ wanted) >> index & 1]
+        left.append(len(concepts) if concepts else 1 << universe.count - shown)
+    examples = tuple((universe.point(index), bool(wanted >> index & 1)) for index in chosen)
+    return Lesson(problem, concept, examples, tuple(left), is_shortest)

@@ -1,0 +1,46 @@
+"""Sequential covering and the version-space classifier, under `conceptlab fit`."""
+
+from functools import partial
+
+import click
+
+from conceptlab.cli.learning import SAVE, TABLE, choice, command, run_learner
+from conceptlab.cli.output import view_options
+from conceptlab.cli.space import BUDGET_HELP, HIERARCHY, LANGUAGE
+from conceptlab.cli.tables import table_options
+from conceptlab.concepts.languages.model import ON_SPLIT, SpaceModel, space_classifier
+from conceptlab.concepts.rules.rule_set import MOST_EXACT_RULES, RuleSet, sequential_covering
+
+_SHARED = (SAVE, view_options, table_options)
+
+rules = command(
+    "rules",
+    "Conjunctive rules, by sequential covering.",
+    [
+        TABLE,
+        choice("--language", ("conjunctions", "value-sets"), "value-sets also allows !=."),
+        click.option(
+            "--prune/--no-prune",
+            default=None,
+            help=f"Cut rules back on held-out rows.  [default: past {MOST_EXACT_RULES} rules]",
+        ),
+        click.option("--beam", metavar="N", type=int, help="Starts for each rule.  [default: 3]"),
+        click.option("--seed", type=int, help="For the held-out rows.  [default: 0]"),
+        *_SHARED,
+    ],
+    partial(run_learner, RuleSet, sequential_covering),
+)
+version_space = command(
+    "version-space",
+    "A version space whose members vote, or abstain.",
+    [
+        TABLE,
+        LANGUAGE,
+        HIERARCHY,
+        click.option("--tolerate", metavar="K", type=int, help="[default: the fewest errors]"),
+        choice("--on-split", ON_SPLIT, "Where the members disagree.  [default: vote]"),
+        click.option("--budget", metavar="SECONDS", type=float, help=BUDGET_HELP),
+        *_SHARED,
+    ],
+    partial(run_learner, SpaceModel, space_classifier),
+)

@@ -1,0 +1,1 @@
+"""Sets of conjunctive rules, learnt by sequential covering (Mitchell, 10.2)."""

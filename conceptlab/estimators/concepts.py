@@ -1,0 +1,106 @@
+"""Version spaces and rule sets, with scikit-learn's conventions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.metaestimators import available_if
+
+from conceptlab.concepts.languages import model as spaces
+from conceptlab.concepts.rules import rule_set
+from conceptlab.core.budget import DEFAULT_BUDGET
+from conceptlab.core.errors import OptionError
+from conceptlab.core.table import Floats
+from conceptlab.estimators.adapter import Classifier
+from conceptlab.learning.training import Training
+
+
+class _Unweighted(Classifier):
+    def fit(self, X: Any, y: Any) -> Any:  # type: ignore[override]
+        return super().fit(X, y)
+
+    def _shares(self, X: Any) -> Floats:
+        rows = self._encoded(X)
+        return np.asarray(self.model_.shares(rows))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+class VersionSpaceClassifier(_Unweighted):
+    """The hypotheses describe `positive`, by default the second of the two classes.
+
+    With `tolerate=None`, as many errors are allowed as the best hypothesis makes. With
+    `on_split="abstain"`, `predict` gives `undecided` wherever the hypotheses disagree.
+    """
+
+    model_: spaces.SpaceModel
+
+    def __init__(
+        self,
+        language: Any = "intervals",
+        *,
+        tolerate: int | None = None,
+        on_split: str = "vote",
+        undecided: Any = None,
+        positive: Any = None,
+        hierarchy: Any = None,
+        budget: float = DEFAULT_BUDGET,
+    ) -> None:
+        self._keep(locals())
+
+    def _learn(self, rows: Training) -> spaces.SpaceModel:
+        options, classes = self.get_params(), self.classes_.tolist()
+        if len(classes) != 2:
+            count = "one class" if len(classes) == 1 else f"{len(classes)} classes"
+            raise OptionError(f"Only binary classification is supported, but y has {count}.")
+        positive = options.pop("positive")
+        if positive is not None and positive not in classes:
+            raise OptionError(f"positive must be one of {classes}, not {positive!r}.")
+        return spaces.fit_rows(rows, 1 if positive is None else classes.index(positive), **options)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        rows = self._encoded(X)
+        if not self.model_.abstains:
+            return np.asarray(self.classes_.take(self.model_.answers(rows)))
+        labels = np.array([*self.classes_.tolist(), self.undecided], object)
+        return labels.take(self.model_.answers(rows))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy, in which an abstention is not right."""
+        return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
+
+    @available_if(lambda self: self.on_split == "vote")  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        """Each class's share of the vote."""
+        return self._shares(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class RuleSetClassifier(_Unweighted):
+    """Sequential covering. With `prune=None`, rules are pruned only if many would be needed."""
+
+    model_: rule_set.RuleSet
+
+    def __init__(
+        self,
+        language: str = "conjunctions",
+        *,
+        prune: bool | None = None,
+        beam: int = 3,
+        random_state: int | None = 0,
+    ) -> None:
+        self._keep(locals())
+
+    def _learn(self, rows: Training) -> rule_set.RuleSet:
+        options = self.get_params()
+        return rule_set.fit_rows(rows, seed=options.pop("random_state"), **options)
+
+    def predict_proba(self, X: Any) -> Floats:
+        return self._shares(X)
