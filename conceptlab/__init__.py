@@ -1,7 +1,11 @@
 """Classical, explainable machine learning that is exact and shows its work."""
 
+from importlib import import_module
+from typing import Any
+
 from conceptlab.concepts.find_s import find_s
 from conceptlab.concepts.hypothesis import Hypothesis
+from conceptlab.concepts.languages.protocol import Language
 from conceptlab.concepts.list_then_eliminate import list_then_eliminate
 from conceptlab.concepts.space import VersionSpace, hypothesis_space, version_space
 from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError
@@ -14,6 +18,7 @@ __all__ = [
     "Categorical",
     "ConceptLabError",
     "Hypothesis",
+    "Language",
     "LimitError",
     "Numeric",
     "Table",
@@ -26,3 +31,15 @@ __all__ = [
     "read_table",
     "version_space",
 ]
+
+# Loaded on first use, so that commands start quickly.
+_LAZY = {
+    "sequential_covering": "conceptlab.concepts.rules.rule_set",
+    "space_classifier": "conceptlab.concepts.languages.model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'conceptlab' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

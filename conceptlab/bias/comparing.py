@@ -266,7 +266,7 @@ class Futility(Finding):
             f"They disagree on {self.verdicts.get('split', 0):,} of {self.unseen.text}."
         )
         for positive, negative in self.votes or ():
-            yield Paragraph(f"Each vote is {count_text(positive)} to {count_text(negative)}.")
+            yield Paragraph(f"Each vote is {_power(positive)} to {_power(negative)}.")
         yield Paragraph("Flipping one unseen label pairs every voter with one of the other side.")
 
     def data(self) -> Data:
@@ -276,6 +276,11 @@ class Futility(Finding):
             "verdicts": self.verdicts,
             "votes": votes,
         }
+
+
+def _power(count: int) -> str:
+    is_power = count.bit_count() == 1 and count > 10**6
+    return f"2^{count.bit_length() - 1}" if is_power else count_text(count)
 
 
 def futility(table: Any, *, seed: int = 0, **options: Any) -> Futility:

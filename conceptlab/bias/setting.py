@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from conceptlab.concepts.languages.choice import Choice
 from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.meaning import Meaning
@@ -14,6 +16,7 @@ from conceptlab.concepts.languages.universe import MOST_LISTED
 from conceptlab.concepts.training import Examples
 from conceptlab.core.errors import BudgetError, LimitError
 from conceptlab.core.reading.tables import read_table
+from conceptlab.core.table import ABSENT
 from conceptlab.learning.options import parted
 
 _MOST_CONCEPTS, _MOST_CELLS = 500_000, 2**28
@@ -32,7 +35,11 @@ def problem_of(source: Any, options: Mapping[str, Any], needs_rows: bool = True)
 
 
 def without_rows(problem: Problem) -> Problem:
-    return replace(problem, examples=problem.examples.take(slice(0)))
+    """The rows lose their labels, but still shape the instance space."""
+    examples = problem.examples
+    return replace(
+        problem, examples=replace(examples, labels=np.full_like(examples.labels, ABSENT))
+    )
 
 
 def target_of(problem: Problem, target: Any) -> tuple[Problem, Concept]:

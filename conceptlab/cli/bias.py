@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from conceptlab import bias as questions
+import conceptlab.bias as questions
 from conceptlab.bias.entailment import entailments
 from conceptlab.bias.finding import Finding, Findings
 from conceptlab.bias.learners import CLASSIC

@@ -1,18 +1,17 @@
 """`conceptlab space`."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import click
 
-from conceptlab.cli.learning import SAVE
 from conceptlab.cli.output import UNDECIDED, View, protect_inputs, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.concepts.find_s import FindS
 from conceptlab.concepts.inquiry import Inquiry
 from conceptlab.concepts.languages.choice import NAMES, Choice
-from conceptlab.concepts.languages.model import space_classifier
-from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.list_then_eliminate import list_then_eliminate
 from conceptlab.concepts.space import VersionSpace, space_of
 from conceptlab.concepts.training import Examples
@@ -23,6 +22,9 @@ from conceptlab.core.phrases import listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Categorical, Table
+
+if TYPE_CHECKING:
+    from conceptlab.concepts.languages.space import LanguageSpace
 
 ALGORITHMS = ("candidate-elimination", "find-s", "list-then-eliminate")
 LANGUAGE = click.option(
@@ -69,7 +71,7 @@ BUDGET = click.option(
     help=f"Members to list of each set.  [default: {LISTED_MEMBERS}, in JSON {JSON_MEMBERS}]",
 )
 @BUDGET
-@SAVE
+@click.option("--save", metavar="FILE", help="Save it as a .json model that votes, for predict.")
 @view_options
 @table_options
 def space(
@@ -106,9 +108,10 @@ def space(
     table = read_table(source, **reading)
     examples, inputs = Examples.read(table), [source, classify, hierarchy]
     learnt = space_of(examples, choice, tolerate, budget)
-    is_plain = isinstance(learnt, VersionSpace)
-    say_how_read(table, examples.notes() if is_plain else Problem(examples, choice).notes())
+    say_how_read(table, (examples if isinstance(learnt, VersionSpace) else learnt.problem).notes())
     if save is not None:
+        from conceptlab.concepts.languages.model import space_classifier
+
         protect_inputs(save, inputs)
         space_classifier(table, language=choice, tolerate=tolerate, budget=budget).save(save)
         remark(f"Saved {save}.")

@@ -1,14 +1,15 @@
 """A version space together with the further questions that were put to it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from conceptlab.concepts import data, report
 from conceptlab.concepts.asking import Query
-from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.space import VersionSpace
 from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.concepts.wording import written
@@ -16,6 +17,9 @@ from conceptlab.core.errors import BudgetError
 from conceptlab.core.table import Table
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
 from conceptlab.show.result import Picture, Result
+
+if TYPE_CHECKING:
+    from conceptlab.concepts.languages.space import LanguageSpace
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,11 @@
 """The version space: every conjunction that is consistent with the examples (Mitchell, 2.5)."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
-from typing import Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from conceptlab.concepts import data, report
 from conceptlab.concepts.asking import Query, best_query
@@ -13,9 +15,6 @@ from conceptlab.concepts.constraints import Constraints
 from conceptlab.concepts.elimination import Step, eliminate_candidates
 from conceptlab.concepts.hypothesis import Instance
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.problem import MOST_VALUES, Problem
-from conceptlab.concepts.languages.repair import Repair
-from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.lattice import space_picture
 from conceptlab.concepts.members import Consistent
 from conceptlab.concepts.training import Examples
@@ -28,6 +27,10 @@ from conceptlab.core.table import Table
 from conceptlab.show.document import Block
 from conceptlab.show.dot import Graph
 from conceptlab.show.result import Result
+
+if TYPE_CHECKING:  # loaded on demand, so that plain conjunctions start quickly
+    from conceptlab.concepts.languages.repair import Repair
+    from conceptlab.concepts.languages.space import LanguageSpace
 
 
 class VersionSpace(Consistent, Result):
@@ -51,20 +54,21 @@ class VersionSpace(Consistent, Result):
     @cached_property
     def repair(self) -> Repair | None:
         """How to revive an empty space; None if it is not empty, or a column is past the limit."""
-        is_within_limit = max(map(len, self.attributes.values)) <= MOST_VALUES
-        return (
-            Repair(Problem(self.examples, Choice()), self.budget)
-            if not self and is_within_limit
-            else None
-        )
+        if self:
+            return None
+        from conceptlab.concepts.languages.problem import MOST_PLAIN_VALUES, Problem
+        from conceptlab.concepts.languages.repair import Repair
 
-    def add(self, instance: Instance, positive: object) -> "VersionSpace":
+        is_past_limit = max(map(len, self.attributes.values)) > MOST_PLAIN_VALUES
+        return None if is_past_limit else Repair(Problem(self.examples, Choice()), self.budget)
+
+    def add(self, instance: Instance, positive: object) -> VersionSpace:
         """The space left after one more example, labelled True, False or as in the table."""
         return VersionSpace(self.examples.with_example(instance, positive), self.budget)
 
     def search(
         self, covering: Iterable[Instance] = (), excluding: Iterable[Instance] = ()
-    ) -> "VersionSpace":
+    ) -> VersionSpace:
         """The members that cover some instances and exclude others."""
         examples = self.examples
         for positive, instances in ((True, covering), (False, excluding)):
@@ -150,6 +154,9 @@ def space_of(
     """Consistent conjunctions have searches of their own, which are faster."""
     if choice.is_plain and tolerate in (None, 0):
         return VersionSpace(examples, budget)
+    from conceptlab.concepts.languages.problem import Problem
+    from conceptlab.concepts.languages.space import LanguageSpace
+
     return LanguageSpace(Problem(examples, choice), 0 if tolerate is None else tolerate, budget)
 
 

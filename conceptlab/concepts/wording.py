@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from conceptlab.concepts.hypothesis import Hypothesis, Values
-from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.training import Examples
 from conceptlab.core.budget import Bounds
 from conceptlab.core.phrases import listed, shortened
@@ -15,7 +14,7 @@ LISTED_MEMBERS = 20
 JSON_MEMBERS = 1000
 WORKED_ROWS = 200
 WIDE = 12
-_WRITTEN_TERMS = 12
+_WRITTEN_TERMS, _LONGEST_LINE = 12, 90
 _WIDEST_ROW = 30
 
 
@@ -29,8 +28,15 @@ def constraints_of(h: Hypothesis) -> list[str]:
 def written(h: Any) -> str:
     """The books' notation, or just the constraints where a row of ? would hide them."""
     if not isinstance(h, Hypothesis):
-        return " ".join(h.parts(_WRITTEN_TERMS)) if isinstance(h, Concept) else str(h)
+        return " ".join(h.parts(_WRITTEN_TERMS)) if hasattr(h, "boxes") else str(h)
     return repr(h) if len(h.attributes) <= WIDE else f"<{', '.join(constraints_of(h))}>"
+
+
+def written_rows(name: str, h: Any) -> list[list[str]]:
+    """Grid rows for one hypothesis, with a line for each term if it is long."""
+    is_long = hasattr(h, "boxes") and len(written(h)) > _LONGEST_LINE
+    first, *others = h.parts(_WRITTEN_TERMS) if is_long else [written(h)]
+    return [[name, first], *(["", f"  {part}"] for part in others)]
 
 
 def hypotheses(count: int | Bounds) -> str:

@@ -12,8 +12,8 @@ from conceptlab.concepts.languages.diagram import Diagram, FreeChoices
 from conceptlab.concepts.languages.engine import BuiltIn, Reach
 from conceptlab.concepts.languages.frontier import Frontier
 from conceptlab.concepts.languages.opus import Chosen, ever_better
-from conceptlab.concepts.languages.rows import Rows
-from conceptlab.concepts.languages.scales import Intervals
+from conceptlab.concepts.languages.rows import Rows, check_room
+from conceptlab.concepts.languages.scales import Hierarchy, Intervals, ValueSets
 from conceptlab.concepts.languages.universe import Box, Point, narrowed
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import BudgetError
@@ -57,7 +57,10 @@ class Boxes(BuiltIn):
         if self.fits(self.concept(), rows, tolerate):
             yield self.concept()
             tolerate = rows.positives.bit_count() - 1
-        tests, is_every_test = self._tests(rows, tolerate, deadline)
+        if tolerate < 0:
+            return
+        edges = [self._edges(rows, column, tolerate) for column in range(len(rows.codes))]
+        tests = list(self._tests(rows, edges, tolerate, deadline))
 
         def box_of(chosen: Chosen) -> Box:
             box = self.universe.whole
@@ -68,27 +71,31 @@ class Boxes(BuiltIn):
         passing = [passed for *_, passed in tests]
         for chosen in ever_better(rows, passing, tolerate, deadline, lambda c: all(box_of(c))):
             yield self.concept(box_of(chosen))
-            if rows.within(box_of(chosen)) == rows.positives:
-                return
-        if not is_every_test:
+            tolerate = (rows.within(box_of(chosen)) ^ rows.positives).bit_count() - 1
+        if any({*self._likely_cells(rows, n, tolerate)} - {*own} for n, own in enumerate(edges)):
             raise BudgetError("The table has too many rows and values to try every constraint.")
 
     def _tests(
-        self, rows: Rows, tolerate: int, deadline: Deadline
-    ) -> tuple[list[tuple[int, int, int]], bool]:
-        """Columns, masks and the rows that pass; an even spread of them if all would not fit."""
-        tests, is_every_test = [], tolerate >= 0
-        for column, scale in enumerate(self.universe.scales if tolerate >= 0 else ()):
-            cells = self._likely_cells(rows, column, tolerate)
-            most = max(16, _BITS_OF_TESTS // (len(rows.codes) * (len(rows) + scale.size)))
-            stride = -(-len(cells) // most) or 1
-            is_every_test &= stride == 1
-            for mask in scale.tests(cells[::stride]):
+        self, rows: Rows, edges: list[list[int]], tolerate: int, deadline: Deadline
+    ) -> Iterator[tuple[int, int, int]]:
+        """Columns, masks and the rows that pass."""
+        for column, scale in enumerate(self.universe.scales):
+            for count, mask in enumerate(scale.tests(edges[column])):
                 deadline.check()
+                check_room(count, len(rows))
                 passing = rows.passing(column, mask)
                 if (rows.positives & ~passing).bit_count() <= tolerate:
-                    tests.append((column, mask, passing))
-        return tests, is_every_test or tolerate < 0
+                    yield column, mask, passing
+
+    def _edges(self, rows: Rows, column: int, tolerate: int) -> list[int]:
+        """The likely cells. Of too many: an even spread if ordered, or else the commonest."""
+        cells, scale = self._likely_cells(rows, column, tolerate), self.universe.scales[column]
+        most = max(16, _BITS_OF_TESTS // (len(rows.codes) * (len(rows) + scale.size)))
+        if len(cells) <= most or isinstance(scale, ValueSets | Hierarchy):
+            return cells
+        if isinstance(scale, Intervals):
+            return cells[:: -(-len(cells) // most)]
+        return sorted(sorted(cells, key=(-rows.tallies(column, rows.labels)).__getitem__)[:most])
 
     def _likely_cells(self, rows: Rows, column: int, tolerate: int) -> list[int]:
         """Where a best box may have its edge: at a positive, or anywhere for one with a gap."""

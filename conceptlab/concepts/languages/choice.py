@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from conceptlab.concepts.languages.hierarchies import Tree, read_hierarchy
 from conceptlab.concepts.languages.protocol import Language
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import shortened
@@ -33,7 +32,7 @@ class Choice:
     k: int = 0
     scale: str = VALUES
     columns: Mapping[str, str] = field(default_factory=dict)
-    trees: Tree = field(default_factory=dict)
+    trees: Mapping[str, Any] = field(default_factory=dict)
     own: Language | None = None
 
     @classmethod
@@ -45,7 +44,11 @@ class Choice:
         """
         if isinstance(language, Choice):
             return language
-        choice = cls(trees={} if hierarchy is None else read_hierarchy(hierarchy))
+        choice = cls()
+        if hierarchy is not None:
+            from conceptlab.concepts.languages.hierarchies import read_hierarchy
+
+            choice = cls(trees=read_hierarchy(hierarchy))
         if isinstance(language, Language) and not isinstance(language, type):
             return replace(choice, own=language)._checked()
         for column, name in _parts(language):

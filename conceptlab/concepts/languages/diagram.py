@@ -37,9 +37,12 @@ class Diagram(Census):
         self.size = self._count()
 
     def _count(self) -> Bounds:
+        every = prod(scale.option_count for scale in self.scales) + 1
+        if len(self.rows) <= self.tolerate:
+            return Bounds.exactly(every)
         with suppress(BudgetError):
             return Bounds.exactly(self._paths(lambda *_: 1) + self.has_empty)
-        return Bounds(0, prod(scale.option_count for scale in self.scales) + 1)
+        return Bounds(0, every)
 
     @cached_property
     def _options(self) -> list[list[tuple[int, int]]]:

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from math import comb
 
 from conceptlab.concepts.languages.boxes import Boxes
-from conceptlab.concepts.languages.census import Census, gathered
+from conceptlab.concepts.languages.census import Census, Listed, gathered
 from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.diagram import affordable, boxes_within
 from conceptlab.concepts.languages.dnf_sat import TermSolver
@@ -14,7 +14,7 @@ from conceptlab.concepts.languages.engine import BuiltIn, Finder
 from conceptlab.concepts.languages.rows import Rows
 from conceptlab.concepts.languages.unions import Unions
 from conceptlab.concepts.languages.universe import Box, Point, holds, is_within, largest
-from conceptlab.core.budget import Deadline
+from conceptlab.core.budget import Bounds, Deadline
 
 _QUICKLY_LISTED_TERMS, _FEW_MEMBERS = 20_000, 20
 
@@ -85,6 +85,9 @@ class TermDNF(BuiltIn):
         """The solver finds a few members in any space; listing finds many in a small one."""
         if not self.universe.is_finite:
             return Census()
+        if not self.universe.is_small and not len(rows):
+            least = Bounds(Boxes(self.universe).most_concepts, self.most_concepts)
+            return Listed([], self.covered, self.labels, least)
         if not self.universe.is_small:
             return super().census(rows, tolerate, deadline)
         if Boxes(self.universe).most_concepts > _QUICKLY_LISTED_TERMS:

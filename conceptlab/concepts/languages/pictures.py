@@ -54,7 +54,7 @@ def lines_of(h: Any) -> list[str]:
         parts = phrases[: 2 * _STACKED] + [f"and {hidden} more"] * (hidden > 0)
     else:
         parts = h.parts(_STACKED) if isinstance(h, Concept) else [str(h)]
-    return [dot.markup(part, most=110) for part in parts]
+    return [dot.markup(part, most=130) for part in parts]
 
 
 def _lattice(space: Solutions, members: list[Any], edges: list[tuple[int, int]]) -> dot.Graph:
@@ -75,7 +75,7 @@ def _summary(space: Solutions) -> dot.Graph:
     graph = dot.new_graph(report.title(space), report.size_phrase(space), ranksep="0.5")
     for name, boundary in (("S", space.specific), ("G", space.general)):
         members, shown = boundary.members, boundary.first(_SUMMARISED)
-        lines = [dot.markup(written(h), most=110) for h in shown]
+        lines = [dot.markup(written(h), most=130) for h in shown]
         lines = lines_of(members[0]) if len(members) == 1 else lines
         if hidden := len(members) - len(shown):
             lines.append(dot.markup(f"and {hidden:,} more", dot.MUTED))
@@ -90,7 +90,7 @@ def _summary(space: Solutions) -> dot.Graph:
 
 def _best(space: Solutions) -> dot.Graph:
     graph, best = dot.new_graph(report.title(space), report.size_phrase(space)), space.best
-    wrong = dot.markup(f"wrong in rows {listed(best.rows) or '(none)'}", dot.MUTED, most=110)
+    wrong = dot.markup(f"wrong in rows {listed(best.rows) or '(none)'}", dot.MUTED, most=130)
     mark = f"{'best' if best.is_proved else 'best found'}: {counted(best.errors, 'error')}"
     lattice.hypothesis_node(graph, "best", mark, [*lines_of(best.hypothesis), wrong])
     return graph
@@ -147,7 +147,7 @@ def _rectangles(
 ) -> None:
     """S is solid. Members of G are dashed, and on a grid each stands a little apart."""
     shown, is_general = members[:_RECTANGLES], name == "G"
-    label = name if len(members) < 2 else f"{name}: {len(shown)} of {len(members):,}"
+    label = name if len(members) == len(shown) else f"{name}: {len(shown)} of {len(members):,}"
     for number, h in enumerate(shown):
         colour = dot.PALETTE[2 + number % 6] if is_general else dot.BLUE
         room = 0.25 + 0.2 * number / len(shown) if is_general else 0.15

@@ -31,7 +31,7 @@ from conceptlab.core.spelling import Names, find_name, spell
 from conceptlab.core.table import ABSENT, Categorical
 from conceptlab.learning.options import several
 
-MOST_VALUES = 10_000
+MOST_VALUES, MOST_PLAIN_VALUES = 10_000, 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +103,9 @@ class Problem:
             scale, notes = hierarchy_of(name, attributes.seen[column], tree or {}, declared)
         else:
             scale = (ValueSets if kind == kinds.SETS else Scale)(name, values)
-        if len(scale.values) > MOST_VALUES:
+        if len(scale.values) > (most := MOST_PLAIN_VALUES if self.choice.is_plain else MOST_VALUES):
             raise LimitError(
-                f"{name} has {len(values):,} values; this language takes {MOST_VALUES:,}. "
+                f"{name} has {len(values):,} values; this language takes {most:,}. "
                 "Leave it out with --ignore, or for numbers use --language intervals."
             )
         return self._with_gap(scale, column), notes

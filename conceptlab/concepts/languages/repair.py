@@ -11,9 +11,11 @@ import numpy as np
 from conceptlab.concepts.data import Data, hypothesis_data
 from conceptlab.concepts.languages.census import gathered
 from conceptlab.concepts.languages.choice import Choice
+from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.languages.rows import Rows
-from conceptlab.concepts.wording import written
+from conceptlab.concepts.languages.universe import largest, narrowed
+from conceptlab.concepts.wording import written_rows
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import BudgetError, LimitError, TableError
 from conceptlab.core.phrases import counted, listed
@@ -75,11 +77,24 @@ def simplest_language(problem: Problem, seconds: float) -> Simplest:
         try:
             deadline.check()
             if (h := rung.engine.fit(rung.rows, 0, Deadline(seconds / 3))) is not None:
-                return Simplest(name, h, tuple(unsettled))
+                return Simplest(name, _shortened(h, rung.rows), tuple(unsettled))
         except BudgetError:
             unsettled.append(name)
     pair = contradiction(replace(problem.rows, codes=problem.rows.codes + 1))
     return Simplest(None if pair else "power-set", None, tuple(unsettled), pair)
+
+
+def _shortened(h: Concept, rows: Rows) -> Concept:
+    """Drop each constraint, from the last, that shuts out no negative by itself."""
+    if h.negated:
+        return h
+    whole, negatives, boxes = h.universe.whole, rows.take(~rows.labels), []
+    for box in h.boxes:
+        for column in reversed(range(len(box))):
+            wider = narrowed(box, column, whole[column])
+            box = box if wider == box or negatives.within(wider) else wider
+        boxes.append(box)
+    return replace(h, boxes=largest(boxes))
 
 
 def _ladder(problem: Problem) -> Iterator[Problem]:
@@ -135,7 +150,7 @@ class Repair:
         best, simplest = self.best, self.simplest
         doubt = "the fewest" if best.is_proved else "the fewest found within the budget"
         rows = [
-            ["Best", written(best.hypothesis)],
+            *written_rows("Best", best.hypothesis),
             ["Remove", f"{counted(best.errors, 'row')}, {doubt}: {listed(best.rows, 20)}"],
             ["Or allow", f"--tolerate {best.errors}"],
         ]
@@ -145,7 +160,7 @@ class Repair:
         else:
             rows.append(["Or choose", f"--language {simplest.language}, the simplest that fits"])
         if simplest.hypothesis is not None:
-            rows.append(["", written(simplest.hypothesis)])
+            rows += written_rows("", simplest.hypothesis)
         if simplest.unsettled:
             rows.append(["", f"not settled within the budget: {listed(simplest.unsettled, 3)}"])
         yield from (Heading("To revive it"), Grid(rows))

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from conceptlab.concepts.data import Data, examples_data, hypotheses_data
+from conceptlab.concepts.languages.power_set import Subsets
 from conceptlab.concepts.languages.solutions import Boundary, Solutions
 from conceptlab.concepts.languages.steps import Step
 from conceptlab.concepts.wording import (
@@ -14,11 +15,12 @@ from conceptlab.concepts.wording import (
     rows_grid,
     stopping_notice,
     written,
+    written_rows,
 )
 from conceptlab.core.phrases import counted, listed
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, count_text
 
-_MOST_RANKED = 5000
+_MOST_RANKED, _LARGEST_SPELT = 5000, 10**9
 
 
 def title(space: Solutions) -> str:
@@ -30,13 +32,15 @@ def title(space: Solutions) -> str:
 
 def size_text(space: Solutions) -> str:
     """A bare count, or what is known of it."""
-    if (size := space.size_bounds) is None:
-        return space.census.size_words
+    size, census = space.size_bounds, space.census
+    if size is None or (isinstance(census, Subsets) and size.low > _LARGEST_SPELT):
+        return census.size_words
     return "at least " * (size.exact is None) + count_text(size.low)
 
 
 def size_phrase(space: Solutions) -> str:
-    return f"{size_text(space)} {'hypothesis' if space.converged else 'hypotheses'}"
+    text = size_text(space)
+    return f"{text} {'hypothesis' if text in ('1', 'at least 1') else 'hypotheses'}"
 
 
 def ranked(space: Solutions, limit: int) -> list[tuple[int, Any]]:
@@ -48,12 +52,13 @@ def ranked(space: Solutions, limit: int) -> list[tuple[int, Any]]:
 
 
 def _member_rows(name: str, members: Sequence[Any], limit: int, is_all: bool) -> list[list[str]]:
-    lines = [written(h) for h in members[:limit]]
+    shown = members[:limit]
+    lines = [line for h in shown for _, line in written_rows("", h)]
     if not is_all and not members:
         lines.append("(not found within the budget)")
     elif not is_all or len(members) > limit:
         lines.append(
-            f"... the first {len(lines):,} of {'at least ' * (not is_all)}{len(members):,}"
+            f"... the first {len(shown):,} of {'at least ' * (not is_all)}{len(members):,}"
         )
     return [["" if n else name, line] for n, line in enumerate(lines or ["(none)"])]
 
@@ -103,12 +108,12 @@ def _member_blocks(space: Solutions, limit: int) -> Iterator[Block]:
         rows += _member_rows(name, boundary.members, limit, boundary.is_complete)
     if space.tolerate:
         best = space.best
-        rows.append(["Best" if best.is_proved else "Best found", written(best.hypothesis)])
+        rows += written_rows("Best" if best.is_proved else "Best found", best.hypothesis)
         rows.append(
             ["Errors", f"{best.errors:,}" + f", in rows {listed(best.rows, 20)}" * bool(best.rows)]
         )
     elif not all(boundary.members for boundary in _boundaries(space).values()):
-        rows.append(["A member", written(space.witness)])
+        rows += written_rows("A member", space.witness)
     is_open = (
         space.size_bounds is not None and space.exact_size is None and space.size_bounds.low < 2
     )
@@ -164,7 +169,7 @@ def _changes(space: Solutions, before: Step, after: Step) -> Iterator[str]:
     for name, old in (("S", before.specific), ("G", before.general)):
         refuted = [h for h in old or () if not space.engine.fits(h, row, 0)]
         for h in refuted[:LISTED_MEMBERS]:
-            yield f"{name}: {written(h)} {fault}, so {moves[name]}."
+            yield f"{name}: [{written(h)}] {fault}, so {moves[name]}."
         if len(refuted) > LISTED_MEMBERS:
             yield f"{name}: and likewise {len(refuted) - LISTED_MEMBERS:,} more."
 

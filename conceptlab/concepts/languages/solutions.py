@@ -1,10 +1,10 @@
 """The hypotheses of any language that make at most so many errors."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from random import Random
 from typing import Any
 
@@ -12,14 +12,14 @@ import numpy as np
 
 from conceptlab.concepts.asking import Query
 from conceptlab.concepts.conflict import Conflict
-from conceptlab.concepts.languages.census import Census, gathered
+from conceptlab.concepts.languages.census import Census, Tally, gathered
 from conceptlab.concepts.languages.claims import least_enough, obeying
-from conceptlab.concepts.languages.concept import Concept
+from conceptlab.concepts.languages.concept import INSTANCES, Concept
 from conceptlab.concepts.languages.meaning import Meaning
 from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.languages.repair import Best, Repair, best_of
 from conceptlab.concepts.languages.rows import Rows, check_room
-from conceptlab.concepts.languages.universe import Point, corner, outside
+from conceptlab.concepts.languages.universe import Point, corner
 from conceptlab.concepts.languages.verdicts import verdicts_on, vote_of
 from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.core.budget import Bounds, Deadline
@@ -251,11 +251,16 @@ class Solutions:
             return []
         points, places = np.unique(codes, axis=1, return_inverse=True)
         size, votes = self.exact_size, list[Vote | Verdict]()
-        if size is not None and (tallies := self.census.tallies(points)) is not None:
+        if size is not None and (tallies := self._tallies(points)) is not None:
             votes += [vote_of(tally, size) for tally in tallies]
         else:
             votes += [Verdict(word, self.size_bounds is None) for word in self.verdicts(points)]
         return [votes[place] for place in places.ravel().tolist()]
+
+    def _tallies(self, points: Codes) -> Sequence[Tally] | None:
+        with suppress(BudgetError):
+            return self.census.tallies(points)
+        return None
 
     def ask(self) -> Query | None:
         """The instance that splits the members most evenly, or None if none splits them.
@@ -278,17 +283,17 @@ class Solutions:
         return Query(self.universe.instance(tuple(points[:, place].tolist())), vote, is_best)
 
     def _disputed(self) -> list[Point]:
-        """Points on which some two members differ, and one that no row shows."""
+        """Points on which some two members differ, and some that no row shows."""
         members = self.first(_COMPARED)
         if not self.tolerate:
             members = [*self.general.first(_COMPARED), *self.specific.first(1), *members]
-        concepts = [h for h in members if isinstance(h, Concept)]
-        seen = [self.universe.box(point) for point, _ in self.rows]
+        concepts = [h for h in members if isinstance(h, Concept) and h.form != INSTANCES]
+        seen = {point for point, _ in self.rows}
         deadline = Deadline(self.budget)
         pairs = (p for a, b in combinations(concepts, 2) for p in ((a, b), (b, a)))
         points, _ = gathered(a.beyond(b, deadline) for a, b in islice(pairs, 4 * _COMPARED))
-        unseen = map(corner, islice(outside(self.universe.whole, seen), _COMPARED))
-        return [*filter(None, points), *unseen, corner(self.universe.whole)]
+        unseen = (x for x in product(*map(range, self.universe.sizes)) if x not in seen)
+        return [*filter(None, points), *islice(unseen, _COMPARED), corner(self.universe.whole)]
 
 
 def _lead(vote: Vote | Verdict) -> float:

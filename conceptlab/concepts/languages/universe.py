@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptlab.concepts.bits import bits_of, flags_of, mask_of
+from conceptlab.concepts.bits import flags_of, mask_of
 from conceptlab.concepts.languages.scales import RealLine, Scale, ends
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import LimitError
@@ -165,10 +165,6 @@ def holds(box: Box, point: Point) -> bool:
 
 def corner(box: Box) -> Point:
     return tuple(ends(mask)[0] for mask in box)
-
-
-def points_of(box: Box) -> Iterator[Point]:
-    return product(*map(bits_of, box))
 
 
 def largest(boxes: Iterable[Box]) -> tuple[Box, ...]:

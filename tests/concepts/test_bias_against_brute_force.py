@@ -1,0 +1,208 @@
+from fractions import Fraction
+from itertools import combinations, product
+from random import Random
+
+import pytest
+import sympy
+from concept_lists import LANGUAGES, Case, concepts, subsets
+from sklearn.neighbors import KNeighborsClassifier
+from test_languages_against_brute_force import SEEDS
+
+import conceptlab
+from conceptlab import bias
+
+every_language = pytest.mark.parametrize("language", LANGUAGES)
+SQUARE = {"a": ["x", "y"], "b": ["x", "y"]}
+SUNNY_WEAK = ["Sunny", "Warm", "Normal", "Weak", "Warm", "Same"]
+# Each assumption, with what it demands of a concept h over the instances xs.
+ASSUMPTIONS = {
+    "a0 = v0 -> positive": lambda h, xs: all(x in h for x in xs if x[0] == "v0"),
+    "label = True -> a0 = v0": lambda h, xs: all(x[0] == "v0" for x in h),
+    "irrelevant(a0)": lambda h, xs: all((x in h) == (("v0", *x[1:]) in h) for x in xs),
+}
+
+
+def cases(language, share=2):
+    seeds = SEEDS[: len(SEEDS) // share]
+    return (Case.random(language, Random(f"bias {language} {seed}"), gaps=False) for seed in seeds)
+
+
+def formula_of(h):
+    terms = (" and ".join(f"a{n} = {v}" for n, v in enumerate(x)) for x in sorted(h))
+    return " or ".join(terms) or "nothing"
+
+
+def labels_allowed(case, x, rows, assumptions):
+    rows = [case.rows[row - 1] for row in rows]
+    demands = [ASSUMPTIONS[text] for text in assumptions if text in ASSUMPTIONS]
+    every = (
+        case.concepts if len(demands) < len(assumptions) else concepts("power-set", case.domains)
+    )
+    fitting = (h for h in every if not case.errors(h, rows))
+    return {x in h for h in fitting if all(demand(h, case.instances) for demand in demands)}
+
+
+@every_language
+def test_entailment_and_its_proofs(language):
+    verdicts = {
+        (): "contradictory",
+        (True,): "positive",
+        (False,): "negative",
+        (False, True): "open",
+    }
+    for number, case in enumerate(c for c in cases(language, 1) if len(c.instances) < 10):
+        random = Random(number)
+        x, assume = random.choice(case.instances), random.sample(list(ASSUMPTIONS), number % 3)
+        found = bias.entails(case.table, x, assume=assume, **case.options)
+        allowed = labels_allowed(case, x, range(1, len(case.rows) + 1), [*assume, "the language"])
+        assert found.verdict == verdicts[tuple(sorted(allowed))]
+        if found.proof is None:
+            for label, h in ((True, found.covering), (False, found.excluding)):
+                h = frozenset(y for y in case.instances if h.covers(y))
+                assert (h in case.members(), x in h) == (True, label)
+                assert all(ASSUMPTIONS[text](h, case.instances) for text in assume)
+            continue
+        rows, texts = found.proof.rows, found.proof.assumptions
+        assert labels_allowed(case, x, rows, texts) <= allowed
+        lesser = [(set(rows) - {row}, texts) for row in rows]
+        lesser += [(rows, set(texts) - {text}) for text in texts]
+        assert not any(labels_allowed(case, x, *premises) <= allowed for premises in lesser)
+
+
+@every_language
+def test_expressing_a_target(language):
+    for number, case in enumerate(cases(language)):
+        random = Random(number)
+        target = frozenset(x for x in case.instances if random.random() < 0.5)
+        found = bias.expresses(case.table, formula_of(target), **case.options)
+        assert bool(found) == (target in case.concepts)
+        if found:
+            assert {x for x in case.instances if found.hypothesis.covers(x)} == target
+        else:
+            rows = [
+                (tuple(o["instance"].values()), o["positive"]) for o in found.data()["obstacles"]
+            ]
+            assert (case.errors(target, rows), case.members(rows=rows)) == (0, set())
+
+
+@every_language
+def test_vc_dimension_and_teaching(language):
+    for number, case in enumerate(c for c in cases(language) if len(c.instances) < 10):
+        groups = list(map(frozenset, subsets(case.instances)))
+        shattered = [g for g in groups if len({h & g for h in case.concepts}) == 2 ** len(g)]
+        found = bias.capacity(case.table, **case.options)
+        assert (found.vc_bounds.exact, found.size) == (len(shattered[-1]), len(case.concepts))
+        assert {tuple(x.values()) for x in found.data()["shattered"]} in shattered
+        target = Random(number).choice(sorted(case.concepts, key=sorted))
+        enough = next(g for g in groups if sum(h & g == target & g for h in case.concepts) == 1)
+        lesson = bias.teaching_sequence(case.table, formula_of(target), **case.options)
+        assert (len(lesson), lesson.is_shortest) == (len(enough), True)
+        assert case.members(rows=[(tuple(x.values()), label) for x, label in lesson]) == {target}
+
+
+@every_language
+def test_active_learning_finds_the_target(language):
+    for case in cases(language, 4):
+        for target in sorted(case.members(), key=sorted)[-1:]:
+            found = bias.active_learning(
+                case.table, lambda x, t=target: tuple(x.values()) in t, **case.options
+            )
+            assert {x for x in case.instances if found.hypothesis.covers(x)} == target
+
+
+@pytest.mark.parametrize(
+    ("language", "k"), [("conjunctions", 1), ("2-term-dnf", 2), ("3-term-dnf", 3)]
+)
+def test_occam(language, k):
+    for case in cases(language, 1):
+        terms = [
+            (
+                sum(v is not None for v in term),
+                frozenset(
+                    product(*([v] if v else d for v, d in zip(term, case.domains, strict=True)))
+                ),
+            )
+            for term in product(*([None, *domain] for domain in case.domains))
+        ]
+        members = case.members()
+        lengths = [
+            sum(length for length, _ in chosen)
+            for count in range(k + 1)
+            for chosen in combinations(terms, count)
+            if frozenset().union(*(h for _, h in chosen)) in members
+        ]
+        found = bias.occam(case.table, language=language)
+        assert (found.length, found.is_proved) == (min(lengths, default=None), True)
+        assert {case.extension(h) for h in found.shortest} <= members
+
+
+def test_mitchells_three_learners_and_their_biases():
+    assert bias.check_bias("rote", SQUARE, language="power-set").verdict == "holds"
+    assert bias.check_bias("candidate-elimination", SQUARE).verdict == "holds"
+    assert bias.check_bias("find-s", SQUARE, assume="negative by default").verdict == "holds"
+    # The rote learner's bias allows all 3^4 - 1 labelled subsets.
+    assert (
+        bias.check_bias("rote", SQUARE, language="power-set", assume="positive or negative").tried
+        == 80
+    )
+
+
+@pytest.mark.parametrize(
+    ("learner", "language"),
+    [
+        ("candidate-elimination", "power-set"),
+        ("find-s", "conjunctions"),
+        ("id3", "conjunctions"),
+        (KNeighborsClassifier(1), "2-term-dnf"),
+        (lambda table: lambda x: True, "value-sets"),
+    ],
+)
+def test_a_false_claim_gets_a_counterexample(learner, language):
+    check = bias.check_bias(learner, SQUARE, language=language)
+    found = check.counterexample
+    assert check.verdict == "refuted"
+    assert found.hypothesis.covers(found.instance) != found.label
+    assert all(found.hypothesis.covers(x) == label for x, label in found.examples)
+
+
+def test_a_fault_that_needs_many_rows_is_found_at_random():
+    def late(table):
+        return lambda x: True if len(table) > 6 else None
+
+    assert bias.check_bias(late, "enjoysport", budget=30).verdict == "refuted"
+    assert bias.check_bias("rote", "enjoysport", budget=0.2).verdict == "undecided"
+
+
+@pytest.mark.parametrize("learner", ["rote", "find-s", "id3", "rules", conceptlab.version_space])
+def test_no_free_lunch(learner):
+    assert bias.no_free_lunch(learner, {"x": [1, 2, 3]}, [[1], [3]]).total_error == Fraction(4, 3)
+    lunch = bias.no_free_lunch(learner, {"a": range(2), "b": range(3)}, 2)
+    assert (lunch.total_error, sum(lunch.targets.values())) == (Fraction(2**5 * 4, 6), 2**6)
+
+
+def test_enjoysport_side_by_side():
+    """Of the 96 instances, 8 get all six votes and 32 none; the rows show 3 and 1 of those."""
+    rows = {row.name: row for row in bias.compare_learners("enjoysport").rows}
+    assert [(row.positive, row.negative) for row in rows.values()][:3] == [(0, 0), (5, 31), (5, 87)]
+    assert rows["id3"].decided == 92
+    languages = bias.compare_languages("enjoysport", ["conjunctions", "power-set"]).rows
+    assert [(r.expressible, r.left, r.decided) for r in languages] == [
+        (973, 6, 36),
+        (2**96, 2**92, 0),
+    ]
+    assert (languages[0].sample_bound, bias.sample_bound(3**10, 0.1, 0.05)) == (99, 140)
+    assert bias.futility("enjoysport").verdicts == {"split": 92}
+
+
+def test_assumptions_in_sympy():
+    weak, sport = sympy.Symbol("Wind=Weak"), sympy.Symbol("EnjoySport")
+    assert bias.entails("enjoysport", SUNNY_WEAK).verdict == "open"
+    assert bias.entails("enjoysport", SUNNY_WEAK, assume=weak >> ~sport).verdict == "negative"
+    same = sympy.Equivalent(sympy.Eq(sympy.Symbol("Sky"), sympy.Symbol("Sunny")), sport)
+    assert bias.entails("enjoysport", SUNNY_WEAK, assume=[same]).proof.rows == ()
+    rows = [["x", "y"], [1, "no"], [5, "yes"]]
+    assume = (sympy.Symbol("x") < 2.5) >> ~sympy.Symbol("y")
+    found = [
+        bias.entails(rows, [x], language="intervals", assume=assume).verdict for x in (2.4, 2.5)
+    ]
+    assert found == ["negative", "open"]

@@ -1,0 +1,205 @@
+"""Values from the books' exercises and from the data sets' own descriptions."""
+
+import json
+from itertools import product
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+
+import conceptlab
+from conceptlab import BudgetError, ConceptLabError, hypothesis_space, version_space
+
+POSITIVES, NEGATIVES = [(4, 4), (5, 3), (6, 5)], [(1, 3), (2, 6), (5, 1), (5, 8), (9, 4)]
+RECTANGLES = [["x", "y", "c"], *([*p, p in POSITIVES] for p in POSITIVES + NEGATIVES)]
+MONKS = {"names": ["class", "a1", "a2", "a3", "a4", "a5", "a6", "id"], "target": "class"}
+SHAPES = "shape,size,good\nsquare,big,yes\ntriangle,big,yes\ncircle,big,no\n"
+
+
+def texts(hypotheses):
+    return set(map(str, hypotheses))
+
+
+def test_mitchells_rectangles_on_the_integers():
+    grid = {"x": range(11), "y": range(10, -1, -1)}
+    space = version_space(RECTANGLES, language="intervals", domains=grid)
+    assert texts(space.specific) == {"4 <= x <= 6 and 3 <= y <= 5"}
+    assert texts(space.general) == {"2 <= x <= 8 and 2 <= y <= 5", "3 <= x <= 8 and 2 <= y <= 7"}
+    sides = product(range(5), range(6, 11), range(4), range(5, 11))
+    assert space.size == sum(
+        not any(a <= x <= b and c <= y <= d for x, y in NEGATIVES) for a, b, c, d in sides
+    )
+
+
+def test_on_the_reals_g_has_open_ends():
+    space = version_space(RECTANGLES, language="intervals")
+    assert texts(space.general) == {"1 < x < 9 and 1 < y < 6", "2 < x < 9 and 1 < y < 8"}
+    assert "y < 6 and 1 < x < 9 and y > 1" in space.general
+    assert ("1.5 <= x <= 8.99 and 2 < y < 5.5" in space, "1 <= x < 9 and 2 < y < 6" in space) == (
+        True,
+        False,
+    )
+    verdicts = [space.vote(point).verdict for point in ([5, 4], [8.999, 4], [9, 4.5], [1.5, 6.5])]
+    assert verdicts == ["positive", "split", "negative", "negative"]
+    assert space.add([8.5, 4], False).vote([8.6, 4]).verdict == "negative"
+    with pytest.raises(ConceptLabError, match="infinitely many"):
+        _ = space.size
+
+
+@pytest.mark.parametrize(
+    ("k", "count"),
+    list(enumerate([49, 898, 8386, 41743, 115822, 201304, 248854, 260788, 262144], 1)),
+)
+def test_how_many_concepts_k_terms_express(k, count):
+    domains = {"a": range(2), "b": range(3), "c": range(3)}
+    assert hypothesis_space(domains, language=f"{k}-term-dnf", budget=60).size == count
+
+
+def test_playtennis_is_revived():
+    repair = version_space("playtennis").repair
+    rows = list(conceptlab.example("playtennis"))
+    names = [name for name in rows[0] if name != "PlayTennis"]
+    fewest = min(
+        sum(
+            all(v in (None, row[n]) for n, v in zip(names, h, strict=True))
+            != (row["PlayTennis"] == "Yes")
+            for row in rows
+        )
+        for h in product(*({None, *(row[name] for row in rows)} for name in names))
+    )
+    assert (repair.best.errors, repair.best.is_proved) == (fewest, True)
+    assert version_space([r for n, r in enumerate(rows, 1) if n not in repair.best.rows])
+    assert (repair.simplest.language, repair.simplest.unsettled) == ("3-term-dnf", ())
+    assert not version_space("playtennis", language="2-term-dnf")
+    tree = "Overcast or Sunny and Normal or Rain and Weak"
+    assert tree in version_space("playtennis", language="3-term-dnf")
+
+
+def test_monk_1_is_a_dnf_of_four_terms(shared):
+    space = version_space(shared / "tables/monks-1.train", language="4-term-dnf", **MONKS)
+    assert space.size == 1
+    assert "a5=1 or a1=1 and a2=1 or a1=2 and a2=2 or a1=3 and a2=3" in space.specific
+    test = conceptlab.read_table(shared / "tables/monks-1.test", **MONKS)
+    assert [v.verdict == "positive" for v in space.classify(test)] == (
+        test.target.numbers == 1
+    ).tolist()
+
+
+def test_monk_3_with_eight_errors(shared):
+    space = version_space(
+        shared / "tables/monks-3.train", language="value-sets", tolerate=8, **MONKS
+    )
+    assert texts(space) == {"a2 != 3 and a5 != 4"}
+    assert (space.best.errors, space.errors("a2 != 3 and a5 != 4")) == (8, 8)
+    with pytest.raises(ConceptLabError, match="do not delimit"):
+        _ = space.general
+
+
+def test_iris_setosa():
+    X, y = load_iris(return_X_y=True)
+    space = version_space(np.column_stack([X, y == 0]), language="intervals")
+    (s,) = space.specific
+    assert [(c["low"], c["high"]) for c in s.constraints.values()] == list(
+        zip(X[:50].min(axis=0), X[:50].max(axis=0), strict=True)
+    )
+    assert {"x3 < 3", "x4 < 1"} < texts(space.general)
+
+
+def test_a_planted_dnf_among_a_trillion_instances():
+    bits = np.random.default_rng(0).integers(0, 2, (600, 40))
+    label = bits[:, :3].all(axis=1) | (bits[:, 3] > bits[:, 4])
+    space = version_space(np.column_stack([bits, label]), language="2-term-dnf", budget=30)
+    assert texts(space) == {"(x4 = 1 and x5 = 0) or (x1 = 1 and x2 = 1 and x3 = 1)"}
+    assert space.vote([1] * 40).positive == 1
+
+
+@pytest.mark.parametrize("language", ["5-term-dnf", "3-cnf"])
+def test_a_spent_budget_leaves_what_is_certain(language, run, write):
+    bits = np.random.default_rng(0).integers(0, 2, (40, 21))
+    path = write("\n".join(",".join(map(str, row)) for row in bits))
+    options = ("--language", language, "--budget", 0.2, "--json", "--steps", "--ask")
+    result = run("space", path, *options)
+    data = json.loads(result.stdout)
+    assert (result.exit_code, data["complete"], data["size"]) == (3, False, None)
+    with pytest.raises(BudgetError):
+        _ = version_space(path, language=language, budget=0.05).size
+
+
+@pytest.mark.parametrize(
+    "outline",
+    [
+        "shape\n  polygon\n    square\n    triangle\n    kite\n  round\n    circle\n    oval\n",
+        "# shapes\r\nShape:\r\n\tpolygon: Square, triangle, kite\r\n\r\n\tround: circle, oval",
+        "shape:\n  polygon:\n    - square\n    - triangle\n    - kite\n  round: [circle, oval]\n",
+        '{"shape": {"polygon": ["square", "triangle", "kite"], "round": ["circle", "oval"]}}',
+    ],
+)
+def test_a_hierarchy_from_a_file(outline, write):
+    space = version_space(write(SHAPES), hierarchy=write(outline, "shapes.txt", "utf-16"))
+    assert (texts(space.specific), texts(space.general)) == (
+        {"shape = polygon and size = big"},
+        {"shape = polygon"},
+    )
+    assert [space.vote([shape, "big"]).verdict for shape in ("kite", "oval")] == [
+        "positive",
+        "negative",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("outline", "message"),
+    [
+        ("", "empty"),
+        ("shape", "empty"),
+        ("colour\n  warm: red", "no column 'colour'"),
+        ("shape\n  a: square\n  b: square", "twice"),
+        ("shape\n  square: circle", "both a value"),
+        ("shape\n  warm: red", "no value red"),
+        ("shape,polygon,square", "line 1"),
+        ('{"shape": [', "JSON"),
+    ],
+)
+def test_a_bad_hierarchy(outline, message, write):
+    with pytest.raises(ConceptLabError, match=message):
+        version_space(write(SHAPES), hierarchy=write(outline, "shapes.txt"))
+
+
+class Thresholds:
+    """x >= t, for whole numbers t up to 10."""
+
+    def most_specific(self):
+        return [10]
+
+    def most_general(self):
+        return [0]
+
+    def covers(self, h, x):
+        return x["x"] >= h
+
+    def is_more_general(self, g, h):
+        return g <= h
+
+    def generalise(self, h, x):
+        return [x["x"]]
+
+    def specialise(self, h, x):
+        return [x["x"] + 1]
+
+
+def test_a_language_of_ones_own(tmp_path):
+    rows = [["x", "label"], [2, "no"], [7, "yes"], [8, "yes"]]
+    options = {"language": Thresholds(), "domains": {"x": range(10)}}
+    space = version_space(rows, **options)
+    assert (set(space.specific), set(space.general), set(space)) == ({7}, {3}, {3, 4, 5, 6, 7})
+    assert (space.vote([4]).positive, space.vote([4.5]).positive, 5 in space, 2 in space) == (
+        2,
+        2,
+        True,
+        False,
+    )
+    assert space.ask().instance["x"] in ("4", "5")
+    assert set(version_space(rows, tolerate=1, **options)) == set(range(9))
+    assert [step.size for step in space.steps()] == [8, 5, 5]
+    assert space.add([9], False).conflict.rows == (2, 4)
+    assert json.dumps(space.to_json(steps=True))
+    space.draw(tmp_path / "own.html")
