@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from conceptlab.bias.finding import DONE, MOST_LINES, UNDECIDED, Finding, described
+from conceptlab.bias.finding import DONE, MOST_LINES, UNDECIDED, Finding, cells, described
 from conceptlab.bias.setting import problem_of, target_of
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.problem import Problem
@@ -55,7 +55,7 @@ class Interview(Finding):
     def answer(self) -> Iterator[Block]:
         lines = [
             [
-                *map(str, q.instance.values()),
+                *cells(q.instance),
                 label_word(q.positive),
                 "-" if q.left is None else count_text(q.left),
             ]

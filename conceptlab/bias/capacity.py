@@ -6,7 +6,7 @@ from math import ceil, log, log2
 from numbers import Integral, Real
 from typing import Any
 
-from conceptlab.bias.finding import DONE, INCOMPLETE, MOST_LINES, UNDECIDED, Finding
+from conceptlab.bias.finding import DONE, INCOMPLETE, MOST_LINES, UNDECIDED, Finding, cells
 from conceptlab.bias.setting import all_concepts, problem_of, without_rows
 from conceptlab.concepts.bits import transposed
 from conceptlab.concepts.data import Data
@@ -14,7 +14,6 @@ from conceptlab.concepts.languages.boxes import Boxes
 from conceptlab.concepts.languages.census import gathered
 from conceptlab.concepts.languages.power_set import PowerSet
 from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.universe import Point
 from conceptlab.core.budget import DEFAULT_BUDGET, Bounds, Deadline
 from conceptlab.core.errors import OptionError
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged, count_text
@@ -81,7 +80,7 @@ class Capacity(Finding):
 
     size: int
     vc_bounds: Bounds
-    shattered: tuple[Point, ...]
+    shattered: tuple[dict[str, Any], ...]
     epsilon: float
     delta: float
 
@@ -113,7 +112,7 @@ class Capacity(Finding):
             ]
         )
         yield Paragraph("These instances are labelled in every way:")
-        lines = list(map(universe.cells_text, self.shattered[:MOST_LINES]))
+        lines = list(map(cells, self.shattered[:MOST_LINES]))
         yield from abridged(Grid(lines, universe.names), len(self.shattered))
         if self.status == UNDECIDED:
             yield INCOMPLETE
@@ -123,7 +122,7 @@ class Capacity(Finding):
             "hypothesis_count": self.size,
             "vc_dimension": self.vc_bounds.exact,
             "vc_dimension_bounds": [self.vc_bounds.low, self.vc_bounds.high],
-            "shattered": list(map(self.problem.universe.instance, self.shattered)),
+            "shattered": list(self.shattered),
             "epsilon": self.epsilon,
             "delta": self.delta,
             "sample_bound": self.haussler_bound,
@@ -165,7 +164,7 @@ def capacity(
         )
         largest = tuple(sorted(found[-1])) if found else ()
         most = len(largest) if is_all else most
-    shattered = tuple(map(universe.point, largest))
+    shattered = tuple(universe.instance(universe.point(index)) for index in largest)
     return Capacity(problem, size, Bounds(len(largest), most), shattered, epsilon, delta)
 
 

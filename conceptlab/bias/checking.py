@@ -14,8 +14,10 @@ from conceptlab.bias.finding import (
     REFUTED,
     UNDECIDED,
     Finding,
+    Labelled,
     described,
     examples_grid,
+    labelled,
     labelled_data,
 )
 from conceptlab.bias.learners import Learner
@@ -42,7 +44,7 @@ class Counterexample:
     `hypothesis` fits the bias and the examples, and gives the other label.
     """
 
-    examples: tuple[Example, ...]
+    examples: tuple[Labelled, ...]
     instance: dict[str, Any]
     label: bool
     hypothesis: Any
@@ -90,7 +92,7 @@ class Check(Finding):
             "exhaustive_up_to": self.rows,
             "counterexample": found
             and {
-                "examples": labelled_data(self.problem.universe, found.examples),
+                "examples": labelled_data(found.examples),
                 "instance": found.instance,
                 "positive": found.label,
                 "disagreeing": described(found.hypothesis),
@@ -147,7 +149,7 @@ class _Trial:
                 patient = replace(self, deadline=Deadline(self.deadline.seconds))
                 h, examples = patient._model(sample, index, not label), self._examples(sample)
                 return Counterexample(
-                    tuple(examples), universe.instance(universe.point(index)), label, h
+                    labelled(universe, examples), universe.instance(universe.point(index)), label, h
                 )
         return None
 

@@ -1,13 +1,15 @@
 """Mitchell's definition of inductive bias, executed: does B ∧ D ∧ x entail a label? (2.7.3)"""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from conceptlab.bias.finding import DONE, INCOMPLETE, MOST_LINES, UNDECIDED, Finding, described
 from conceptlab.bias.setting import problem_of
-from conceptlab.bias.theory import Theory
+from conceptlab.bias.theory import Assumption, Theory
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.hypothesis import Instance
 from conceptlab.concepts.languages.claims import least_enough
@@ -121,26 +123,26 @@ class Entailment(Finding):
 
 
 def _proof(theory: Theory, denial: list[Example], deadline: Deadline) -> Proof:
-    """The premises are the rows, the assumptions and, last so as to be spared, the language."""
-    rows, texts = theory.problem.rows, [*(a.text for a in theory.assumptions), theory.language_text]
+    """Spare the language if possible, then the assumptions, then the later rows."""
+    rows, assumptions = theory.problem.rows, theory.assumptions
 
-    def parted(premises: list[int]) -> tuple[list[int], list[int]]:
-        return [n for n in premises if n < len(rows)], [
-            n - len(rows) for n in premises if n >= len(rows)
-        ]
+    def parted(premises: list[int]) -> tuple[list[int], list[Assumption]]:
+        places = premises[: bisect_left(premises, len(rows))]
+        return places, [assumptions[n - len(rows)] for n in premises[len(places) :]]
 
-    def is_enough(premises: list[int]) -> bool:
+    def is_enough(in_language: bool, premises: list[int]) -> bool:
         deadline.check()
-        places, assumed = parted(premises)
-        own = [theory.assumptions[n] for n in assumed if n < len(theory.assumptions)]
-        chosen = rows.take(places).demanding(denial)
-        return theory.model(chosen, deadline, own, in_language=len(own) < len(assumed)) is None
+        places, own = parted(premises)
+        return theory.model(rows.take(places).demanding(denial), deadline, own, in_language) is None
 
-    needed, is_minimal = list(range(len(rows) + len(texts))), False
+    needed, in_language, is_minimal = list(range(len(rows) + len(assumptions))), True, False
     with suppress(BudgetError):
-        needed, is_minimal = least_enough(len(needed), is_enough), True
-    places, assumed = parted(needed)
-    return Proof(tuple(rows.numbers[places].tolist()), tuple(texts[n] for n in assumed), is_minimal)
+        in_language = not is_enough(False, needed)
+        deadline.restart()
+        needed, is_minimal = least_enough(len(needed), partial(is_enough, in_language)), True
+    places, own = parted(needed)
+    texts = (*(a.text for a in own), *[theory.language_text] * in_language)
+    return Proof(tuple(rows.numbers[places].tolist()), texts, is_minimal)
 
 
 def entailments(theory: Theory, instances: Table, budget: float) -> Iterator[Entailment]:

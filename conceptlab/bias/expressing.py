@@ -10,15 +10,17 @@ from conceptlab.bias.finding import (
     INCOMPLETE,
     UNDECIDED,
     Finding,
+    Labelled,
     described,
     examples_grid,
+    labelled,
     labelled_data,
 )
 from conceptlab.bias.setting import problem_of, target_of
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.claims import least_enough, obeying
 from conceptlab.concepts.languages.concept import Concept
-from conceptlab.concepts.languages.rows import Example, Rows
+from conceptlab.concepts.languages.rows import Rows
 from conceptlab.concepts.wording import written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import BudgetError
@@ -32,7 +34,7 @@ class Expression(Finding):
     target: Concept
     is_expressible: bool | None = None
     hypothesis: Any = None
-    obstacles: tuple[Example, ...] = ()
+    obstacles: tuple[Labelled, ...] = ()
 
     @property
     def status(self) -> int:
@@ -58,7 +60,7 @@ class Expression(Finding):
             "concept": str(self.target),
             "expressible": self.is_expressible,
             "as": described(self.hypothesis),
-            "obstacles": labelled_data(self.problem.universe, self.obstacles),
+            "obstacles": labelled_data(self.obstacles),
         }
 
 
@@ -77,10 +79,10 @@ def expresses(
         h, demands = obeying(engine, none, [(concept, True), (~concept, False)], deadline)
         if h is not None:
             return replace(found, is_expressible=True, hypothesis=engine.tidied(h))
-        found = replace(found, is_expressible=False, obstacles=tuple(demands))
+        found = replace(found, is_expressible=False, obstacles=labelled(problem.universe, demands))
         rows = none.demanding(demands)
         needed = least_enough(
             len(rows), lambda some: engine.fit(rows.take(some), 0, deadline) is None
         )
-        found = replace(found, obstacles=tuple(rows.take(needed)))
+        found = replace(found, obstacles=labelled(problem.universe, rows.take(needed)))
     return found

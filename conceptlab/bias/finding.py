@@ -11,10 +11,12 @@ from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.languages.rows import Example
 from conceptlab.concepts.languages.universe import Universe
 from conceptlab.concepts.wording import label_word
+from conceptlab.core.spelling import spell
 from conceptlab.show import dot
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.result import Picture, Result
 
+Labelled = tuple[dict[str, Any], bool]
 DONE, REFUTED, UNDECIDED = 0, 1, 3
 MOST_LINES = 50
 _LINE_WIDTH, _MOST_DRAWN_LINES = 100, 30
@@ -84,13 +86,21 @@ def described(h: Any) -> Data | None:
     return None if h is None else {"hypothesis": hypothesis_data(h), "text": str(h)}
 
 
-def examples_grid(universe: Universe, examples: Sequence[Example]) -> Iterator[Block]:
-    lines = [[*universe.cells_text(x), label_word(label)] for x, label in examples[:MOST_LINES]]
+def labelled(universe: Universe, examples: Iterable[Example]) -> tuple[Labelled, ...]:
+    return tuple((universe.instance(x), label) for x, label in examples)
+
+
+def cells(instance: dict[str, Any]) -> list[str]:
+    return list(map(spell, instance.values()))
+
+
+def examples_grid(universe: Universe, examples: Sequence[Labelled]) -> Iterator[Block]:
+    lines = [[*cells(x), label_word(label)] for x, label in examples[:MOST_LINES]]
     return abridged(Grid(lines, [*universe.names, "label"]), len(examples))
 
 
-def labelled_data(universe: Universe, examples: Iterable[Example]) -> list[Data]:
-    return [{"instance": universe.instance(x), "positive": label} for x, label in examples]
+def labelled_data(examples: Iterable[Labelled]) -> list[Data]:
+    return [{"instance": x, "positive": label} for x, label in examples]
 
 
 def cards(blocks: Iterable[Block]) -> dot.Graph:

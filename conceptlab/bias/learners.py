@@ -65,10 +65,8 @@ def _named(name: str) -> Run:
 
 
 def _rote(rows: Rows, codes: Codes) -> Labels:
-    seen: dict[tuple[int, ...], bool | None] = {}
-    for point, label in rows:
-        seen[point] = label if seen.get(point, label) == label else None
-    return [seen.get(tuple(x)) for x in codes.T.tolist()]
+    counts = (rows.errors_by_point.get(tuple(x), (0, 0)) for x in codes.T.tolist())
+    return [bool(yes) if bool(yes) != bool(no) else None for no, yes in counts]
 
 
 def _unanimous(rows: Rows, codes: Codes) -> Labels:

@@ -10,6 +10,9 @@ from conceptlab.bias.finding import (
     MOST_LINES,
     UNDECIDED,
     Finding,
+    Labelled,
+    cells,
+    labelled,
     labelled_data,
 )
 from conceptlab.bias.setting import all_concepts, problem_of, target_of, without_rows
@@ -19,7 +22,6 @@ from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.census import gathered
 from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.power_set import PowerSet
-from conceptlab.concepts.languages.rows import Example
 from conceptlab.concepts.languages.sat import smaller_covers
 from conceptlab.concepts.languages.universe import MOST_LISTED
 from conceptlab.concepts.wording import label_word, written
@@ -34,7 +36,7 @@ class Lesson(Finding):
     """`left` counts the hypotheses after each of the first examples."""
 
     target: Concept
-    examples: tuple[Example, ...]
+    examples: tuple[Labelled, ...]
     left: tuple[int, ...]
     is_shortest: bool
 
@@ -45,13 +47,13 @@ class Lesson(Finding):
     def __len__(self) -> int:
         return len(self.examples)
 
-    def __iter__(self) -> Iterator[tuple[dict[str, Any], bool]]:
-        return ((self.problem.universe.instance(x), label) for x, label in self.examples)
+    def __iter__(self) -> Iterator[Labelled]:
+        return iter(self.examples)
 
     def answer(self) -> Iterator[Block]:
         universe, fewest = self.problem.universe, "the fewest" + " found" * (not self.is_shortest)
         lines = [
-            [*universe.cells_text(x), label_word(label), count_text(left)]
+            [*cells(x), label_word(label), count_text(left)]
             for (x, label), left in zip(self.examples, self.left, strict=False)
         ]
         yield Heading(f"Teaching {written(self.target)} in {self.problem.choice.name}")
@@ -63,7 +65,7 @@ class Lesson(Finding):
             yield INCOMPLETE
 
     def data(self) -> Data:
-        examples = labelled_data(self.problem.universe, self.examples)
+        examples = labelled_data(self.examples)
         about = {"concept": str(self.target), "length": len(self), "shortest": self.is_shortest}
         return about | {"examples": examples}
 
@@ -105,5 +107,5 @@ def teaching_sequence(
     for shown, index in enumerate(chosen[:MOST_LINES], 1):
         concepts = concepts and [h for h in concepts if not (h ^ wanted) >> index & 1]
         left.append(len(concepts) if concepts else 1 << universe.count - shown)
-    examples = tuple((universe.point(index), bool(wanted >> index & 1)) for index in chosen)
+    examples = labelled(universe, ((universe.point(n), bool(wanted >> n & 1)) for n in chosen))
     return Lesson(problem, concept, examples, tuple(left), is_shortest)

@@ -79,9 +79,7 @@ def test_expressing_a_target(language):
         if found:
             assert {x for x in case.instances if found.hypothesis.covers(x)} == target
         else:
-            rows = [
-                (tuple(o["instance"].values()), o["positive"]) for o in found.data()["obstacles"]
-            ]
+            rows = [(tuple(x.values()), label) for x, label in found.obstacles]
             assert (case.errors(target, rows), case.members(rows=rows)) == (0, set())
 
 

@@ -112,6 +112,6 @@ def test_fit_save_and_predict(learner, run, tmp_path):
         assert run("predict", saved, "watermelon-3.0-en").exit_code == 2, key
 
 
-@parametrize_with_checks([RuleSetClassifier(), VersionSpaceClassifier(budget=1)])
+@parametrize_with_checks([RuleSetClassifier(), VersionSpaceClassifier(budget=0.3)])
 def test_the_estimator_contract(estimator, check):
     check(estimator)

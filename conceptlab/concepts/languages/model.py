@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from conceptlab.concepts import data, report
 from conceptlab.concepts.languages.choice import Choice
+from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.locating import kinds_of
 from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.repair import best_of
+from conceptlab.concepts.languages.repair import Best, best_of
 from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.voting import Verdict, Vote
@@ -21,7 +22,14 @@ from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import OptionError, TableError
 from conceptlab.core.labels import positive_labels
 from conceptlab.core.reading.tables import read_table
-from conceptlab.core.saving import State, require, saved_numbers, saved_places, saved_texts
+from conceptlab.core.saving import (
+    State,
+    require,
+    saved_numbers,
+    saved_places,
+    saved_text,
+    saved_texts,
+)
 from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
 from conceptlab.learning.model import Model
 from conceptlab.learning.options import given, parted, whole
@@ -106,26 +114,10 @@ class SpaceModel(Model):
         return self.space.to_json(steps) | {"on_split": ON_SPLIT[self.abstains]}
 
     def state(self) -> State:
-        """The rows themselves, from which the space is found again."""
+        """The rows, from which the space is found again, and the best hypothesis found."""
         examples, choice = self.space.problem.examples, self.space.problem.choice
         if choice.own is not None:
             raise OptionError("A language of your own is code, so its model cannot be saved.")
-        attributes = examples.attributes
-        columns = [
-            {
-                "values": seen,
-                "declared": declared,
-                "numeric": name in examples.numeric,
-                "codes": codes,
-            }
-            for name, seen, declared, codes in zip(
-                attributes.names,
-                attributes.seen,
-                attributes.declared,
-                examples.codes.tolist(),
-                strict=True,
-            )
-        ]
         return {
             "language": choice.words,
             "hierarchy": choice.trees,
@@ -133,8 +125,9 @@ class SpaceModel(Model):
             "budget": min(self.space.budget, 1e9),
             "positive": self.positive,
             "abstains": self.abstains,
-            "columns": columns,
+            "columns": [_column_state(examples, n) for n in range(len(examples.codes))],
             "labels": examples.labels.tolist(),
+            "best": _best_state(self.space.best),
         }
 
     @classmethod
@@ -150,10 +143,38 @@ class SpaceModel(Model):
         examples = Examples.read(Table(tuple(columns), target, positive=classes[positive]))
         choice = Choice.of(list(saved_texts(state["language"])), dict(state["hierarchy"]))
         space = LanguageSpace(Problem(examples, choice), state["tolerate"], state["budget"])
+        require(isinstance(state["abstains"], bool), "abstains is not true or false")
+        require(kinds_of(space.universe) == schema.kinds, "its columns are not its attributes")
+        space.know(_saved_best(state["best"], space.problem))
         return cls(schema, space, positive, abstains)
 
     def __repr__(self) -> str:
         return repr(self.space)
+
+
+def _best_state(best: Best) -> State:
+    h: Concept = best.hypothesis
+    boxes = [[f"{mask:x}" for mask in box] for box in h.boxes]
+    return {"boxes": boxes, "negated": h.negated, "form": h.form, "proved": best.is_proved}
+
+
+def _saved_best(state: State, problem: Problem) -> Best:
+    whole = problem.universe.whole
+    boxes = tuple(tuple(int(mask, 16) for mask in box) for box in state["boxes"])
+    pairs = (pair for box in boxes for pair in zip(box, whole, strict=True))
+    require(all(0 < mask <= full for mask, full in pairs), "a constraint is out of range")
+    h = Concept(problem.universe, boxes, bool(state["negated"]), saved_text(state["form"]))
+    return Best.of(h, problem, bool(state["proved"]))
+
+
+def _column_state(examples: Examples, column: int) -> State:
+    attributes = examples.attributes
+    return {
+        "values": attributes.seen[column],
+        "declared": attributes.declared[column],
+        "numeric": attributes.names[column] in examples.numeric,
+        "codes": examples.codes[column].tolist(),
+    }
 
 
 def _saved_column(name: str, state: State, count: int) -> Column:

@@ -10,21 +10,11 @@ import numpy as np
 from conceptlab.concepts.languages.census import Census, Tally
 from conceptlab.concepts.languages.concept import INSTANCES, Concept
 from conceptlab.concepts.languages.engine import BuiltIn, Reach
-from conceptlab.concepts.languages.rows import Rows
+from conceptlab.concepts.languages.rows import Counts, Rows
 from conceptlab.concepts.languages.universe import Point, Universe, corner
 from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.table import ABSENT, Codes, Flags
 from conceptlab.show.document import count_text
-
-Counts = tuple[int, int]  # the errors of calling a point positive, and negative
-_DEMAND = 2**62
-
-
-def _errors_by_point(rows: Rows) -> dict[Point, Counts]:
-    counts: dict[Point, list[int]] = {}
-    for (point, label), number in zip(rows, rows.numbers.tolist(), strict=True):
-        counts.setdefault(point, [0, 0])[label] += 1 if number else _DEMAND
-    return {point: (negatives, positives) for point, (negatives, positives) in counts.items()}
 
 
 def _set_of(universe: Universe, points: Iterable[Point], negated: bool = False) -> Concept:
@@ -55,13 +45,13 @@ class PowerSet(BuiltIn):
         return np.asarray(self.covered(h, rows.codes) != rows.labels)
 
     def fit(self, rows: Rows, tolerate: int, deadline: Deadline) -> Concept | None:
-        errors = _errors_by_point(rows)
+        errors = rows.errors_by_point
         if sum(map(min, errors.values())) > tolerate:
             return None
         return _set_of(self.universe, (point for point, (p, n) in errors.items() if p < n))
 
     def boundary(self, rows: Rows, rising: bool, deadline: Deadline) -> Iterator[Concept]:
-        errors = _errors_by_point(rows)
+        errors = rows.errors_by_point
         if not any(map(min, errors.values())):
             yield _set_of(self.universe, (p for p in errors if errors[p][rising]), not rising)
 
@@ -71,7 +61,7 @@ class PowerSet(BuiltIn):
     def reach(self, rows: Rows, codes: Codes) -> Reach | None:
         if (codes == ABSENT).any():
             return None
-        errors = _errors_by_point(rows)
+        errors = rows.errors_by_point
         costs = np.array([errors.get(tuple(x), (0, 0)) for x in codes.T.tolist()]).reshape(-1, 2)
         return costs[:, 0] == 0, costs[:, 1] == 0
 
@@ -85,7 +75,7 @@ class Subsets(Census):
 
     def __init__(self, rows: Rows, tolerate: int) -> None:
         self.universe, self.tolerate = rows.universe, min(tolerate, len(rows))
-        self.errors = _errors_by_point(rows)
+        self.errors = rows.errors_by_point
         self.unseen = self.universe.count - len(self.errors)
         ways = self._ways(())
         if self.universe.is_small or not ways:

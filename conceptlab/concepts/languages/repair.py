@@ -36,6 +36,11 @@ class Best:
     rows: tuple[int, ...]
     is_proved: bool
 
+    @classmethod
+    def of(cls, h: Any, problem: Problem, is_proved: bool) -> "Best":
+        wrong = problem.engine.wrong(h, problem.rows)
+        return cls(h, tuple(problem.rows.numbers[wrong].tolist()), is_proved)
+
     @property
     def errors(self) -> int:
         return len(self.rows)
@@ -53,8 +58,7 @@ class Best:
 def best_of(problem: Problem, seconds: float) -> Best:
     engine, rows = problem.engine, problem.rows
     found, is_proved = gathered(engine.improvements(rows, len(rows), Deadline(seconds)))
-    h = found[-1] if found else next(iter(engine.most_general()))
-    return Best(h, tuple(rows.numbers[engine.wrong(h, rows)].tolist()), is_proved)
+    return Best.of(found[-1] if found else next(iter(engine.most_general())), problem, is_proved)
 
 
 @dataclass(frozen=True)

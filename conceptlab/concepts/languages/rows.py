@@ -14,7 +14,8 @@ from conceptlab.core.errors import BudgetError
 from conceptlab.core.table import ABSENT, Codes, Flags
 
 Example = tuple[Point, bool]
-MOST_BITS = 2**32
+Counts = tuple[int, int]  # the errors of calling a point positive, and negative
+MOST_BITS, _UNAFFORDABLE, _BLOCK = 2**32, 2**62, 4096
 _BITS_AROUND_AN_INT = 1200
 
 
@@ -45,8 +46,17 @@ class Rows:
         return len(self.labels)
 
     def __iter__(self) -> Iterator[Example]:
-        for cells, label in zip(self.codes.T, self.labels, strict=True):
-            yield tuple(cells.tolist()), bool(label)
+        for block in (slice(start, start + _BLOCK) for start in range(0, len(self), _BLOCK)):
+            points = zip(*self.codes[:, block].tolist(), strict=True)
+            yield from zip(points, self.labels[block].tolist(), strict=True)
+
+    @cached_property
+    def errors_by_point(self) -> dict[Point, Counts]:
+        errors: dict[Point, Counts] = {}
+        for (point, label), number in zip(self, self.numbers.tolist(), strict=True):
+            (negatives, positives), cost = errors.get(point, (0, 0)), 1 if number else _UNAFFORDABLE
+            errors[point] = negatives + cost * (not label), positives + cost * label
+        return errors
 
     def take(self, rows: Any) -> "Rows":
         return Rows(self.universe, self.codes[:, rows], self.labels[rows], self.numbers[rows])

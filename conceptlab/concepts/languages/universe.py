@@ -17,7 +17,6 @@ from conceptlab.concepts.bits import flags_of, mask_of
 from conceptlab.concepts.languages.scales import RealLine, Scale, ends
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import LimitError
-from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT, Codes, Flags
 from conceptlab.show.document import count_text
 
@@ -134,9 +133,6 @@ class Universe:
     def instance(self, point: Point) -> dict[str, Any]:
         pairs = zip(self.scales, point, strict=True)
         return {s.name: None if cell == ABSENT else s.value(cell) for s, cell in pairs}
-
-    def cells_text(self, point: Point) -> list[str]:
-        return [spell(value) or "?" for value in self.instance(point).values()]
 
 
 def meeting(scale: Scale, mask: int, cells: Codes, gaps: Flags | bool = False) -> Flags:
