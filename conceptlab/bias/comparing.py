@@ -16,11 +16,13 @@ from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.choice import Choice
 from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.languages.report import size_text
+from conceptlab.concepts.languages.scales import RealLine, Scale
 from conceptlab.concepts.languages.solutions import Solutions
 from conceptlab.concepts.voting import Vote
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import LimitError, TableError
 from conceptlab.core.phrases import counted, listed
+from conceptlab.core.spelling import spell
 from conceptlab.core.table import Categorical, Codes, Table
 from conceptlab.learning.options import several
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, count_text
@@ -51,9 +53,8 @@ class Unseen:
 
     def within(self, problem: Problem) -> Codes:
         pairs = zip(self.problem.universe.scales, self.codes, strict=True)
-        return problem.engine.locate(
-            Table(tuple(Categorical(s.name, s.values, c) for s, c in pairs))
-        )
+        columns = (Categorical(s.name, _numerals(s, problem), cells) for s, cells in pairs)
+        return problem.engine.locate(Table(tuple(columns)))
 
     @property
     def text(self) -> str:
@@ -63,6 +64,13 @@ class Unseen:
 
     def data(self) -> Data:
         return {"unseen": len(self), "sampled": self.is_sample}
+
+
+def _numerals(scale: Scale, problem: Problem) -> tuple[str, ...]:
+    """On a line of real numbers, the `other` beside a lone number must be a number too."""
+    own = problem.universe.scales[problem.universe.names.index(scale.name)]
+    is_lone = isinstance(own, RealLine) and len(own.cuts) == 1
+    return (scale.values[0], spell(own.value(0))) if is_lone else scale.values
 
 
 @dataclass(frozen=True)

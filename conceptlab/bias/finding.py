@@ -91,7 +91,7 @@ def labelled(universe: Universe, examples: Iterable[Example]) -> tuple[Labelled,
 
 
 def cells(instance: dict[str, Any]) -> list[str]:
-    return list(map(spell, instance.values()))
+    return [spell(value) or "?" for value in instance.values()]
 
 
 def examples_grid(universe: Universe, examples: Sequence[Labelled]) -> Iterator[Block]:

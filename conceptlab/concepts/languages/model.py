@@ -260,4 +260,6 @@ def space_classifier(table: Any, **options: Any) -> SpaceModel:
     classes = rows.schema.classes or ()
     labels = Categorical(rows.schema.target, classes, np.zeros(1, np.int8))
     positive = positive_labels(labels, table.positive)
-    return fit_rows(rows, classes.index(positive[0]) if set(positive) & set(classes) else 0, **own)
+    if len(classes) == 1:  # examples of one kind are enough for a version space
+        rows = replace(rows, schema=replace(rows.schema, classes=(*classes, f"not {classes[0]}")))
+    return fit_rows(rows, int(classes[0] not in positive), **own)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ class Problem:
         scales = self.universe.scales
         plain = [s.name for s in scales if not isinstance(s, RealLine) and self._is_bare(s.name)]
         ordered = [s.name for s in scales if type(s) is Intervals and s.size > 2]
-        gaps = [s.name for s in scales if s.gap != ABSENT and s.size > 1]
+        gaps = [s.name for s in scales if s.gap != ABSENT]
         notes = self.examples.notes(plain) + [note for _, own in self._scales for note in own]
         notes += [f"ordered by their domains: {listed(ordered, 5)}"] * bool(ordered)
         return notes + [f"a gap is a value of its own in {listed(gaps, 5)}"] * bool(gaps)
@@ -133,16 +134,14 @@ class Problem:
 
     def _with_gap(self, scale: Scale, column: int) -> Scale:
         """Joined constraints cannot fill each gap apart, so there a gap is a value."""
-        if scale.size == 1:
-            return replace(scale, gap=0)
         if scale.size and not (self.choice.shape and (self.examples.codes[column] < 0).any()):
             return scale
-        if isinstance(scale, Intervals) and scale.size:
+        if isinstance(scale, Intervals) and scale.size > 1:
             raise TableError(
                 f"{scale.name} has gaps, which a DNF of intervals cannot place. Fill them, or "
                 "leave the column out with --ignore."
             )
-        word = next(word for n in range(9) if (word := "missing" + "?" * n) not in scale.values)
+        word = next(word for n in count() if (word := "missing" + "?" * n) not in scale.values)
         return replace(scale, values=(*scale.values, word), gap=scale.size)
 
     def formula(self, given: Any) -> Formula:

@@ -147,7 +147,7 @@ class Solutions:
         """Draw members uniformly and independently, so one may come twice."""
         if not self:
             raise ConceptLabError("There is nothing to sample: the version space is empty.")
-        if self.size > _MOST_SAMPLED_FROM:
+        if self.size_bounds is None or self.size > _MOST_SAMPLED_FROM:
             raise LimitError(f"This language samples from {_MOST_SAMPLED_FROM:,} members at most.")
         return Random(seed).choices(list(self), k=max(0, number))
 

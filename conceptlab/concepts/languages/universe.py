@@ -132,7 +132,7 @@ class Universe:
 
     def instance(self, point: Point) -> dict[str, Any]:
         pairs = zip(self.scales, point, strict=True)
-        return {s.name: None if cell == ABSENT else s.value(cell) for s, cell in pairs}
+        return {s.name: None if cell in (ABSENT, s.gap) else s.value(cell) for s, cell in pairs}
 
 
 def meeting(scale: Scale, mask: int, cells: Codes, gaps: Flags | bool = False) -> Flags:
