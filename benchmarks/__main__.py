@@ -4,9 +4,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import decision_trees, derivations, networks, spaces, svms
+from benchmarks import decision_trees, derivations, languages, networks, spaces, svms
 
-SUITES = (spaces, networks, decision_trees, svms, derivations)
+SUITES = (spaces, languages, networks, decision_trees, svms, derivations)
 
 if __name__ == "__main__":
     wanted = sys.argv[1] if len(sys.argv) > 1 else ""
