@@ -1,0 +1,102 @@
+"""The product that scores each class: the tables that mention the class, times the densities."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from bayesnet.classifiers.densities import Density, add_log_densities
+from bayesnet.entries import Array
+from bayesnet.errors import ImpossibleEvidenceError
+from bayesnet.learning.completion import Completion
+from bayesnet.learning.observations import Observations
+from bayesnet.network import Network
+from conceptlab.core.table import ABSENT, Column, Flags, Floats
+from conceptlab.core.threads import in_threads
+
+_BLOCK_CELLS = 2**16
+
+
+class Product:
+    """A gap in a childless attribute drops its factor. Any other in the blanket needs inference."""
+
+    def __init__(self, network: Network, target: int, densities: Sequence[Density]) -> None:
+        self.network, self.target, self.densities = network, target, densities
+        self.children = [target, *network.children_of[target]]
+        self.classes = len(network.nodes[target].states)
+
+    def others(self, child: int) -> list[int]:
+        """The variables of a factor, but for the class."""
+        return [v for v in (*self.network.parents_of[child], child) if v != self.target]
+
+    def class_last(self, child: int, table: Array) -> Array:
+        return np.moveaxis(table, [*self.network.parents_of[child], child].index(self.target), -1)
+
+    @cached_property
+    def _logs(self) -> list[Floats]:
+        """Each factor as cells by classes, with a last row of zeros for a gap."""
+        tables, logs = self.network.as_tables(self.network.entries(exact=False)), []
+        for child in self.children:
+            table = self.class_last(child, tables[child])
+            with np.errstate(divide="ignore"):
+                logs.append(np.log(table).reshape(-1, self.classes))
+        return [np.vstack([own, np.zeros(self.classes)]) for own in logs]
+
+    def codes(self, columns: Mapping[str, Column], rows: int) -> list[Array]:
+        blank = np.broadcast_to(np.int8(ABSENT), rows)
+        return [columns[n].categorical().codes if n in columns else blank for n in self.network]
+
+    def need_inference(self, codes: Sequence[Array]) -> Flags:
+        needy = np.zeros(len(codes[0]), bool)
+        for variable in {v for child in self.children for v in self.others(child)}:
+            if self.network.children_of[variable]:
+                needy |= codes[variable] == ABSENT
+        return needy
+
+    def inferred(self, codes: Sequence[Array], rows: Flags) -> Floats:
+        """The posterior from the categories alone, as rows by classes."""
+        observations = Observations(self.network.states, np.array(codes), np.ones(len(rows)))
+        return Completion(self.network, observations, rows).posteriors([self.target])[0]
+
+    def log_scores(self, columns: Mapping[str, Column], rows: int) -> Floats:
+        """Classes by rows, up to a constant in each row."""
+        codes, scores = self.codes(columns, rows), np.empty((self.classes, rows))
+        needy = self.need_inference(codes)
+        factors = [
+            (self.others(child), logs)
+            for child, logs in zip(self.children, self._logs, strict=True)
+        ]
+
+        add_density = add_log_densities.given(scores.size * len(self.densities) * 2e-6)
+        if is_inferred := needy.any():
+            with np.errstate(divide="ignore"):
+                scores[:, needy] = np.log(self.inferred(codes, needy).T)
+
+        def score(block: slice) -> None:
+            by_row = np.zeros((len(needy[block]), self.classes))
+            for variables, logs in factors:
+                by_row += logs.take(self._cells(variables, codes, block), axis=0, mode="wrap")
+            total = np.where(needy[block], scores[:, block], by_row.T) if is_inferred else by_row.T
+            total = np.ascontiguousarray(total)
+            for name, means, variances in self.densities:
+                with np.errstate(all="ignore"):
+                    add_density(columns[name].at(block), means, variances, total)
+            scores[:, block] = total
+
+        length = max(256, _BLOCK_CELLS // self.classes // (1 + bool(self.densities)))
+        blocks = [slice(start, start + length) for start in range(0, rows, length)]
+        in_threads(score, blocks, len(blocks) > 1)
+        for row in np.flatnonzero(scores.max(axis=0) == -np.inf)[:1]:
+            raise ImpossibleEvidenceError(
+                f"Row {row + 1} has a factor of 0 in every class, so none can be chosen. "
+                "Learn with --smoothing laplace, or correct the row."
+            )
+        return scores
+
+    def _cells(self, variables: Sequence[int], codes: Sequence[Array], block: slice) -> Array:
+        """Each row's cell in a factor, or ABSENT if the factor's last variable is."""
+        if len(variables) < 2:
+            return codes[variables[0]][block] if variables else np.zeros(1, np.intp)
+        sizes = [len(self.network.nodes[v].states) for v in variables]
+        cells = np.ravel_multi_index([codes[v][block] for v in variables], sizes, mode="clip")
+        return np.where(codes[variables[-1]][block] == ABSENT, ABSENT, cells)
