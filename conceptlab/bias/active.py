@@ -123,6 +123,8 @@ def active_learning(
     if not callable(oracle) or type(oracle).__module__.startswith("sympy"):
         oracle = target_of(problem, oracle)[1].covers
     space = space_of(problem.examples, problem.choice, 0, budget)
+    if 1 in problem.universe.sizes:  # the books' notation would keep ? and the lone value apart
+        space = LanguageSpace(problem, 0, budget)
     for question, later in _interview(space, problem, oracle, most):
         questions.append(question)
         space = later

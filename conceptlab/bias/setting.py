@@ -1,6 +1,6 @@
 """Reading what the questions about bias are asked of."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from conceptlab.concepts.languages.universe import MOST_LISTED
 from conceptlab.concepts.training import Examples
 from conceptlab.core.errors import BudgetError, LimitError
 from conceptlab.core.reading.tables import read_table
+from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT
 from conceptlab.learning.options import parted
 
@@ -28,10 +29,15 @@ def problem_of(source: Any, options: Mapping[str, Any], needs_rows: bool = True)
         return source
     own, reading = parted(options, ("language", "hierarchy"))
     choice = Choice.of(own.get("language"), own.get("hierarchy"))
-    if isinstance(source, Mapping) and not reading:
+    if isinstance(source, Mapping) and not reading and not any(map(_repeats, source.values())):
         return Problem(Examples.none_over(source), choice)
     table = read_table(source, **reading)
     return Problem(Examples.read(table) if needs_rows else Examples.none_over(table), choice)
+
+
+def _repeats(cells: Any) -> bool:
+    """A column of a table may repeat a value; a domain never does."""
+    return isinstance(cells, Collection) and len(set(map(spell, cells))) < len(cells)
 
 
 def without_rows(problem: Problem) -> Problem:

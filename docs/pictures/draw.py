@@ -5,7 +5,7 @@ from pathlib import Path
 import bayesnet
 import conceptlab
 import trees
-from conceptlab import svm
+from conceptlab import bias, svm
 from conceptlab.symbolic import dual
 
 HERE = Path(__file__).parent
@@ -20,3 +20,8 @@ svm.fit("watermelon-3.0a-en", kernel="rbf", C=100).draw(HERE / "melon-svm.png")
 asia = bayesnet.example("asia")
 bayesnet.learn(asia.sample(5000, seed=0)).compare(asia).draw(HERE / "against-asia.png")
 bayesnet.HMM.read("lihang-boxes").decode("red white red").draw(HERE / "trellis.png")
+points = [(4, 4), (5, 3), (6, 5), (1, 3), (2, 6), (5, 1), (5, 8), (9, 4)]
+rows = [["x", "y", "label"], *([*xy, "+" if n < 3 else "-"] for n, xy in enumerate(points))]
+conceptlab.version_space(rows, language="intervals").draw(HERE / "rectangles.png")
+day = ["Sunny", "Warm", "Normal", "Strong", "Cool", "Change"]
+bias.entails("enjoysport", day).draw(HERE / "proof.png")

@@ -21,6 +21,7 @@ LANGUAGES = (
     "2-term-dnf,hierarchies",
     "1-cnf",
     "2-cnf",
+    "3-cnf",
     "power-set",
 )
 

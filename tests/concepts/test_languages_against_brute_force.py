@@ -30,7 +30,9 @@ def space_of(case, tolerate=0):
 def check_votes(case, space, members):
     asked = [*case.instances, (None, *case.instances[-1][1:])]
     asked = [dict(zip(space.universe.names, x, strict=True)) for x in asked]
-    verdicts = space.verdicts(space.engine.locate(space.instances(asked)))
+    codes = space.engine.locate(space.instances(asked))
+    verdicts = [*space.verdicts(codes[:, :-1]), *space.verdicts(codes[:, -1:])]
+    assert verdicts == space.verdicts(codes)
     for x, vote, verdict in zip(asked, space.classify(asked), verdicts, strict=True):
         labels = [case.labels(h, tuple(x.values())) for h in members]
         counts = [labels.count(each) for each in ({True}, {False}, {True, False})]

@@ -123,7 +123,7 @@ class Boxes(BuiltIn):
                 return FreeChoices(rows, frontier, deadline)
         return Diagram(rows, tolerate, deadline)
 
-    def reach(self, rows: Rows, codes: Codes) -> Reach | None:
+    def reach(self, rows: Rows, codes: Codes, deadline: Deadline) -> Reach | None:
         inner = self._inner(rows)
         return None if inner is None else Frontier(rows, inner).reach(codes)
 

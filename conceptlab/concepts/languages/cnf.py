@@ -6,16 +6,17 @@ consistency takes polynomial time (Valiant, 1984).
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
+from functools import cache, cached_property, reduce
+from itertools import combinations, count
 from math import comb
+from operator import and_
 
 import numpy as np
 
-from conceptlab.concepts.bits import bit_matrix, union
+from conceptlab.concepts.bits import bit_matrix, bits_of, flags_of, union
 from conceptlab.concepts.languages.census import Census
 from conceptlab.concepts.languages.concept import CLAUSES, Concept
-from conceptlab.concepts.languages.engine import BuiltIn
+from conceptlab.concepts.languages.engine import BuiltIn, Reach
 from conceptlab.concepts.languages.opus import ever_better
 from conceptlab.concepts.languages.rows import Rows, check_room
 from conceptlab.concepts.languages.sat import smaller_covers
@@ -23,6 +24,7 @@ from conceptlab.concepts.languages.unions import Unions, irredundant
 from conceptlab.concepts.languages.universe import Box, Point, holds
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import BudgetError, LimitError
+from conceptlab.core.table import ABSENT, Codes
 
 Clause = tuple[tuple[int, int], ...]  # columns and cells
 MOST_CLAUSES = 2_000_000
@@ -162,6 +164,32 @@ class ClauseCNF(BuiltIn):
                     yield box
 
         return Unions(rows, affordable(), None, tolerate, deadline, self.most_concepts)
+
+    def reach(self, rows: Rows, codes: Codes, deadline: Deadline) -> Reach | None:
+        """A point can be covered if each negative fails some clause that it and the positives meet.
+
+        A clause with room for another test can always be lengthened to suit the point.
+        """
+        if (codes == ABSENT).any():
+            return None
+        asked = Rows.none(self.universe).demanding([(tuple(x), True) for x in codes.T.tolist()])
+        passing, hard = cache(asked.passing), rows.negatives
+        can_exclude, full_length = 0, dict[int, int]()
+        for box, fails in self._primes(rows, 0, deadline).items():
+            failing = reduce(and_, map(passing, count(), box))
+            can_exclude |= failing
+            if self.concept([box]).length < self.k:
+                hard &= ~fails
+            elif fails:
+                full_length[fails] = full_length.get(fails, asked.every) & failing
+        stuck = [asked.every] * len(rows)
+        for fails, failing in full_length.items():
+            deadline.check()
+            for negative in np.flatnonzero(flags_of(fails & hard, len(rows))).tolist():
+                stuck[negative] &= failing
+        is_negative = [rows.errors_by_point.get(x, (0, 0))[0] > 0 for x, _ in asked]
+        lost = flags_of(union(stuck[negative] for negative in bits_of(hard)), len(asked))
+        return ~(lost | np.array(is_negative, np.bool_)), flags_of(can_exclude, len(asked))
 
     def length(self, h: Concept) -> int:
         return len(h.boxes)

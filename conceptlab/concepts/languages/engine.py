@@ -150,7 +150,7 @@ class Engine(ABC):
         """A function from further demands to a member that meets them, or to None."""
         return lambda demands: self.fit(rows.demanding(demands), tolerate, deadline)
 
-    def reach(self, rows: Rows, codes: Codes) -> Reach | None:
+    def reach(self, rows: Rows, codes: Codes, deadline: Deadline) -> Reach | None:
         """What the consistent hypotheses can make of each point, if no search is needed."""
         return None
 

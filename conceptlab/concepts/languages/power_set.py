@@ -58,7 +58,7 @@ class PowerSet(BuiltIn):
     def census(self, rows: Rows, tolerate: int, deadline: Deadline) -> Census:
         return Subsets(rows, tolerate)
 
-    def reach(self, rows: Rows, codes: Codes) -> Reach | None:
+    def reach(self, rows: Rows, codes: Codes, deadline: Deadline) -> Reach | None:
         if (codes == ABSENT).any():
             return None
         errors = rows.errors_by_point

@@ -162,7 +162,8 @@ class Repair:
             why = f"rows {listed(simplest.contradiction)} differ only in their label"
             rows.append(["No language", f"fits, as {why}"])
         else:
-            rows.append(["Or choose", f"--language {simplest.language}, the simplest that fits"])
+            fits = "found to fit" if simplest.unsettled else "that fits"
+            rows.append(["Or choose", f"--language {simplest.language}, the simplest {fits}"])
         if simplest.hypothesis is not None:
             rows += written_rows("", simplest.hypothesis)
         if simplest.unsettled:

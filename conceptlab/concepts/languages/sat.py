@@ -51,11 +51,17 @@ class Solver:
 
     def solve(self, assumed: Sequence[int] = ()) -> set[int] | None:
         """The true literals of a solution, or None if there is none."""
-        while True:
+        from pysolvers import error as Interrupted
+
+        is_solved = None
+        while is_solved is None:
             self.deadline.check()
             self._solver.conf_budget(_CONFLICTS_BETWEEN_CHECKS)
-            if (is_solved := self._solver.solve_limited(list(assumed))) is not None:
-                return set(self._solver.get_model()) if is_solved else None
+            try:
+                is_solved = self._solver.solve_limited(list(assumed))
+            except Interrupted:  # the solver takes Ctrl-C for itself
+                raise KeyboardInterrupt from None
+        return set(self._solver.get_model()) if is_solved else None
 
     def ever_fewer(self, literals: Sequence[int]) -> Iterator[set[int]]:
         """Solutions with ever fewer of these true; the last is the least."""

@@ -59,6 +59,8 @@ class Boundary(Set[Any]):
         problem = self.problem
         if problem.choice.own is not None:
             return item in self.members
+        if isinstance(item, Concept) and item.universe is problem.universe:
+            return item in self.members or any(h >= item >= h for h in self)
         formulas = [problem.formula(h) for h in (item, *self)]
         wanted, *members = map(Meaning(problem.mentioning(formulas).universe).concept, formulas)
         return any(h >= wanted >= h for h in members)

@@ -21,7 +21,7 @@ def verdicts_on(
     """For a space that is not empty. The words are those of a Vote."""
     can = np.full((2, codes.shape[1]), _UNKNOWN)
     with suppress(BudgetError):
-        if not tolerate and (reach := engine.reach(rows, codes)) is not None:
+        if not tolerate and (reach := engine.reach(rows, codes, deadline)) is not None:
             can[1], can[0] = reach
         else:
             _search(engine, rows, tolerate, codes, deadline, can)
