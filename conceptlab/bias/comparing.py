@@ -14,7 +14,7 @@ from conceptlab.bias.learners import BIASES, CLASSIC, Learner
 from conceptlab.bias.setting import problem_of, without_rows
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.problem import Problem
+from conceptlab.concepts.languages.problem import MOST_PLAIN_VALUES, Problem
 from conceptlab.concepts.languages.report import size_text
 from conceptlab.concepts.languages.scales import RealLine, Scale
 from conceptlab.concepts.languages.solutions import Solutions
@@ -41,6 +41,11 @@ class Unseen:
     @classmethod
     def of(cls, problem: Problem, seed: int) -> "Unseen":
         plain = Problem(problem.examples, Choice())
+        if max(map(len, problem.examples.attributes.values)) > MOST_PLAIN_VALUES:
+            raise LimitError(
+                f"Comparing takes each value as a category, and at most {MOST_PLAIN_VALUES:,} in "
+                "a column. Use fewer rows, or leave columns out with --ignore."
+            )
         universe, random = plain.universe, np.random.default_rng(seed)
         is_sample = universe.count > _MOST_UNSEEN
         drawn = (random.integers(0, size, _SAMPLED) for size in universe.sizes)

@@ -203,3 +203,12 @@ def test_a_language_of_ones_own(tmp_path):
     assert space.add([9], False).conflict.rows == (2, 4)
     assert json.dumps(space.to_json(steps=True))
     space.draw(tmp_path / "own.html")
+
+
+def test_the_best_box_is_found_among_too_many_edges_to_try(monkeypatch):
+    X = np.random.default_rng(0).random((3000, 2))
+    y = (X[:, 0] > 0.3) & (X[:, 1] < 0.6)
+    y[np.argsort(-X[:, 1])[:2]] = True
+    monkeypatch.setattr("conceptlab.concepts.languages.boxes._BITS_OF_TESTS", 1)
+    best = version_space(np.column_stack([X, y]), language="intervals", budget=60).best
+    assert (best.errors, best.is_proved) == (2, True)

@@ -57,9 +57,22 @@ class Boxes(BuiltIn):
         if self.fits(self.concept(), rows, tolerate):
             yield self.concept()
             tolerate = rows.positives.bit_count() - 1
-        if tolerate < 0:
-            return
-        edges = [self._edges(rows, column, tolerate) for column in range(len(rows.codes))]
+        while tolerate >= 0:
+            edges = [self._edges(rows, column, tolerate) for column in range(len(rows.codes))]
+            allowed = tolerate
+            for box in self._ever_better(rows, edges, tolerate, deadline):
+                yield self.concept(box)
+                tolerate = (rows.within(box) ^ rows.positives).bit_count() - 1
+            likely = (self._likely_cells(rows, n, tolerate) for n in range(len(edges)))
+            if all({*cells} <= {*tried} for cells, tried in zip(likely, edges, strict=True)):
+                return
+            # Some edges were passed over. With fewer errors to spare, a new round tries finer ones.
+            if tolerate == allowed:
+                raise BudgetError("The table has too many rows and values to try every constraint.")
+
+    def _ever_better(
+        self, rows: Rows, edges: list[list[int]], tolerate: int, deadline: Deadline
+    ) -> Iterator[Box]:
         tests = list(self._tests(rows, edges, tolerate, deadline))
 
         def box_of(chosen: Chosen) -> Box:
@@ -69,11 +82,7 @@ class Boxes(BuiltIn):
             return box
 
         passing = [passed for *_, passed in tests]
-        for chosen in ever_better(rows, passing, tolerate, deadline, lambda c: all(box_of(c))):
-            yield self.concept(box_of(chosen))
-            tolerate = (rows.within(box_of(chosen)) ^ rows.positives).bit_count() - 1
-        if any({*self._likely_cells(rows, n, tolerate)} - {*own} for n, own in enumerate(edges)):
-            raise BudgetError("The table has too many rows and values to try every constraint.")
+        return map(box_of, ever_better(rows, passing, tolerate, deadline, lambda c: all(box_of(c))))
 
     def _tests(
         self, rows: Rows, edges: list[list[int]], tolerate: int, deadline: Deadline

@@ -97,6 +97,17 @@ class TermDNF(BuiltIn):
         terms = self._terms(rows.take(~rows.labels), tolerate, deadline)
         return Unions(rows, terms, self.k, tolerate, deadline, self.most_concepts)
 
+    def boundary(self, rows: Rows, rising: bool, deadline: Deadline) -> Iterator[Concept]:
+        """A member of G is made of boxes that cannot grow, and there are far fewer of those."""
+        if rising or not self.universe.is_small:
+            yield from super().boundary(rows, rising, deadline)
+            return
+        widest = Boxes(self.universe).boundary(rows.take(~rows.labels), False, deadline)
+        terms = (box for h in widest for box in h.boxes)
+        unions = Unions(rows, terms, self.k, 0, deadline, self.most_concepts + 1)
+        unions.size.require("G")
+        yield from unions.extremes(False, deadline)
+
     def _terms(self, negatives: Rows, tolerate: int, deadline: Deadline) -> Iterator[Box]:
         options = affordable(negatives, tolerate, deadline)
         yield from boxes_within(negatives, options, tolerate, deadline)

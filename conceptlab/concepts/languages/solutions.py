@@ -189,7 +189,8 @@ class Solutions:
         if self.witness is None:
             return Boundary((), bool(self.is_empty), self.problem)
         members, is_complete = gathered(self._extremes(rising, Deadline(self.budget)))
-        return Boundary(tuple(sorted(members, key=self.engine.rank)), is_complete, self.problem)
+        members = sorted(members, key=self.engine.rank) if len(members) > 1 else members
+        return Boundary(tuple(members), is_complete, self.problem)
 
     def _extremes(self, rising: bool, deadline: Deadline) -> Iterator[Any]:
         """Read them off the members where those are few and elimination could be long."""
@@ -214,7 +215,11 @@ class Solutions:
     @cached_property
     def best(self) -> Best:
         """A hypothesis with the fewest errors, whether or not that makes it a member."""
-        return self.repair.best if self.repair else best_of(self.problem, self.budget)
+        if self.repair is not None:
+            return self.repair.best
+        found = [best_of(self.problem, self.budget)]
+        found += [Best.of(self.witness, self.problem, False)] if self.witness is not None else []
+        return min(found, key=lambda best: best.errors)
 
     def know(self, best: Best) -> None:
         """Take over a search for the best hypothesis, so that it is not run again."""

@@ -31,6 +31,8 @@ class Unions(Census):
     With no k, any number of them, which should cover the negatives: the complements are CNFs.
     """
 
+    size: Bounds
+
     def __init__(
         self,
         rows: Rows,
@@ -132,14 +134,18 @@ class Unions(Census):
         return [~u & points if self.negated else u & points for u in self.found]
 
     def boundary(self, rising: bool) -> list[Concept] | None:
-        if len(self.found) > _MOST_COMPARED:
-            return None
+        return None if len(self.found) > _MOST_COMPARED else list(self.extremes(rising))
+
+    def extremes(self, rising: bool, deadline: Deadline | None = None) -> Iterator[Concept]:
+        """The most specific members, or the most general, given that all were found."""
         flip = 0 if rising != self.negated else (1 << self.bits) - 1
         kept: list[int] = []
         for u in sorted((u ^ flip for u in self.found), key=int.bit_count):
-            if all(other & ~u for other in kept):
+            if deadline:
+                deadline.check()
+            if all(map((~u).__and__, kept)):
                 kept.append(u)
-        return [self._concept(u ^ flip) for u in kept]
+                yield self._concept(u ^ flip)
 
     def tallies(self, codes: Codes) -> Sequence[Tally]:
         count = self.universe.count
