@@ -1,4 +1,4 @@
-"""Learners side by side, languages side by side, and the futility of having no bias."""
+"""Learners side by side, and languages side by side."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,70 +12,19 @@ from conceptlab.bias.capacity import sample_bound
 from conceptlab.bias.finding import Finding
 from conceptlab.bias.learners import BIASES, CLASSIC, Learner
 from conceptlab.bias.setting import problem_of, without_rows
+from conceptlab.bias.unseen import Unseen
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.problem import MOST_PLAIN_VALUES, Problem
+from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.languages.report import size_text
-from conceptlab.concepts.languages.scales import RealLine, Scale
 from conceptlab.concepts.languages.solutions import Solutions
-from conceptlab.concepts.voting import Vote
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import LimitError, TableError
-from conceptlab.core.phrases import counted, listed
-from conceptlab.core.spelling import spell
-from conceptlab.core.table import Categorical, Codes, Table
+from conceptlab.core.phrases import listed
 from conceptlab.learning.options import several
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, count_text
 
-_MOST_UNSEEN, _SAMPLED, _BLOCK, _MOST_FOR_CNF = 5000, 1000, 100, 40
-
-
-@dataclass(frozen=True, eq=False)
-class Unseen:
-    """The instances that no row shows, or a sample of them, over the values that the rows show."""
-
-    problem: Problem
-    codes: Codes
-    is_sample: bool
-
-    @classmethod
-    def of(cls, problem: Problem, seed: int) -> "Unseen":
-        plain = Problem(problem.examples, Choice())
-        if max(map(len, problem.examples.attributes.values)) > MOST_PLAIN_VALUES:
-            raise LimitError(
-                f"Comparing takes each value as a category, and at most {MOST_PLAIN_VALUES:,} in "
-                "a column. Use fewer rows, or leave columns out with --ignore."
-            )
-        universe, random = plain.universe, np.random.default_rng(seed)
-        is_sample = universe.count > _MOST_UNSEEN
-        drawn = (random.integers(0, size, _SAMPLED) for size in universe.sizes)
-        codes = np.stack(list(drawn)) if is_sample else universe.codes
-        seen = set(map(tuple, plain.rows.codes.T.tolist()))
-        return cls(plain, codes[:, [tuple(x) not in seen for x in codes.T.tolist()]], is_sample)
-
-    def __len__(self) -> int:
-        return int(self.codes.shape[1])
-
-    def within(self, problem: Problem) -> Codes:
-        pairs = zip(self.problem.universe.scales, self.codes, strict=True)
-        columns = (Categorical(s.name, _numerals(s, problem), cells) for s, cells in pairs)
-        return problem.engine.locate(Table(tuple(columns)))
-
-    @property
-    def text(self) -> str:
-        if self.is_sample:
-            return f"a sample of {counted(len(self), 'unseen instance')}"
-        return f"the {counted(len(self), 'unseen instance')}"
-
-    def data(self) -> Data:
-        return {"unseen": len(self), "sampled": self.is_sample}
-
-
-def _numerals(scale: Scale, problem: Problem) -> tuple[str, ...]:
-    """On a line of real numbers, the `other` beside a lone number must be a number too."""
-    own = problem.universe.scales[problem.universe.names.index(scale.name)]
-    is_lone = isinstance(own, RealLine) and len(own.cuts) == 1
-    return (scale.values[0], spell(own.value(0))) if is_lone else scale.values
+_BLOCK, _MOST_FOR_CNF = 100, 40
 
 
 @dataclass(frozen=True)
@@ -178,7 +127,7 @@ class Languages(Finding):
             f"with probability {1 - self.delta:g}."
         )
         if any("at least" in cell for line in lines for cell in line):
-            yield Paragraph("At least: a count stopped at its share of --budget.")
+            yield Paragraph("At least: the count was too long for its share of --budget.")
         if self.refused:
             yield Paragraph(f"Past their limits on this table: {listed(self.refused)}.")
 
@@ -252,60 +201,3 @@ def compare_languages(
             )
             refused.pop()
     return Languages(problem, unseen, tuple(rows), epsilon, delta, tuple(refused))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Futility(Finding):
-    """`votes` holds each different count, for and against, among the unseen instances.
-
-    It is None where the power set is too large to count in whole numbers.
-    """
-
-    unseen: Unseen
-    size_text: str
-    verdicts: dict[str, int]
-    votes: tuple[tuple[int, int], ...] | None
-
-    def answer(self) -> Iterator[Block]:
-        yield Heading("The unbiased learner")
-        if self.size_text == "0":
-            yield Paragraph("Two rows contradict each other, so not even the power set fits them.")
-            return
-        yield Paragraph(f"Of all sets of instances, {self.size_text} fit the rows.")
-        if not len(self.unseen):
-            yield Paragraph("The rows show every instance, so nothing is left to predict.")
-            return
-        yield Paragraph(
-            f"They disagree on {self.verdicts.get('split', 0):,} of {self.unseen.text}."
-        )
-        for positive, negative in self.votes or ():
-            yield Paragraph(f"Each vote is {_power(positive)} to {_power(negative)}.")
-        yield Paragraph("Flipping one unseen label pairs every voter with one of the other side.")
-
-    def data(self) -> Data:
-        votes = self.votes and [{"positive": a, "negative": b} for a, b in self.votes]
-        return self.unseen.data() | {
-            "size_text": self.size_text,
-            "verdicts": self.verdicts,
-            "votes": votes,
-        }
-
-
-def _power(count: int) -> str:
-    is_power = count.bit_count() == 1 and count > 10**6
-    return f"2^{count.bit_length() - 1}" if is_power else count_text(count)
-
-
-def futility(table: Any, *, seed: int = 0, **options: Any) -> Futility:
-    """With no bias, every unseen instance splits the vote evenly (Mitchell, 2.7.2).
-
-    >>> futility("enjoysport").votes == ((2**91, 2**91),)
-    True
-    """
-    unseen = Unseen.of(problem_of(table, options), seed)
-    space = Solutions(Problem(unseen.problem.examples, Choice.of("power-set")), 0, DEFAULT_BUDGET)
-    votes = space.votes(unseen.within(space.problem))
-    counts = {(vote.positive, vote.negative) for vote in votes if isinstance(vote, Vote)}
-    verdicts = dict(Counter(vote.verdict for vote in votes))
-    known = None if space.exact_size is None else tuple(sorted(counts))
-    return Futility(space.problem, unseen, size_text(space), verdicts, known)

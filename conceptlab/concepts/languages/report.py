@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import Any
 
 from conceptlab.concepts.data import Data, examples_data, hypotheses_data
+from conceptlab.concepts.languages.boundary import Boundary
 from conceptlab.concepts.languages.power_set import Subsets
-from conceptlab.concepts.languages.solutions import Boundary, Solutions
+from conceptlab.concepts.languages.solutions import Solutions
 from conceptlab.concepts.languages.steps import Step
 from conceptlab.concepts.wording import (
     LISTED_MEMBERS,
@@ -86,8 +87,8 @@ def answer_blocks(space: Solutions, limit: int) -> Iterator[Block]:
         yield from _member_blocks(space, limit)
     if not is_settled(space):
         yield Paragraph(
-            f"Incomplete: a search stopped at the budget of {space.budget:g} s. What is shown is "
-            "certain. Allow more time with --budget."
+            f"Incomplete: a search needs over {space.budget:g} s, or too much memory. What is "
+            "shown is certain. A larger --budget may finish it."
         )
 
 

@@ -1,8 +1,7 @@
 """The hypotheses of any language that make at most so many errors."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, islice, product
 from random import Random
@@ -12,6 +11,7 @@ import numpy as np
 
 from conceptlab.concepts.asking import Query
 from conceptlab.concepts.conflict import Conflict
+from conceptlab.concepts.languages.boundary import Boundary
 from conceptlab.concepts.languages.census import Census, Tally, gathered
 from conceptlab.concepts.languages.claims import least_enough, obeying
 from conceptlab.concepts.languages.concept import INSTANCES, Concept
@@ -28,50 +28,6 @@ from conceptlab.core.table import Codes
 from conceptlab.learning.options import given, whole
 
 _FEW_MEMBERS, _MOST_SAMPLED_FROM, _COMPARED = 300, 200_000, 12
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Boundary(Set[Any]):
-    """S or G. If the budget ended, it holds only members that are certain."""
-
-    members: tuple[Any, ...]
-    is_complete: bool
-    problem: Problem
-
-    @property
-    def size(self) -> int:
-        if not self.is_complete:
-            raise BudgetError(
-                "The boundary was not finished. Allow more with budget=, or use first."
-            )
-        return len(self.members)
-
-    def first(self, number: int) -> list[Any]:
-        return list(self.members[: max(0, number)])
-
-    def __len__(self) -> int:
-        return self.size
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.members[: self.size])
-
-    def __contains__(self, item: object) -> bool:
-        problem = self.problem
-        if problem.choice.own is not None:
-            return item in self.members
-        if isinstance(item, Concept) and item.universe is problem.universe:
-            return item in self.members or any(h >= item >= h for h in self)
-        formulas = [problem.formula(h) for h in (item, *self)]
-        wanted, *members = map(Meaning(problem.mentioning(formulas).universe).concept, formulas)
-        return any(h >= wanted >= h for h in members)
-
-    @classmethod
-    def _from_iterable(cls, members: Iterable[Any]) -> frozenset[Any]:
-        return frozenset(members)
-
-    def __repr__(self) -> str:
-        more = ["..."] * (len(self.members) > 10 or not self.is_complete)
-        return "{" + "; ".join([*map(repr, self.members[:10]), *more]) + "}"
 
 
 class Solutions:
