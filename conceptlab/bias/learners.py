@@ -17,9 +17,10 @@ from conceptlab.concepts.training import Examples
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import OptionError
 from conceptlab.core.labels import NEGATIVE, POSITIVE
-from conceptlab.core.phrases import listed, shortened
+from conceptlab.core.phrases import listed
 from conceptlab.core.spelling import Names, folded, spell
 from conceptlab.core.table import Categorical, Codes, Table
+from conceptlab.learning import learner as learning
 
 Labels = Sequence[bool | None]
 Run = Callable[[Rows, Codes], Labels]
@@ -42,7 +43,7 @@ class Learner:
     def of(cls, given: Any) -> "Learner":
         """A name, a scikit-learn classifier, or a function from a table to a predictor."""
         if isinstance(given, str):
-            return cls(name := given.strip().lower(), _named(name))
+            return cls(given.strip().lower(), _named(given.strip()))
         if hasattr(given, "fit") and hasattr(given, "get_params") and not isinstance(given, type):
             return cls(type(given).__name__, lambda rows, codes: _by_estimator(given, rows, codes))
         if not callable(given):
@@ -52,16 +53,13 @@ class Learner:
 
 
 def _named(name: str) -> Run:
-    from importlib.metadata import entry_points
-
     own = {"rote": _rote, "candidate-elimination": _unanimous, "find-s": _find_s}
-    others = entry_points(group="conceptlab.functions")
-    for point in others.select(name=name.replace(".", "")):
-        return Learner.of(point.load()).run
-    if name not in own:
-        names = listed([*own, *sorted(others.names)], 30)
-        raise OptionError(f"There is no learner {shortened(name)!r}. Choose from: {names}.")
-    return own[name]
+    if name.lower() in own:
+        return own[name.lower()]
+    try:
+        return Learner.of(learning.Learner.of(name)).run
+    except OptionError as error:
+        raise OptionError(f"{error} Here there are also: {listed(list(own))}.") from None
 
 
 def _rote(rows: Rows, codes: Codes) -> Labels:

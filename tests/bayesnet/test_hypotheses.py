@@ -160,3 +160,16 @@ def test_the_bits_of_a_cut_and_of_a_subset():
     subset = trees.cart({"x": list("pqrpqr"), "y": list("abaaba")})
     assert cut.description_length().hypothesis == (1 + math.log2(4)) + 2 * (1 + 1)
     assert subset.description_length().hypothesis == (1 + 2) + 2 * (1 + 1)
+
+
+@pytest.mark.parametrize("language", ["conjunctions", "value-sets"])
+def test_a_space_that_tolerates_errors_weighs_its_members_by_them(language):
+    space = conceptlab.version_space("playtennis", language=language, tolerate=5)
+    counted, listed = posterior(space, noise=0.2), posterior(list(space), "playtennis", noise=0.2)
+    assert all(counted[h] == listed[h] for h in space)
+    assert counted[counted.map] == listed[listed.map]
+    day = ["Sunny", "Cool", "High", "Weak"]
+    assert (
+        counted.classify(day).probabilities["positive"] == listed.classify(day).probabilities["Yes"]
+    )
+    assert counted.sample(seed=0) in space and "MDL" in str(counted)

@@ -1,0 +1,67 @@
+"""Any learner, by its name or as a function, for the things that take one as an argument."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.phrases import listed, shortened
+from conceptlab.core.reading.numerals import parse_number
+from conceptlab.core.table import Table
+
+GROUP = "conceptlab.functions"
+_WORDS = {"true": True, "yes": True, "false": False, "no": False, "inf": float("inf")}
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """A function from a table to a model, with the options that it is to be called with."""
+
+    name: str
+    function: Callable[..., Any]
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, given: Any) -> "Learner":
+        """Take a function, or a name with any options after colons.
+
+        >>> Learner.of("svm:kernel=rbf:C=10:scale").options
+        {'kernel': 'rbf', 'C': 10, 'scale': True}
+        """
+        if isinstance(given, Learner):
+            return given
+        if isinstance(given, str):
+            name, *options = (part.strip() for part in given.split(":"))
+            return cls(given.strip(), _function(name), dict(map(_option, options)))
+        if not callable(given) or isinstance(given, type):
+            raise OptionError("A learner is a name, such as c45, or a function of a table.")
+        return cls(getattr(given, "__name__", "learner"), given)
+
+    def __call__(self, table: Table, **more: Any) -> Any:
+        return self.function(table, **{**self.options, **more})
+
+
+def learner_names() -> list[str]:
+    from importlib.metadata import entry_points
+
+    return sorted(entry_points(group=GROUP).names)
+
+
+def _function(name: str) -> Any:
+    from importlib.metadata import entry_points
+
+    for point in entry_points(group=GROUP, name=name.lower().replace(".", "").replace("_", "-")):
+        return point.load()
+    names = listed(learner_names(), 40)
+    raise OptionError(f"There is no learner {shortened(name)!r}. Choose from: {names}.")
+
+
+def _option(text: str) -> tuple[str, Any]:
+    """A name alone is a flag that is on."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    name = name.lstrip("-").replace("-", "_")
+    if not equals:
+        return name, True
+    if (number := parse_number(value)) is None:
+        return name, _WORDS.get(value.lower(), value)
+    return name, int(value) if value.lstrip("+-").isdecimal() else number
