@@ -210,8 +210,8 @@ def _expect_in_shards(
     return np.sum(counts, axis=0), sum(log_likelihoods)
 
 
-def near_best(runs: Sequence[Run]) -> list[Run]:
+def near_best(runs: Sequence[Run], share: float = 1e-7) -> list[Run]:
     """The runs that reached the highest summit. The first to converge leads, not the luckiest."""
     top = max(run.objectives[-1] for run in runs)
-    tied = [run for run in runs if run.objectives[-1] >= top - 1e-7 * max(1, abs(top))]
+    tied = [run for run in runs if run.objectives[-1] >= top - share * max(1, abs(top))]
     return sorted(tied, key=lambda run: run.ending != CONVERGED)

@@ -21,7 +21,7 @@ from conceptlab.show.result import Result, draw
 
 STALLED = "stalled"
 _ALIKE = 1e-3  # closer than EM, at its usual tolerance, brings two states that are merging
-_CRUMB = 1e-6
+_CRUMB, _SAME_SUMMIT = 1e-6, 1e-5
 _FIRST_LISTED, _LAST_LISTED, _MOST_RUNS_DRAWN, _LONG_CLIMB = 10, 3, 30, 60
 
 
@@ -92,7 +92,7 @@ class Outcome(Result):
         else:
             yield f"EM converged {after}, to a local maximum or a saddle of the {self._climbed}."
         if len(self.runs) > 1:
-            tied = len(near_best(self.runs))
+            tied = len(near_best(self.runs, _SAME_SUMMIT))
             advice = " More --restarts may find a higher one." * (tied == 1)
             yield f"{tied} of {len(self.runs)} starts reached this height.{advice}"
 

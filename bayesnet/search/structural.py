@@ -74,7 +74,10 @@ class Search:
         rounds, failures = [Round((), best.score)], 0
         while failures < _FAILED_ROUNDS and len(rounds) <= _MOST_ROUNDS:
             completed = draw_completions(best.task, best.run.parameters, generator)
-            found = self.method.improve(self._scorer(*completed), best.graph, progress)
+            # Early draws are poor, and so are the directions chosen on them: start afresh too.
+            scorer, origins = self._scorer(*completed), dict.fromkeys([best.graph, start])
+            searches = (self.method.improve(scorer, origin, progress) for origin in origins)
+            found = max(searches, key=lambda each: round(scorer.structure(each.graph), 6))
             failures += 1
             if found.graph != best.graph:
                 proposed = self._fitted(found.graph, completed)

@@ -200,6 +200,14 @@ def test_parameters_are_recovered_with_a_fifth_missing():
     assert fit.network.entries(False) == pytest.approx(truth.entries(False), abs=0.015)
 
 
+def test_alarms_parameters_are_recovered_wherever_rows_bear_on_them(shared):
+    truth = bayesnet.read(shared / "networks" / "alarm.bif")
+    fit = bayesnet.learn(sampled(truth, 5000, 0.2), truth, restarts=0, tolerance=1e-6)
+    for node in fit.network.nodes:
+        is_common = fit.counts[node.name].sum(axis=-1) > 500
+        assert node.table[is_common] == pytest.approx(truth[node.name].table[is_common], abs=0.06)
+
+
 def test_a_row_too_unlikely_for_floats():
     rare = ([[0.02, 0.98], [0.01, 0.99]], [[0.01, 0.99], [0.02, 0.98]])
     children = [Node(f"c{n}", ["x", "y"], rare[n > 200], ["H"]) for n in range(401)]
