@@ -1,13 +1,13 @@
 """Belief networks and Bayesian learning: exact answers, with the working."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bayesnet.errors import ImpossibleEvidenceError, NetworkError, QueryError
 from bayesnet.files import example, read
 from bayesnet.network import Network
 from bayesnet.node import Node
 from bayesnet.rules import Deterministic, NoisyMax, NoisyOr
+from conceptlab.core.lazy import imported_later
 
 if TYPE_CHECKING:
     from bayesnet.classifiers.learners import classifier, naive_bayes, network_classifier, tan
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from bayesnet.search.equivalence import compare
     from conceptlab.learning.decisions import decide
 
-# Imported on first use, so that a query does not wait for them.
 _LATER = {
     "bayesnet.classifiers.learners": ("classifier", "naive_bayes", "network_classifier", "tan"),
     "bayesnet.hypotheses.occam": ("Occam",),
@@ -68,11 +67,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    for module, names in _LATER.items():
-        if name in names:
-            return getattr(import_module(module), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = imported_later(__name__, _LATER)
 
 
 def __dir__() -> list[str]:

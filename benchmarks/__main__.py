@@ -12,9 +12,19 @@ from benchmarks import (
     networks,
     spaces,
     svms,
+    tree_family,
 )
 
-SUITES = (spaces, languages, networks, bayes_learning, decision_trees, svms, derivations)
+SUITES = (
+    spaces,
+    languages,
+    networks,
+    bayes_learning,
+    decision_trees,
+    tree_family,
+    svms,
+    derivations,
+)
 
 if __name__ == "__main__":
     wanted = sys.argv[1] if len(sys.argv) > 1 else ""

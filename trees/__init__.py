@@ -1,7 +1,10 @@
-"""Decision trees: ID3, C4.5 and CART, with their working, pruning, pictures and exports."""
+"""Decision trees: ID3, C4.5, CART and their kin, with working, pruning, pictures and exports."""
 
+from typing import TYPE_CHECKING
+
+from conceptlab.core.lazy import imported_later
 from trees.curve import entropy_curve
-from trees.learners import c45, cart, id3
+from trees.learners import c45, cart, id3, id4, id5r, iti, oblique, optimal, smallest
 from trees.measures import (
     conditional_entropy,
     entropy,
@@ -13,9 +16,23 @@ from trees.measures import (
 )
 from trees.tree import Tree
 
+if TYPE_CHECKING:
+    from trees.exhaustive.space import tree_space
+    from trees.incremental.learner import IncrementalTree
+    from trees.rulesets.learner import c45rules
+
+_LATER = {
+    "trees.exhaustive.space": ("tree_space",),
+    "trees.incremental.learner": ("IncrementalTree",),
+    "trees.rulesets.learner": ("c45rules",),
+}
+__getattr__ = imported_later(__name__, _LATER)
+
 __all__ = [
+    "IncrementalTree",
     "Tree",
     "c45",
+    "c45rules",
     "cart",
     "conditional_entropy",
     "entropy",
@@ -25,5 +42,12 @@ __all__ = [
     "gini",
     "gini_index",
     "id3",
+    "id4",
+    "id5r",
+    "iti",
+    "oblique",
+    "optimal",
+    "smallest",
     "split_information",
+    "tree_space",
 ]

@@ -1,7 +1,7 @@
 """`conceptlab tree`, and the same under `conceptlab fit`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,16 +15,19 @@ from conceptlab.cli.learning import (
     command,
     missing_option,
     model_from,
+    run_learner,
 )
-from conceptlab.cli.output import View, protect_inputs, remark, view_options
-from conceptlab.cli.tables import table_options
+from conceptlab.cli.output import UNDECIDED, View, protect_inputs, remark, view_options
+from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.core.errors import OptionError
 from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Table
+from conceptlab.learning.options import refuse
 from conceptlab.learning.training import TASKS
 from conceptlab.show.document import Block
 from conceptlab.show.dot import Graph
-from conceptlab.show.result import Result
+from conceptlab.show.result import Result, picture_kind
 from trees.learners import learn
 from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS
 from trees.tree import Tree, export_kind
@@ -41,8 +44,19 @@ def _holdout(text: str) -> Any:
         raise OptionError(f"Write --holdout as 0.3 or as 4,5,8; not {text!r}.") from None
 
 
+_RULES = "c45rules"
+_TITLES = {**ALGORITHMS, _RULES: "C4.5rules"}
 _ALGORITHM = click.option(
-    "--algorithm", metavar=f"[{'|'.join(ALGORITHMS)}]", callback=_algorithm, help="[default: c45]"
+    "--algorithm",
+    metavar="NAME",
+    callback=_algorithm,
+    help=f"{', '.join(_TITLES)}.  [default: c45]",
+)
+_BUDGET = click.option(
+    "--budget", metavar="SECONDS", type=float, help="For a search over all trees.  [default: 10]"
+)
+_BINS = click.option(
+    "--bins", metavar="N", type=int, help="Its ranges for each number.  [default: 4]"
 )
 _OPTIONS = (
     TABLE,
@@ -73,6 +87,13 @@ _OPTIONS = (
     click.option("--alpha", metavar="X", type=float, help="A leaf's cost.  [default: validated]"),
     click.option("--folds", metavar="N", type=int, help="For choosing alpha.  [default: 10]"),
     click.option("--seed", type=int, help="For folds and --holdout.  [default: 0]"),
+    click.option("--restarts", metavar="N", type=int, help="For OC1.  [default: 4]"),
+    click.option(
+        "--passes", metavar="N", type=int, help="For ID4: through the rows.  [default: 1]"
+    ),
+    _BUDGET,
+    _BINS,
+    click.option("--plot", metavar="FILE", help="Draw the regions, for two columns of numbers."),
     click.option("--rules", is_flag=True, help="Print if-then rules."),
     click.option("--fold", metavar="N", type=click.IntRange(0), help="Show only N levels."),
     SAVE,
@@ -110,20 +131,45 @@ def _run(
     fold: int | None,
     save: str | None,
     export: str | None,
+    plot: str | None,
     sql_table: str,
     view: View,
     reading: TableOptions,
     **options: Any,
 ) -> None:
     inputs = [source, options["validation"]]
-    if export is not None:
-        export_kind(export)
-        protect_inputs(export, inputs)
+    if options["algorithm"] == _RULES:
+        refuse(
+            {"fold": fold, "export": export, "plot": plot},
+            ("fold", "export", "plot"),
+            "is for trees, not rules",
+        )
+        _run_rules(source, save, view, reading, options)
+        return
+    for path, check in ((export, export_kind), (plot, picture_kind)):
+        if path is not None:
+            check(path)
+            protect_inputs(path, inputs)
     model = model_from(source, Tree, _learnt, options, reading, save)
     if export is not None:
         model.export(export, sql_table)
         remark(f"Wrote {export}.")
+    if plot is not None:
+        model.plot(plot)
+        remark(f"Drew {plot}.")
     view.show(_Shown(model, rules, fold), inputs)
+    if model.is_proved is False:
+        raise SystemExit(UNDECIDED)
+
+
+def _run_rules(
+    source: str, save: str | None, view: View, reading: TableOptions, options: dict[str, Any]
+) -> None:
+    from trees.rulesets.learner import OPTIONS, TreeRules, c45rules
+
+    given = {name: value for name, value in options.items() if value != () and name != "algorithm"}
+    refuse(given, [name for name in given if name not in OPTIONS], "does not go with C4.5rules")
+    run_learner(TreeRules, c45rules, source, save, view, reading, **given)
 
 
 def _learnt(table: Table, algorithm: str = "c45", **options: Any) -> Tree:
@@ -143,7 +189,39 @@ tree = command(
     (_ALGORITHM, *_OPTIONS),
     _run,
 )
-id3, c45, cart = (
-    command(name, f"A decision tree by {title}.", _OPTIONS, partial(_run, algorithm=name))
-    for name, title in ALGORITHMS.items()
+id3, c45, cart, oc1, least_squares, perceptron, id4, id5r, iti, smallest, optimal, c45rules = (
+    command(
+        name,
+        f"The same as `conceptlab tree --algorithm {name}`.",
+        _OPTIONS,
+        partial(_run, algorithm=name),
+    )
+    for name in _TITLES
 )
+
+
+@click.command("tree-space")
+@TABLE
+@click.option("--max-depth", metavar="N", type=int, help="[default: any]")
+@click.option("--classify", metavar="TABLE", help="Count the trees' votes on these rows.")
+@_BUDGET
+@_BINS
+@view_options
+@table_options
+def tree_space(
+    source: str, classify: str | None, view: View, reading: TableOptions, **options: Any
+) -> None:
+    """Count the decision trees that fit every row. --draw shows the one with the fewest tests.
+
+    \b
+    Example:  conceptlab tree-space playtennis --max-depth 3 --steps
+    """
+    from trees.exhaustive import space
+
+    say_how_read(table := read_table(source, **reading))
+    found = space.tree_space(table, **options)
+    if found.rows.notes:
+        remark(f"  ({'; '.join(found.rows.notes)})")
+    if classify is not None:
+        found = replace(found, asked=found.rows.schema.read(classify))
+    view.show(found, [source, classify])

@@ -8,16 +8,21 @@ one: `random_state` is `seed`, and for CART `ccp_alpha` is `alpha` and `min_samp
 import math
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils import check_random_state
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
-from conceptlab.core.table import Floats
+from conceptlab.concepts.rules.rule_set import RuleSet
+from conceptlab.core.spelling import spell
+from conceptlab.core.table import Floats, Table
 from conceptlab.estimators.adapter import Adapter, Classifier, Regressor
-from conceptlab.learning.training import Training
+from conceptlab.learning.training import Training, weighed
+from trees.incremental.learner import IncrementalTree
 from trees.learners import fit
+from trees.rulesets.learner import fit_rules
 from trees.settings import checked
 from trees.tree import Tree
 
@@ -31,13 +36,16 @@ class _TreeEstimator(Adapter):
     def _learn(self, rows: Training) -> Tree:
         """The history is dropped: it holds the training rows, which a pickle would give away."""
         options = {_OUR_NAMES.get(name, name): value for name, value in self.get_params().items()}
-        if not isinstance(options["seed"], Integral):
+        algorithm = options.pop("method") if "method" in options else self._algorithm
+        if not isinstance(options.get("seed", 0), Integral):
             options["seed"] = check_random_state(options["seed"]).randint(2**31)
         if options.get("criterion") == "squared_error" and not rows.classes:
             options["criterion"] = None
         if isinstance(least := options.get("min_rows"), float) and 0 < least < 1:
             options["min_rows"] = math.ceil(least * len(rows))
-        return replace(fit(rows, checked(algorithm=self._algorithm, **options)), history=None)
+        return replace(
+            fit(rows, checked(algorithm=algorithm, **options)), history=None, account=None
+        )
 
     @property
     def tree_(self) -> Tree:
@@ -141,3 +149,110 @@ class CARTClassifier(_CART, _TreeClassifier):
 
 class CARTRegressor(_CART, Regressor):
     """Two-way tests by squared error; grown fully by default."""
+
+
+class ObliqueClassifier(_TreeClassifier):
+    """Tests of weighted sums, by the method `oc1`, `least-squares` or `perceptron`."""
+
+    def __init__(
+        self,
+        *,
+        method: str = "oc1",
+        restarts: int | None = None,
+        max_depth: int | None = None,
+        min_leaf: float | None = None,
+        missing: str | None = None,
+        prune: str | None = None,
+        holdout: float | None = None,
+        ccp_alpha: float | None = None,
+        folds: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self._keep(locals())
+
+
+class OptimalTreeClassifier(_TreeClassifier):
+    """The fewest errors within the depth. With no depth, the fewest tests that fit every row."""
+
+    def __init__(
+        self, *, max_depth: int | None = 3, bins: int | None = None, budget: float | None = None
+    ) -> None:
+        self._keep(locals())
+
+    @property
+    def _algorithm(self) -> str:  # type: ignore[override]
+        return "smallest" if self.get_params()["max_depth"] is None else "optimal"
+
+    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+        return super().fit(X, y)
+
+
+class C45RulesClassifier(Classifier):
+    """A short list of rules, generalised from C4.5's unpruned tree. They are in `model_.rules`."""
+
+    def __init__(
+        self,
+        *,
+        confidence: float | None = None,
+        min_leaf: float | None = None,
+        max_depth: int | None = None,
+    ) -> None:
+        self._keep(locals())
+
+    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+        return super().fit(X, y)
+
+    def _learn(self, rows: Training) -> RuleSet:
+        rules = fit_rules(rows, **self.get_params())
+        return RuleSet(rules.schema, rules.rules)
+
+    def predict_proba(self, X: Any) -> Floats:
+        rows = self._encoded(X)
+        return np.asarray(self.model_.shares(rows))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class IncrementalTreeClassifier(_TreeClassifier):
+    """`iti`, `id5r` or `id4`. It keeps every training row, so that it can go on learning."""
+
+    def __init__(self, *, algorithm: str = "iti") -> None:
+        self._keep(locals())
+
+    @property  # type: ignore[override]
+    def model_(self) -> Tree:
+        return self.learner_.tree
+
+    @model_.setter
+    def model_(self, tree: Tree) -> None:
+        """The learner has the tree, and builds it only when it is asked for."""
+
+    def _learn(self, rows: Training) -> Tree:
+        self.learner_ = IncrementalTree(self.get_params()["algorithm"]).start(
+            rows, is_watched=False
+        )
+        return self.learner_.tree
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """`classes` may name every class at the first call; others are added as they come."""
+        if not hasattr(self, "learner_"):
+            self.fit(X, y, sample_weight)
+            self._note_classes(self.classes_ if classes is None else np.asarray(classes))
+            return self
+        columns = self._columns(X)
+        labels = column_or_1d(y, warn=True)
+        check_consistent_length(columns[0], labels)
+        self._note_classes(labels)
+        table, weights = weighed(self.learner_.read(Table(columns)), sample_weight)
+        used = weights > 0
+        names = [spell(label) for label in labels[used].tolist()]
+        self.learner_.take([column.take(used) for column in table.attributes], names, weights[used])
+        return self
+
+    def _note_classes(self, labels: Any) -> None:
+        if not set(labels.tolist()) <= set(self.classes_.tolist()):
+            self.classes_ = unique_labels(self.classes_, labels)
+        self.learner_.order_classes(list(map(spell, self.classes_.tolist())))

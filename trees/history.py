@@ -12,7 +12,7 @@ from trees.pruning.record import Pruning
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """`rows` are those that it was grown from, with any gaps filled."""
+    """`rows` are those that it was grown from, with any gaps filled and any sums added."""
 
     rows: Training
     unfilled: Sequence[Column]

@@ -1,7 +1,8 @@
-"""ID3, C4.5 and CART: one grower, under three split rules, and then a choice of pruning."""
+"""From a table and options to a tree: preparing the rows, growing, and then pruning."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from conceptlab.core.phrases import counted
 from conceptlab.core.reading.tables import column_positions, read_table
 from conceptlab.learning.fills import Fill, filled, learn_fills
 from conceptlab.learning.folds import held_out
-from conceptlab.learning.options import parted
+from conceptlab.learning.options import given, parted
 from conceptlab.learning.training import Training, prepare
+from trees.combinations import Combination, widened, with_sums
 from trees.growing.growth import grown
 from trees.growing.rule import (
     ENTROPY,
@@ -25,12 +27,23 @@ from trees.growing.rule import (
 from trees.growing.task import Task
 from trees.history import History
 from trees.nodes import Nodes
+from trees.preparation import as_categories, gap_fills, with_gaps_as_values
 from trees.pruning.complexity import Costs, cross_validated
 from trees.pruning.description import shortest_subtree
 from trees.pruning.pessimistic import collapsed, pessimistically_pruned
 from trees.pruning.record import Pruning
 from trees.pruning.validation import post_pruned, pre_pruned
-from trees.settings import BY_COST, BY_VALIDATION, NAMES, Settings, checked
+from trees.settings import (
+    BY_COST,
+    BY_VALIDATION,
+    INCREMENTAL,
+    NAMES,
+    OBLIQUE,
+    SEARCHED,
+    Settings,
+    checked,
+)
+from trees.sprouts import Grown
 from trees.tree import Tree
 from trees.walking import MOST_SHARED
 
@@ -58,6 +71,44 @@ def cart(table: Any, **options: Any) -> Tree:
     return learn(table, "cart", options)
 
 
+def oblique(table: Any, method: str = "oc1", **options: Any) -> Tree:
+    """Test weighted sums, found by `oc1`, `least-squares` or the `perceptron` (Zhou, 4.5)."""
+    given({"method": method}, {"method": OBLIQUE})
+    return learn(table, method, options)
+
+
+least_squares, perceptron = (partial(oblique, method=method) for method in OBLIQUE[1:])
+
+
+def id4(table: Any, **options: Any) -> Tree:
+    """Take the rows in order, throwing away a subtree whenever its test changes."""
+    return learn(table, "id4", options)
+
+
+def id5r(table: Any, **options: Any) -> Tree:
+    """Take the rows in order, restructuring so as always to have ID3's tree."""
+    return learn(table, "id5r", options)
+
+
+def iti(table: Any, **options: Any) -> Tree:
+    """As `id5r`, with tests of two branches, numbers and missing values."""
+    return learn(table, "iti", options)
+
+
+def smallest(table: Any, **options: Any) -> Tree:
+    """The tree with the fewest tests that fits every row.
+
+    >>> smallest("restaurant").is_proved
+    True
+    """
+    return learn(table, "smallest", options)
+
+
+def optimal(table: Any, **options: Any) -> Tree:
+    """The tree with the fewest errors within `max_depth`, by default 3; then the fewest tests."""
+    return learn(table, "optimal", options)
+
+
 def learn(table: Any, algorithm: str, options: dict[str, Any]) -> Tree:
     """The options are the fields of `Settings`, and those of `read_table`."""
     own, reading = parted(options, NAMES)
@@ -68,6 +119,12 @@ def learn(table: Any, algorithm: str, options: dict[str, Any]) -> Tree:
 
 
 def fit(rows: Training, settings: Settings) -> Tree:
+    if settings.algorithm in INCREMENTAL:
+        return _streamed(rows, settings)
+    if settings.algorithm in SEARCHED:
+        rows = as_categories(rows, settings.bins)
+    if settings.algorithm in OBLIQUE and settings.prune == "mdl":
+        raise OptionError("--prune mdl has no code for a linear test. Try cost-complexity.")
     if not rows.classes and settings.prune in ("pessimistic", "entropy-cost", "mdl"):
         raise OptionError(f"--prune {settings.prune} is for classes. Try cost-complexity.")
     if not rows.classes and settings.criterion:
@@ -78,7 +135,7 @@ def fit(rows: Training, settings: Settings) -> Tree:
         notes.append("scaled the weights to an average of 1")
     notes += [
         f"{rows.schema.names[position]} has too many values to share out its gaps: ? is a value"
-        for position in _with_gap_values(rows)
+        for position in (() if settings.algorithm in SEARCHED else _with_gap_values(rows))
     ]
     if settings.validation is not None:
         validation = rows.others(settings.validation)
@@ -87,16 +144,15 @@ def fit(rows: Training, settings: Settings) -> Tree:
         held = held_out(rows, share, settings.seed)
         rows, validation = rows.take(~held), rows.take(held)
         notes.append(f"held out {counted(len(validation), 'row')} for validation")
-    history, fills = _grow(rows, settings)
+    history, fills, more = _grow(rows, settings)
     nodes = _latest(history)
     if validation is not None:
-        validation = replace(validation, columns=filled(validation.columns, fills))
+        validation = _as_tested(validation, fills, more.get("combinations", ()))
     if settings.prune != "none":
         pruning = _prune(nodes, history.rows, rows, validation, settings)
         history, nodes = replace(history, passes=(*history.passes, pruning)), pruning.tree
-    tested = set(nodes.tested())
-    return Tree(
-        replace(rows.schema, fills=tuple(fill for fill in fills if fill.column in tested)),
+    tree = Tree(
+        rows.schema,
         nodes,
         settings.algorithm,
         _impurity(rows, settings),
@@ -104,13 +160,32 @@ def fit(rows: Training, settings: Settings) -> Tree:
         len(rows),
         tuple(notes),
         history,
+        **more,
     )
+    used = set(tree.used_columns())
+    return replace(
+        tree, schema=replace(rows.schema, fills=tuple(f for f in fills if f.column in used))
+    )
+
+
+def _streamed(rows: Training, settings: Settings) -> Tree:
+    from trees.incremental.learner import IncrementalTree
+
+    again = np.tile(np.arange(len(rows)), settings.passes or 1)
+    return replace(
+        IncrementalTree(settings.algorithm).start(rows.take(again)).tree, notes=rows.notes
+    )
+
+
+def _as_tested(rows: Training, fills: Iterable[Fill], sums: Sequence[Combination]) -> Training:
+    columns = with_sums(filled(rows.columns, fills), sums)
+    return replace(rows, schema=widened(rows.schema, sums), columns=columns)
 
 
 def split_rule(rows: Training, settings: Settings) -> SplitRule:
     """By default C4.5 wants 2 cases on two branches, and CART a whole row on each side."""
     one_row = min(1.0, float(rows.weights.min()))
-    is_cart, release_8 = settings.algorithm == "cart", settings.release_8
+    is_cart, release_8 = settings.is_binary, settings.release_8
     least = settings.min_leaf or (2 if release_8 else one_row * settings.min_rows * is_cart)
     tolerance = RELEASE_8_TOLERANCE if release_8 else TOLERANCE
     slack = min(tolerance, least / 2) if release_8 else least * 1e-9
@@ -133,37 +208,36 @@ def split_rule(rows: Training, settings: Settings) -> SplitRule:
 def _impurity(rows: Training, settings: Settings) -> str:
     if not rows.classes:
         return "squared error"
-    return settings.criterion or ("gini" if settings.algorithm == "cart" else "entropy")
+    return settings.criterion or ("gini" if settings.is_binary else "entropy")
 
 
 def _with_gaps_as_values(rows: Training, settings: Settings) -> Training:
     """Copying each gap to each of very many values' branches would take quadratic time."""
-    if {"mode", "correlated"} & set(settings.missing):
+    if {"mode", "correlated"} & set(settings.missing) or settings.algorithm in SEARCHED:
         return rows
     most = max(_FEW_COPIES, _MOST_COPIES_PER_ROW * len(rows))
-    columns, kinds = list(rows.columns), dict(rows.schema.kinds)
     arities, few = rows.schema.arities, MOST_SHARED if settings.algorithm == "cart" else 0
-    for position in ((arities > few) & (arities * len(rows) > most)).nonzero()[0].tolist():
-        column = columns[position].categorical()
-        if len(column.values) * np.count_nonzero(column.missing) > most:
-            kinds[column.name] = values = (*column.values, "?")
-            columns[position] = replace(column, values=values)
-    return replace(rows, columns=columns, schema=replace(rows.schema, kinds=kinds))
+    wide = ((arities > few) & (arities * len(rows) > most)).nonzero()[0].tolist()
+    crowded = [n for n in wide if arities[n] * np.count_nonzero(rows.columns[n].missing) > most]
+    return with_gaps_as_values(rows, crowded) if crowded else rows
 
 
 def _with_gap_values(rows: Training) -> list[int]:
-    return [n for n, values in enumerate(rows.schema.domains) if values and values[-1] == "?"]
+    return [fill.column for fill in gap_fills(rows)]
 
 
 def _fills(rows: Training, settings: Settings, wanted: list[int]) -> Iterator[Fill]:
-    for position in sorted(set(_with_gap_values(rows)) & set(wanted)):
-        yield Fill(position, int(rows.schema.arities[position]) - 1)
+    chosen = set(wanted)
+    yield from (fill for fill in gap_fills(rows) if fill.column in chosen)
     if settings.missing:
         yield from learn_fills(rows.columns, rows.weights, settings.missing, wanted)
 
 
-def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill]]:
-    """Fills are learnt first for the columns with gaps, and then for the others that are tested."""
+def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill], dict[str, Any]]:
+    """Fills are learnt first for the columns with gaps, and then for the others that are tested.
+
+    The dict has any further fields of the tree.
+    """
     everything = range(len(rows.columns))
     fillable = everything if settings.missing else _with_gap_values(rows)
     gappy = [position for position in fillable if rows.columns[position].missing.any()]
@@ -174,10 +248,24 @@ def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill]]:
     priority = list(dict.fromkeys([*preferred, *everything]))
     rule = split_rule(rows, settings)
     task = Task(whole.columns, rows.targets, rows.classes, rows.weights, rule, priority)
-    nodes = grown(task)
-    fills += _fills(rows, settings, sorted(set(nodes.tested()) - set(gappy)))
+    more: dict[str, Any] = {}
+    if settings.algorithm in OBLIQUE + SEARCHED:
+        more = _grower(settings.algorithm)(whole, task, settings)._asdict()
+        whole = _as_tested(whole, (), more["combinations"])
+    nodes = more.pop("nodes") if more else grown(task)
+    tested = everything if more.get("combinations") else nodes.tested()
+    fills += _fills(rows, settings, sorted(set(tested) - set(gappy)))
     passes = (collapsed(nodes),) if settings.release_8 else ()
-    return History(whole, rows.columns, task, nodes, passes), fills
+    return History(whole, rows.columns, task, nodes, passes), fills, more
+
+
+def _grower(algorithm: str) -> Callable[[Training, Task, Settings], Grown]:
+    """Imported on demand, so that the commonest trees start quickly."""
+    if algorithm in OBLIQUE:
+        from trees.multivariate.growth import grow
+    else:
+        from trees.exhaustive.growth import grow
+    return grow
 
 
 def _latest(history: History) -> Nodes:
@@ -196,12 +284,12 @@ def _prune(
     if method not in BY_COST:
         confidence = settings.confidence or _CONFIDENCE
         return pessimistically_pruned(nodes, whole, confidence, settings.raising in (None, True))
-    costs = Costs(method, nodes, _impurity(raw, settings), raw.schema.arities)
+    costs = Costs(method, nodes, _impurity(raw, settings), whole.schema.arities)
     if settings.alpha is not None:
         return costs.pruned(float(settings.alpha))
 
     def regrow(rows: Training, held: Training) -> tuple[Nodes, Training]:
-        history, fills = _grow(rows, settings)
-        return _latest(history), replace(held, columns=filled(held.columns, fills))
+        history, fills, more = _grow(rows, settings)
+        return _latest(history), _as_tested(held, fills, more.get("combinations", ()))
 
     return cross_validated(costs, raw, regrow, settings.folds or _FOLDS, settings.seed)

@@ -8,14 +8,17 @@ import numpy as np
 
 from conceptlab.core.errors import OptionError
 from conceptlab.core.saving import State, require, saved_numbers, saved_places, saved_text
+from conceptlab.core.table import Numeric, Table
 from conceptlab.learning.codes import Bits
-from conceptlab.learning.schema import Schema
+from conceptlab.learning.schema import Encoded, Schema
+from trees.combinations import Combination, widened, with_sums
 from trees.history import History
 from trees.measures import masses
 from trees.nodes import NONE, Nodes
 from trees.pruning.description import description_length
-from trees.router import Router
-from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS
+from trees.router import Router, Rows
+from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS, SEARCHED
+from trees.sprouts import Account
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,11 +33,34 @@ class TreeModel:
     rows: int
     notes: tuple[str, ...] = ()
     history: History | None = None
+    account: Account | None = None
+    combinations: tuple[Combination, ...] = ()
+    is_proved: bool | None = None
+
+    @cached_property
+    def tested(self) -> Schema:
+        """What the nodes' columns number: the attributes, and then any weighted sums of them."""
+        return widened(self.schema, self.combinations)
+
+    def columns_of(self, rows: Encoded) -> Rows:
+        """Rows as the router takes them."""
+        if isinstance(rows, Table):
+            return with_sums(self.schema.columns(rows), self.combinations)
+        if not self.combinations:
+            return rows
+        return with_sums(list(map(Numeric, self.schema.names, rows.T)), self.combinations)
+
+    def sources(self, column: int) -> list[int]:
+        """The attributes that a tested column is made of."""
+        if column < len(self.schema.names):
+            return [column]
+        terms = self.combinations[column - len(self.schema.names)].terms
+        return list(dict.fromkeys(term.column for term in terms))
 
     @cached_property
     def nodes(self) -> int:
         """How many tests and leaves there are. Empty leaves count."""
-        return len(self.structure) + int(self.structure.empty_leaves(self.schema.arities).sum())
+        return len(self.structure) + int(self.structure.empty_leaves(self.tested.arities).sum())
 
     @property
     def leaves(self) -> int:
@@ -51,27 +77,36 @@ class TreeModel:
         nodes, names = self.structure, self.schema.names
         mass = masses(nodes, self.impurity)
         falls = np.maximum(mass - nodes.over_children(mass), 0)
-        removed = np.bincount(nodes.column + 1, falls, len(names) + 1)[1:]
+        by_column = np.bincount(nodes.column + 1, falls, len(self.tested.names) + 1)[1:]
+        removed = by_column[: len(names)].copy()
+        for column in range(len(names), len(by_column)):  # a sum's attributes share alike
+            removed[self.sources(column)] += by_column[column] / len(self.sources(column))
         return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
 
     def description_length(self) -> Bits:
         """The bits that would send the tree, and then its errors on the training rows."""
         if not self.schema.classes:
             raise OptionError("The description length is defined for classes, not for numbers.")
+        if self.combinations:
+            raise OptionError("The description length has no code for a linear test.")
         return description_length(self.structure, len(self.schema.names))
 
     @cached_property
     def router(self) -> Router:
-        return Router(self.structure, self.schema.arities)
+        return Router(self.structure, self.tested.arities)
 
     def used_columns(self) -> list[int]:
         """Those that are tested, or that guide a fill."""
         guides = {fill.guide for fill in self.schema.fills if fill.guide is not None}
-        return sorted({*self.structure.tested(), *guides})
+        return sorted({*(n for c in self.structure.tested() for n in self.sources(c)), *guides})
 
     def state(self) -> State:
-        nodes = self.structure
-        return {
+        nodes, extra = self.structure, dict[str, Any]()
+        if self.combinations:
+            extra["combinations"] = [combination.terms for combination in self.combinations]
+        if self.is_proved is not None:
+            extra["proved"] = self.is_proved
+        return extra | {
             "algorithm": self.algorithm,
             "impurity": self.impurity,
             "pruning": self.pruning,
@@ -94,7 +129,11 @@ class TreeModel:
         require(
             impurity in (CRITERIA if schema.classes else ["squared error"]), "impurity is wrong"
         )
-        return cls(schema, _nodes(state, schema), algorithm, impurity, pruning, int(state["rows"]))
+        sums = tuple(Combination.from_state(each, schema) for each in state.get("combinations", ()))
+        nodes, is_proved = _nodes(state, widened(schema, sums)), state.get("proved")
+        require(isinstance(is_proved, bool) == (algorithm in SEARCHED), "its proof is wrong")
+        about = (algorithm, impurity, pruning, int(state["rows"]))
+        return cls(schema, nodes, *about, combinations=sums, is_proved=is_proved)
 
 
 def _nodes(state: State, schema: Schema) -> Nodes:

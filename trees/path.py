@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from conceptlab.core.table import Column, Table
+from conceptlab.learning.fills import ABOVE_ALL
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.dot import Graph
 from conceptlab.show.numbers import amount
 from conceptlab.show.result import Result
+from trees.combinations import with_sums
 from trees.model import TreeModel
 from trees.nodes import NONE
 from trees.views.branches import Wording, indent, number
@@ -27,7 +29,7 @@ class Path(Result):
 
     @cached_property
     def _seen(self) -> Sequence[Column]:
-        return self.tree.schema.columns(self.row)
+        return with_sums(self.tree.schema.columns(self.row), self.tree.combinations)
 
     @cached_property
     def visits(self) -> dict[int, tuple[float, bool]]:
@@ -55,7 +57,7 @@ class Path(Result):
             waiting += [n for n in reversed(self.tree.structure.children(node)) if n in self.visits]
 
     def _lines(self) -> Iterator[str]:
-        nodes, words = self.tree.structure, Wording(self.tree.structure, self.tree.schema)
+        nodes, words = self.tree.structure, Wording(self.tree.structure, self.tree.tested)
         for node in self._in_order():
             part, ends = self.visits[node]
             line = words.condition(words.branch_to(node)) if node else "every row"
@@ -71,15 +73,20 @@ class Path(Result):
 
     def _cell(self, node: int) -> str:
         position = self.tree.structure.column[node]
+        if position >= len(self.row.attributes):
+            total = self._seen[position][0]
+            return "a term is missing" if total is None else f"the sum is {amount(float(total))}"
         given, seen = self.row.attributes[position], self._seen[position]
         text, used = (number(c) if isinstance(c, float) else c for c in (given[0], seen[0]))
         if text is not None and text == used:
             return f"{given.name} is {text}"
+        if seen[0] == ABOVE_ALL:
+            return f"{given.name} is missing, which fails any cut"
         trouble = "missing" if text is None else f"{text}, which is new"
         return f"{given.name} is {trouble}" + ("" if used is None else f", filled with {used}")
 
     def _verdict(self) -> str:
-        words, answer = Wording(self.tree.structure, self.tree.schema), self.prediction
+        words, answer = Wording(self.tree.structure, self.tree.tested), self.prediction
         return f"{words.schema.target} = {words.mean(answer) if words.nodes.regresses else answer}"
 
     def answer(self) -> Iterable[Block]:
@@ -97,7 +104,7 @@ class Path(Result):
         return Picture(self.tree, path=parts).graph(f"The path to {self._verdict()}")
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
-        words = Wording(self.tree.structure, self.tree.schema)
+        words = Wording(self.tree.structure, self.tree.tested)
         path = [
             {
                 "condition": words.as_json(words.branch_to(node)) if node else None,

@@ -6,6 +6,7 @@ from typing import Any
 
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import listed
+from conceptlab.learning.fills import FOR_CATEGORIES, FOR_NUMBERS
 from conceptlab.learning.options import (
     ABOVE_ZERO,
     Rule,
@@ -18,7 +19,21 @@ from conceptlab.learning.options import (
 )
 from conceptlab.learning.training import TASKS
 
-ALGORITHMS = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
+ALGORITHMS = {
+    "id3": "ID3",
+    "c45": "C4.5",
+    "cart": "CART",
+    "oc1": "OC1",
+    "least-squares": "Least-squares",
+    "perceptron": "Perceptron",
+    "id4": "ID4",
+    "id5r": "ID5R",
+    "iti": "ITI",
+    "smallest": "Smallest",
+    "optimal": "Most accurate",
+}
+OBLIQUE, INCREMENTAL = ("oc1", "least-squares", "perceptron"), ("id4", "id5r", "iti")
+SEARCHED, DEPTH = ("smallest", "optimal"), 3
 CRITERIA = ("gini", "entropy")
 BY_VALIDATION = ("post", "pre", "reduced-error")
 BY_COST = ("entropy-cost", "cost-complexity")
@@ -39,6 +54,21 @@ _RULES: dict[str, Rule] = {
     "confidence": number(1e-9, 0.5),
     "folds": whole(2, 1000),
     "seed": whole(0, 2**64),
+    "restarts": whole(0, 1000),
+    "passes": whole(1, 1000),
+    "budget": number(ABOVE_ZERO, 1e9),
+    "bins": whole(2, 100),
+}
+_GREEDY = ("id3", "c45", "cart", *OBLIQUE)
+# The options that only some algorithms take.
+_ALGORITHMS_OF = {
+    "restarts": ("oc1",),
+    "passes": ("id4",),
+    "budget": SEARCHED,
+    "bins": SEARCHED,
+    "weights": (*_GREEDY, *INCREMENTAL),
+    "max_depth": (*_GREEDY, *SEARCHED),
+    **dict.fromkeys(("min_leaf", "min_gain", "missing", "prefer", "prune"), _GREEDY),
 }
 # Giving one of these options chooses the first of its methods, unless `prune` names another.
 _METHODS_OF = {
@@ -75,10 +105,19 @@ class Settings:
     alpha: float | None = None
     folds: int | None = None
     seed: int = 0
+    restarts: int | None = None
+    passes: int | None = None
+    budget: float | None = None
+    bins: int | None = None
 
     @property
     def release_8(self) -> bool:
         return self.algorithm == "c45" and not self.plain
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether categories are divided into two subsets."""
+        return self.algorithm in ("cart", *OBLIQUE)
 
     @property
     def settled_task(self) -> str | None:
@@ -90,17 +129,40 @@ NAMES = tuple(field.name for field in fields(Settings) if field.name != "algorit
 
 def checked(**options: Any) -> Settings:
     """Settings with `prune` decided, and with `missing` and `prefer` as tuples."""
-    settings = Settings(**given(options, _RULES))
+    _check_options(options := given(options, _RULES))
+    settings = Settings(**options)
     if not all(isinstance(column, str | Integral) for column in several(settings.prefer)):
         raise OptionError(f"prefer takes columns' names, not {settings.prefer!r}.")
     _check_agreement(settings)
+    missing = fill_methods(settings.missing, ["fractional"])
+    if settings.algorithm in OBLIQUE:
+        missing = _with_both_fills(missing)
+    if settings.algorithm == "optimal" and settings.max_depth is None:
+        settings = replace(settings, max_depth=DEPTH)
     return replace(
         settings,
         prune=_pruning(settings),
-        missing=fill_methods(settings.missing, ["fractional"]),
+        missing=missing,
         prefer=several(settings.prefer),
         holdout=_holdout(settings.holdout),
     )
+
+
+def _with_both_fills(methods: tuple[str, ...]) -> tuple[str, ...]:
+    """A sum needs all its terms, so no gap can be left."""
+    kinds = (FOR_CATEGORIES, FOR_NUMBERS)
+    return (*methods, *(kind[0] for kind in kinds if not set(kind) & set(methods)))
+
+
+def _check_options(options: dict[str, Any]) -> None:
+    algorithm = options.get("algorithm", Settings.algorithm)
+    pruners = dict.fromkeys(_METHODS_OF, _GREEDY)
+    for name, algorithms in (_ALGORITHMS_OF | pruners).items():
+        is_given = name in options and not (name == "prune" and options[name] == "none")
+        if is_given and algorithm not in algorithms:
+            raise OptionError(
+                f"{flag(name)} is for --algorithm {listed(algorithms)}; not {algorithm}."
+            )
 
 
 def _check_agreement(settings: Settings) -> None:
@@ -116,7 +178,7 @@ def _check_agreement(settings: Settings) -> None:
         and settings.holdout is not None,
         "--folds is for choosing alpha, so leave out --alpha.": settings.folds
         and settings.alpha is not None,
-        "CART's subtrees are never raised.": settings.raising and is_cart,
+        f"{name}'s subtrees are never raised.": settings.raising and settings.is_binary,
     }
     for message, does_clash in clashes.items():
         if does_clash:
@@ -127,7 +189,7 @@ def _pruning(settings: Settings) -> str:
     method = settings.prune
     for name, methods in _METHODS_OF.items():
         if getattr(settings, name) is not None:
-            is_carts = methods == BY_COST and settings.algorithm == "cart"
+            is_carts = methods == BY_COST and settings.is_binary
             method = method or methods[is_carts]
             if method not in methods:
                 raise OptionError(

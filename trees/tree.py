@@ -16,9 +16,8 @@ from conceptlab.show.dot import Graph
 from conceptlab.show.result import Text, draw, illustrated
 from trees.model import TreeModel
 from trees.path import Path
-from trees.router import Rows
 from trees.settings import ALGORITHMS
-from trees.views import outline, picture, python, rules, sql, working
+from trees.views import outline, picture, python, regions, rules, sql, working
 
 EXPORTS = (".sql", ".py")
 
@@ -34,16 +33,13 @@ class Tree(TreeModel, Model):
     kind = "tree"
 
     def answers(self, rows: Encoded) -> NDArray[Any]:
-        return self.router.answers(self._seen(rows))
+        return self.router.answers(self.columns_of(rows))
 
     def shares(self, rows: Encoded) -> Floats | None:
-        return self.router.outputs(self._seen(rows)) if self.schema.classes else None
+        return self.router.outputs(self.columns_of(rows)) if self.schema.classes else None
 
     def reasons(self, row: Table) -> Path:
         return Path(self, row)
-
-    def _seen(self, rows: Encoded) -> Rows:
-        return self.schema.columns(rows) if isinstance(rows, Table) else rows
 
     def text(self, fold: int | None = None) -> Text:
         """The tree alone, indented; folded below so many levels if asked."""
@@ -74,6 +70,10 @@ class Tree(TreeModel, Model):
 
     def picture(self, fold: int | None = None) -> Graph:
         return picture.Picture(self, fold).graph()
+
+    def plot(self, path: PathLike) -> None:
+        """Draw the regions of a tree on two columns of numbers, with any rows that it has."""
+        draw(regions.plot(self), path, self.answer())
 
     def draw(self, path: PathLike, fold: int | None = None) -> None:
         """Write .svg, .png, .pdf, .dot or .html. Big trees fold at a depth that stays legible."""

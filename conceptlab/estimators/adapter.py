@@ -69,8 +69,10 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         schema = self.model_.schema
         if schema.takes_as_it_is(X) and not hasattr(self, "feature_names_in_"):
             return X  # type: ignore[no-any-return]
-        columns = tuple(map(_column, self._names(), self._cells(X, reset=False)))
-        return schema.encoded(Table(columns))
+        return schema.encoded(Table(self._columns(X)))
+
+    def _columns(self, X: Any) -> tuple[Column, ...]:
+        return tuple(map(_column, self._names(), self._cells(X, reset=False)))
 
     def _cells(self, X: Any, reset: bool) -> list[Any]:
         """Each column as floats or as words."""

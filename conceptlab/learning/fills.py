@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from conceptlab.learning.schema import Schema
 
 FOR_CATEGORIES, FOR_NUMBERS = ("mode", "correlated"), ("median", "regression")
+ABOVE_ALL = 1e300  # a fill that fails every cut
 _NO_ASSOCIATION = 1e-12
 _FAINT = 1e-6  # on a few rows the correction leaves nothing, and the plain V decides
 
@@ -63,7 +64,7 @@ class Fill:
         values = schema.domains[self.column]
         usual = f"{self.usual:.6g}" if values is None else values[int(self.usual)]
         if self.guide is None:
-            return usual
+            return "above every cut" if self.usual == ABOVE_ALL else usual
         guide = schema.names[self.guide]
         if values is None:
             slope, intercept = self.by_guide

@@ -19,12 +19,12 @@ def binned(column: Column, bins: int) -> Column:
         return column.categorical() if len(numbers) else column
     running = counts.cumsum()
     lasts = np.abs(running[:-1, None] - running[-1] * np.arange(1, bins) / bins).argmin(axis=0)
-    cuts = [_between(*numbers[last : last + 2].tolist()) for last in np.unique(lasts)]
+    cuts = [between(*numbers[last : last + 2].tolist()) for last in np.unique(lasts)]
     codes = np.where(column.missing, ABSENT, np.searchsorted(cuts, column.numbers))
     return Categorical(column.name, range_names(cuts), codes.astype(code_type(bins)), declared=True)
 
 
-def _between(low: float, high: float) -> float:
+def between(low: float, high: float) -> float:
     """The midpoint, in as few digits as will keep it between."""
     rounded = (float(f"{low / 2 + high / 2:.{digits}g}") for digits in range(4, 18))
     return next((cut for cut in rounded if low < cut < high), float(low))

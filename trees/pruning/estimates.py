@@ -32,11 +32,15 @@ def _upper_limit(weight: float, errors: float, z: float) -> float:
 
 @inner_kernel
 def estimated_errors(counts: Floats, confidence: Confidence) -> float:
-    """Exact for no errors, and interpolated up to one."""
     weight = most = 0.0
     for count in counts:
         weight, most = weight + count, max(most, count)
-    errors = weight - most
+    return _estimate(weight, weight - most, confidence)
+
+
+@inner_kernel
+def _estimate(weight: float, errors: float, confidence: Confidence) -> float:
+    """Exact for no errors, and interpolated up to one."""
     if weight <= 0:
         return 0.0
     if errors >= 1:
@@ -45,6 +49,11 @@ def estimated_errors(counts: Floats, confidence: Confidence) -> float:
     if errors <= 0:
         return with_none
     return with_none + errors * (_upper_limit(weight, 1.0, confidence.z) - with_none)
+
+
+def upper_error_rate(rows: int, wrong: int, confidence: Confidence) -> float:
+    """Of a rule, which unlike a leaf may be wrong on most of its rows."""
+    return _estimate(rows, wrong, confidence) / rows
 
 
 @inner_kernel

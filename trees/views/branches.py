@@ -10,6 +10,7 @@ import numpy as np
 from conceptlab.core.phrases import listed
 from conceptlab.core.spelling import spell
 from conceptlab.learning.schema import Schema
+from conceptlab.show.document import visible
 from conceptlab.show.numbers import amount
 from trees.nodes import NONE, Nodes
 
@@ -156,3 +157,13 @@ class Wording:
         return (
             f"{self.answer(branch.parent)} (0)" if branch.child == NONE else self.leaf(branch.child)
         )
+
+    def lines(self, fold: int | None = None) -> Iterator[str]:
+        """The tree, indented; folded below so many levels if asked."""
+        if len(self.nodes) == 1 or fold == 0:
+            yield visible(f"every row: {self.leaf(0)}") + (" ..." if len(self.nodes) > 1 else "")
+        for branch, depth in self.walk(fold):
+            is_leaf = self.ends_at_leaf(branch)
+            ending = f": {self.outcome(branch)}" if is_leaf or depth == fold else ""
+            more = " ..." if depth == fold and not is_leaf else ""
+            yield indent(depth) + visible(self.condition(branch) + ending) + more

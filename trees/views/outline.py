@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.phrases import counted, listed
-from conceptlab.show.document import Block, Grid, Heading, visible
+from conceptlab.learning.fills import ABOVE_ALL, Fill
+from conceptlab.show.document import Block, Grid, Heading
 from conceptlab.show.numbers import amount
 from trees.model import TreeModel
 from trees.nodes import NONE
-from trees.settings import ALGORITHMS
-from trees.views.branches import Branch, Wording, indent, weight
+from trees.settings import ALGORITHMS, OBLIQUE
+from trees.views.branches import Branch, Wording, weight
 from trees.views.weighing import named_ties
 
 _MOST_TIES = 5
@@ -28,6 +29,13 @@ _PRUNED = {
 }
 
 
+_PROOFS = {
+    "smallest": "proved to have the fewest tests",
+    "optimal": "proved to have the fewest errors within its depth, and then the fewest tests",
+}
+_UNPROVED = "the best found within the budget; allow more with --budget"
+
+
 def title(tree: TreeModel) -> str:
     return f"{ALGORITHMS[tree.algorithm]} tree for {tree.schema.target}{_PRUNED[tree.pruning]}"
 
@@ -38,14 +46,7 @@ def size(tree: TreeModel) -> str:
 
 
 def lines(tree: TreeModel, fold: int | None = None) -> Iterator[str]:
-    words = Wording(tree.structure, tree.schema)
-    if len(tree.structure) == 1 or fold == 0:
-        yield visible(f"every row: {words.leaf(0)}") + (" ..." if len(tree.structure) > 1 else "")
-    for branch, depth in words.walk(fold):
-        is_leaf = words.ends_at_leaf(branch)
-        ending = f": {words.outcome(branch)}" if is_leaf or depth == fold else ""
-        more = " ..." if depth == fold and not is_leaf else ""
-        yield indent(depth) + visible(words.condition(branch) + ending) + more
+    return Wording(tree.structure, tree.tested).lines(fold)
 
 
 def blocks(tree: TreeModel, fold: int | None = None) -> Iterator[Block]:
@@ -63,18 +64,32 @@ def summary(tree: TreeModel) -> Iterator[Block]:
     else:
         fit = f"{weight(errors)} of {weight(total)} wrong ({errors / total:.1%})"
     is_in_parts = not nodes.regresses and bool((nodes.weight % 1).any())
+    if tree.algorithm == "id4":
+        fit += ", of the rows that its present leaves have seen"
     facts.append(("Training", fit + ", leaf by leaf, with parts of rows" * is_in_parts))
     ranked = sorted(tree.importances.items(), key=lambda pair: -pair[1])
     if shares := [f"{name} {share:.1%}" for name, share in ranked if share > 0]:
         facts.append(("Importance", listed(shares, 6)))
     if (alpha := _alpha(tree)) is not None:
         facts.append(("Alpha", amount(alpha)))
+    if tree.is_proved is not None:
+        facts.append(("Search", _PROOFS[tree.algorithm] if tree.is_proved else _UNPROVED))
+    if tree.account is not None:
+        facts += tree.account.facts()
     fills = [
-        f"{tree.schema.names[f.column]}: {f.described(tree.schema)}" for f in tree.schema.fills
+        f"{tree.schema.names[f.column]}: {f.described(tree.schema)}" for f in _told_fills(tree)
     ]
     for name, items in (("Gaps", fills), ("Ties", _ties(tree))):
         facts += [(name if place == 0 else "", item) for place, item in enumerate(items)]
     yield Grid(facts)
+
+
+def _told_fills(tree: TreeModel) -> list[Fill]:
+    """Not those that an algorithm always makes, unless its training rows had gaps."""
+    fills, history = tree.schema.fills, tree.history
+    if tree.algorithm in OBLIQUE:
+        return [f for f in fills if history and history.unfilled[f.column].missing.any()]
+    return [fill for fill in fills if fill.usual != ABOVE_ALL]
 
 
 def _alpha(tree: TreeModel) -> float | None:
@@ -88,7 +103,7 @@ def _ties(tree: TreeModel) -> list[str]:
     tied = np.flatnonzero((nodes.ties > 0) & (nodes.column != NONE))
     if len(tied) > _MOST_TIES or (len(tied) and tree.history.task.cells > _SMALL_TABLE_CELLS):
         return [f"{counted(len(tied), 'test')} won a tie; see the steps"]
-    words, names = Wording(nodes, tree.schema), tree.schema.names
+    words, names = Wording(nodes, tree.tested), tree.schema.names
     origins = (tied if nodes.origin is None else nodes.origin[tied]).tolist()
     rivals = named_ties(tree.history, origins)
     return [
@@ -109,6 +124,13 @@ def as_json(tree: TreeModel) -> dict[str, Any]:
         "leaves": tree.leaves,
         "nodes": tree.nodes,
         "depth": tree.depth,
+        "proved": tree.is_proved,
+        "combinations": {
+            name: combination.data(tree.schema)
+            for name, combination in zip(
+                tree.tested.names[::-1], tree.combinations[::-1], strict=False
+            )
+        },
         "importances": tree.importances,
         "tree": list(_nodes_as_json(tree)),
     }
@@ -116,7 +138,7 @@ def as_json(tree: TreeModel) -> dict[str, Any]:
 
 def _nodes_as_json(tree: TreeModel) -> Iterator[dict[str, Any]]:
     """A flat list, since JSON readers refuse deep nesting."""
-    nodes, words = tree.structure, Wording(tree.structure, tree.schema)
+    nodes, words = tree.structure, Wording(tree.structure, tree.tested)
     ids = {NONE: None, 0: 0}
     for place, (branch, depth) in enumerate([(Branch(NONE, 0, NONE), 0), *words.walk()]):
         node, is_empty = branch.child, branch.child == NONE
@@ -128,7 +150,7 @@ def _nodes_as_json(tree: TreeModel) -> Iterator[dict[str, Any]]:
             "parent": ids[branch.parent],
             "depth": depth,
             "condition": words.as_json(branch) if place else None,
-            "test": None if words.ends_at_leaf(branch) else tree.schema.names[nodes.column[node]],
+            "test": None if words.ends_at_leaf(branch) else tree.tested.names[nodes.column[node]],
             "prediction": words.prediction(branch.parent if is_empty else node),
             "weight": 0.0 if is_empty else float(nodes.weight[node]),
             **(

@@ -23,6 +23,7 @@ from trees.views.ghosts import Ghosts
 MOST_BOXES = 1000
 _LEGIBLE_WIDTH, _LEGIBLE_DEPTH, _MOST_BRANCHES = 16, 10, 12
 _LONGEST_PATH, _MOST_IN_LEGEND, _MOST_CHARTED_ROWS = 60, 17, 50_000
+_MOST_TERMS = 5
 _LIT = "#f0b400"
 
 
@@ -40,7 +41,7 @@ class Picture:
 
     @cached_property
     def _words(self) -> Wording:
-        return Wording(self._nodes, self.tree.schema)
+        return Wording(self._nodes, self.tree.tested)
 
     @cached_property
     def _colours(self) -> list[str]:
@@ -67,7 +68,7 @@ class Picture:
 
     @cached_property
     def _breadths(self) -> Any:
-        return self._nodes.fanout + self._nodes.empty_leaves(self.tree.schema.arities)
+        return self._nodes.fanout + self._nodes.empty_leaves(self.tree.tested.arities)
 
     def _counted(self, branches: list[Branch]) -> int:
         return sum(self._words.others(b) if b.is_other else 1 for b in branches)
@@ -162,9 +163,7 @@ class Picture:
         nodes, colour = self._nodes, self._colour(node)
         size = weight(float(nodes.weight[node]))
         if node in self._opened:
-            lines = [
-                f"<b>{markup(self.tree.schema.names[nodes.column[node]], size=13, most=30)}</b>"
-            ]
+            lines = [f"<b>{markup(part, size=13, most=30)}</b>" for part in self._test_lines(node)]
             lines += [self._histograms.get(node) or self._bar(node, 72)]
             mean = "" if self._colours else f", mean {amount(nodes.answers[node], 4)}"
             lines.append(markup(f"{size} rows{mean}", MUTED, 9))
@@ -183,6 +182,15 @@ class Picture:
         if node in self.path:
             style |= {"color": _LIT, "penwidth": "3"}
         graph.node(f"n{node}", label(lines), margin="0.09,0.05", **style)
+
+    def _test_lines(self, node: int) -> list[str]:
+        """An attribute's name, or a sum with a term on each line."""
+        schema, column = self.tree.schema, int(self._nodes.column[node])
+        if column < len(schema.names):
+            return [schema.names[column]]
+        parts = self.tree.combinations[column - len(schema.names)].parts(schema)
+        more = len(parts) - _MOST_TERMS
+        return parts if more <= 1 else [*parts[:_MOST_TERMS], f"and {more} more terms"]
 
     def _shade(self, node: int) -> float:
         """A higher mean is darker."""
@@ -219,7 +227,7 @@ class Picture:
         rows = rows.take(np.arange(0, len(rows), 1 + len(rows) // _MOST_CHARTED_ROWS))
         folds: Flags = ~np.isin(np.arange(len(nodes)), list(self._opened))
         top, numbers = nodes.cut(folds), nodes.within(folds).cumsum() - 1
-        visits = Router(top, self.tree.schema.arities).visits(rows.columns)
+        visits = Router(top, self.tree.tested.arities).visits(rows.columns)
         owners, places, parts, _ = map(np.concatenate, zip(*visits, strict=True))
         found = {}
         for node in cutting:

@@ -24,6 +24,12 @@ def cell(row, name):
 
 
 def filled(row, name):
+    if name in SUMS:
+        total = 0.0
+        for coefficient, term, category in SUMS[name]:
+            value = filled(row, term)
+            total += coefficient * (value if category is None else value == category)
+        return total
     value = cell(row, name)
     if value is not None or name not in FILLS:
         return value
@@ -40,7 +46,7 @@ def outputs(row):
     for node, part in waiting:
         weight, output, name, test, children = NODES[node]
         value = None if name is None else filled(row, name)
-        if value is not None and VALUES[name] is None:
+        if value is not None and VALUES.get(name) is None:
             waiting.append((children[value > test], part))
         elif value is not None and value in test:
             waiting.append((test[value], part))
@@ -83,16 +89,22 @@ def _tables(tree: TreeModel) -> Iterator[str]:
         usual, by_guide = fill.spelt(schema)
         guide = None if fill.guide is None else schema.names[fill.guide]
         yield f"    {schema.names[fill.column]!r}: {(usual, guide, by_guide)!r},"
+    yield "}\n# Each term of a linear test: its coefficient, its column and any category.\nSUMS = {"
+    for formula, combination in zip(
+        tree.tested.names[len(schema.names) :], tree.combinations, strict=True
+    ):
+        terms = [(t["coefficient"], t["attribute"], t["value"]) for t in combination.data(schema)]
+        yield f"    {formula!r}: {terms!r},"
     yield "}\n# Weight, output, column, threshold or child by value, and children.\nNODES = {"
-    words = Wording(nodes, schema)
+    words = Wording(nodes, tree.tested)
     for node, column in enumerate(nodes.column.tolist()):
         children = tuple(map(int, nodes.children(node)))
         test: object = None
-        if column != NONE and schema.domains[column] is None:
+        if column != NONE and tree.tested.domains[column] is None:
             test = float(nodes.threshold[node])
         elif column != NONE:
             test = {v: child for child in children for v in words.values(words.branch_to(child))}
-        name = None if column == NONE else schema.names[column]
+        name = None if column == NONE else tree.tested.names[column]
         entry = (float(nodes.weight[node]), nodes.outputs[node].tolist(), name, test, children)
         yield f"    {node}: {entry!r},"
     yield "}"

@@ -13,6 +13,7 @@ from conceptlab.core.errors import LimitError
 from conceptlab.core.reading.matching import Domain
 from conceptlab.core.spelling import spell
 from conceptlab.learning.fills import Fill
+from trees.combinations import Term
 from trees.model import TreeModel
 from trees.views.branches import Branch, Wording
 from trees.views.rules import answering, paths
@@ -50,7 +51,7 @@ def query(tree: TreeModel, table: str) -> str:
 class _Query:
     def __init__(self, tree: TreeModel) -> None:
         self.tree, self.nodes, self.schema = tree, tree.structure, tree.schema
-        self.words = Wording(self.nodes, self.schema)
+        self.words = Wording(self.nodes, tree.tested)
         self.fills = {fill.column: fill for fill in tree.schema.fills}
 
     def lines(self, table: str) -> Iterator[str]:
@@ -66,9 +67,8 @@ class _Query:
                     premise = " AND ".join(map(self._condition, conditions))
                     yield f"  WHEN {premise} THEN {answer}"
             yield from self._walk()
-            cells = (
-                f"{self._filled(n)} AS {_name(self.schema.names[n])}" for n in self.nodes.tested()
-            )
+            used = sorted({n for column in self.nodes.tested() for n in self.tree.sources(column)})
+            cells = (f"{self._filled(n)} AS {_name(self.schema.names[n])}" for n in used)
             yield "  END FROM (SELECT\n    " + ",\n    ".join(cells) + ") AS cell"
         source = ".".join(map(_name, table.split(".")))
         yield f") AS {_name(f'predicted {self.schema.target}')}\nFROM {source} AS given;"
@@ -106,7 +106,18 @@ class _Query:
         yield _literal(usual)
 
     def _cell(self, column: int) -> str:
-        return f"cell.{_name(self.schema.names[column])}"
+        if column < len(self.schema.names):
+            return f"cell.{_name(self.schema.names[column])}"
+        terms = self.tree.combinations[column - len(self.schema.names)].terms
+        return f"({' + '.join(map(self._term, terms))})"
+
+    def _term(self, term: Term) -> str:
+        cell, values = self._cell(term.column), self.schema.domains[term.column]
+        if values is not None:
+            cell = (
+                f"CAST(CAST({cell} = {_literal(values[term.code])} AS INTEGER) AS DOUBLE PRECISION)"
+            )
+        return f"{term.coefficient!r} * {cell}"
 
     def _condition(self, branch: Branch) -> str:
         cell, values = self._cell(branch.column), self.words.values(branch)
@@ -126,7 +137,7 @@ class _Query:
                 share = float(nodes.share[child]) if is_shared else 0.0
                 ways.append(f"({node}, {child}, {share!r})")
             ways += [f"({node}, {~node}, {float(not is_shared)})"] * (
-                self.schema.domains[column] is not None
+                self.tree.tested.domains[column] is not None
             )
         yield "WITH tree_branch(parent, child, share) AS (VALUES\n  " + ",\n  ".join(ways) + "),"
         ends = np.flatnonzero((nodes.fanout == 0) | np.isnan(nodes.threshold)).tolist()
@@ -146,7 +157,7 @@ class _Query:
         branches = [self.words.branch_to(child) for child in self.nodes.children(node)]
         cases = [f"WHEN {self._condition(branch)} THEN {branch.child}" for branch in branches]
         column = branches[0].column
-        values = self.schema.domains[column]
+        values = self.tree.tested.domains[column]
         if values and self.nodes.multiway and len(values) > len(branches):
             cases.append(f"WHEN {self._cell(column)} IN {_among(values)} THEN {~node}")
         return f"CASE {' '.join(cases)} END"

@@ -38,22 +38,31 @@ _STATUS = {
 
 
 def blocks(tree: TreeModel) -> Iterator[Block]:
-    if (history := tree.history) is None:
+    history, account = tree.history, tree.account
+    if history is not None:
+        yield from _filling(history)
+    if account is not None:
+        yield from account.blocks()
+    elif history is not None:
+        yield from _growing(history, tree.impurity)
+    else:
         yield Heading("Working")
         yield Paragraph("This tree keeps no training rows. Learn it afresh to see the working.")
-        return
-    yield from _filling(history)
+    if history is not None:
+        for pruning in history.passes:
+            yield from decisions.blocks(history, pruning)
+
+
+def _growing(history: History, impurity: str) -> Iterator[Block]:
     shown = watched(history)
     for step in shown:
-        yield from _node(history, step, tree.impurity)
+        yield from _node(history, step, impurity)
     if not shown:
         yield Heading("At the root")
         yield Paragraph("The rows are all alike in target, or too few or too deep to divide.")
     fanout = history.grown.fanout
     if left := np.count_nonzero(fanout) - sum(fanout[step.node] > 0 for step in shown):
         yield Heading(f"... and {counted(int(left), 'deeper test')}")
-    for pruning in history.passes:
-        yield from decisions.blocks(history, pruning)
 
 
 def _weighings(history: History, step: Step) -> list[Weighing]:
@@ -164,17 +173,18 @@ def _conclusion(words: Wording, step: Step) -> str:
 
 
 def as_json(tree: TreeModel) -> dict[str, Any]:
-    if (history := tree.history) is None:
-        return {"steps": [], "pruning_steps": []}
-    words = Wording(history.grown, tree.schema)
-    steps = [
+    history, steps = tree.history, [] if tree.account is None else tree.account.steps()
+    if history is None:
+        return {"steps": steps, "pruning_steps": []}
+    words = Wording(history.grown, tree.tested)
+    steps += [
         {
             "at": words.place(step.node),
             "weight": float(step.weights.sum()),
             "candidates": [_candidate_as_json(w) for w in _weighings(history, step)],
             "decision": _conclusion(words, step),
         }
-        for step in watched(history)
+        for step in (watched(history) if tree.account is None else ())
     ]
     return {
         "steps": steps,

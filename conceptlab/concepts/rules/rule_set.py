@@ -172,6 +172,16 @@ def _first_fitting(rules: Sequence[Sequence[Condition]], columns: Sequence[Colum
     return fired
 
 
+def counted_rules(
+    listed: Sequence[tuple[tuple[Condition, ...], int]], rows: Training
+) -> tuple[Rule, ...]:
+    """Give each rule's conditions and class the training rows that they take."""
+    fired = _first_fitting([conditions for conditions, _ in listed], rows.columns)
+    cells = fired * rows.classes + rows.targets.astype(np.intp)
+    counts = np.bincount(cells, minlength=len(listed) * rows.classes).reshape(len(listed), -1)
+    return tuple(Rule(*rule, tuple(own)) for rule, own in zip(listed, counts.tolist(), strict=True))
+
+
 def _class_order(rows: Training, positive: object) -> list[int]:
     """Rarest first, so that the commonest needs no rule; but of yes and no, yes."""
     classes = rows.schema.classes or ()
@@ -211,10 +221,7 @@ def fit_rows(rows: Training, positive: object = None, **options: Any) -> RuleSet
             left = np.setdiff1d(left, covering.covered(found.conditions, left), assume_unique=True)
     last = next((n for n, (conditions, _) in enumerate(kept) if not conditions), None)
     kept = [*kept, ((), default)] if last is None else kept[: last + 1]
-    fired = _first_fitting([conditions for conditions, _ in kept], rows.columns)
-    counts = np.bincount(fired * rows.classes + targets, minlength=len(kept) * rows.classes)
-    pairs = zip(kept, counts.reshape(len(kept), -1).tolist(), strict=True)
-    rules = tuple(Rule(*rule, tuple(own)) for rule, own in pairs)
+    rules = counted_rules(kept, rows)
     return RuleSet(rows.schema, rules, (*rows.notes, *notes), tuple(history))
 
 

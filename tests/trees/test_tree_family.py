@@ -1,0 +1,475 @@
+"""Oblique, incremental and optimal trees and C4.5rules, against brute force and batch trees."""
+
+import math
+import runpy
+import sqlite3
+from collections import Counter
+from functools import partial
+from itertools import product
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+
+import conceptlab
+import trees
+from conceptlab import ConceptLabError
+from trees import estimators
+
+WEKA = Path("/usr/share/doc/weka/examples")
+
+
+def random_rows(random, columns=4, count=25, gaps=0.0, numbers=0):
+    sizes = [random.randint(1, 3) for _ in range(columns)]
+
+    def cell(column):
+        value = (
+            random.randint(0, 9) / 2 if column < numbers else "abc"[random.randrange(sizes[column])]
+        )
+        return None if random.random() < gaps else value
+
+    labels = "pqr"[: random.randint(2, 3)]
+    return [
+        {f"x{n}": cell(n) for n in range(columns)} | {"y": random.choice(labels)}
+        for _ in range(count)
+    ]
+
+
+def consistent(rows):
+    return list({tuple(row.values())[:-1]: row for row in rows}.values())
+
+
+def leaves_of(tree):
+    """Each leaf's conditions and class counts, whatever order the values were met in."""
+    nodes, found, paths = tree.to_json()["tree"], set(), {}
+    for node in nodes:
+        condition = node["condition"] or {}
+        step = tuple((k, frozenset(v) if k == "in" else v) for k, v in condition.items())
+        paths[node["id"]] = (*paths.get(node["parent"], ()), step)
+        if node["test"] is None and node["weight"]:
+            counts = frozenset(
+                (c, n) for c, n in zip(tree.classes, node["counts"], strict=True) if n
+            )
+            found.add((paths[node["id"]], counts))
+    return found
+
+
+def errors(tree, table):
+    table = conceptlab.read_table(table) if not hasattr(table, "target") else table
+    truth = tree.schema.read(table, labelled=True).target.codes
+    return int((tree.answers(tree.schema.read(table)) != truth).sum())
+
+
+def groups(rows, name):
+    return [
+        [row for row in rows if row[name] == value]
+        for value in dict.fromkeys(r[name] for r in rows)
+    ]
+
+
+# Oblique trees
+
+
+def rotated(count, seed):
+    X = np.random.default_rng(seed).uniform(-1, 1, (count, 2))
+    return X, (np.abs(X @ [0.8, 0.6]) < 0.5) & (X @ [-0.6, 0.8] < 0.4)
+
+
+@pytest.mark.parametrize("method", ["oc1", "least-squares", "perceptron"])
+def test_a_rotated_boundary_takes_far_fewer_leaves_than_carts(method):
+    (X, y), (new, truth) = rotated(2000, 0), rotated(2000, 1)
+    if method != "oc1":  # one line, and not a box
+        y, truth = X @ [0.8, 0.6] > 0.1, new @ [0.8, 0.6] > 0.1
+    tree, cart = trees.oblique((X, y), method), trees.cart((X, y))
+    assert (tree.predict(X) == y).all() and tree.leaves <= cart.leaves / (
+        2 if method == "least-squares" else 4
+    )
+    assert (tree.predict(new) == truth).mean() > (cart.predict(new) == truth).mean()
+
+
+@pytest.mark.parametrize("method", ["oc1", "least-squares", "perceptron"])
+def test_melons_take_a_handful_of_tests(method):
+    tree = trees.oblique("watermelon-3.0a", method)
+    assert errors(tree, "watermelon-3.0a") == 0 and tree.leaves <= 5 and tree.combinations
+
+
+def test_a_line_is_recovered_without_the_idle_column():
+    X = np.random.default_rng(0).uniform(0, 10, (400, 3))
+    X = X[np.abs(X[:, 0] + 2 * X[:, 1] - 14) > 0.7]
+    tree = trees.oblique((X, X[:, 0] + 2 * X[:, 1] > 14))
+    (combination,) = tree.combinations
+    assert tree.leaves == 2 and [term.column for term in combination.terms] == [1, 0]
+    assert combination.terms[1].coefficient == pytest.approx(0.5, abs=0.11)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_line_search_finds_the_best_step(seed, either_engine):
+    from trees.multivariate.oc1 import _best_step
+
+    random = np.random.default_rng(seed)
+    heights, rates = random.normal(size=12), random.integers(-2, 3, 12).astype(float)
+    labels, amounts = random.integers(3, size=12), random.uniform(1, 2, 12)
+
+    def mass(step):
+        sides = (heights + step * rates > 0, heights + step * rates <= 0)
+        counts = [np.bincount(labels[side], amounts[side]) for side in sides if side.any()]
+        return sum(own.sum() * float(trees.gini(own)) for own in counts)
+
+    crossings = np.sort(-heights[rates != 0] / rates[rates != 0])
+    least, step = _best_step.given(1)(heights, rates, labels, amounts, np.zeros((2, 3)))
+    assert [least, mass(step)] == pytest.approx(
+        [min(map(mass, (crossings[1:] + crossings[:-1]) / 2))] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    "algorithm", ["oc1", "least-squares", "perceptron", "iti", "id5r", "id4", "optimal"]
+)
+def test_files_and_exports_predict_as_the_tree_does(algorithm, tmp_path):
+    numbers = 0 if algorithm in ("id5r", "id4", "optimal") else 2
+    rows, new = (
+        random_rows(Random(1), 4, count, gaps, numbers) for count, gaps in ((120, 0.1), (60, 0.3))
+    )
+    tree = trees.learners.learn(rows, algorithm, {})
+    expected = tree.predict(new).tolist()
+    tree.save(tmp_path / "tree.json")
+    opened = conceptlab.load(tmp_path / "tree.json")
+    assert opened.predict(new).tolist() == expected and opened.text() == tree.text()
+    tree.export(tmp_path / "tree.py")
+    assert list(map(runpy.run_path(tmp_path / "tree.py")["predict"], new)) == expected
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE data (x0, x1, x2, x3, y)")
+    database.executemany("INSERT INTO data VALUES (:x0, :x1, :x2, :x3, :y)", new)
+    assert [row[-1] for row in database.execute(tree.to_sql())] == expected
+    database.close()
+    assert [tree.why(row).prediction for row in new[:10]] == expected[:10]
+    assert f"Why y = {expected[0]}" in str(tree.why(new[0]))
+
+
+@pytest.mark.parametrize("prune", ["pessimistic", "post", "cost-complexity"])
+def test_an_oblique_tree_can_be_pruned(prune):
+    X, y = rotated(300, 0)
+    noisy = y ^ (np.arange(300) % 10 == 0)
+    folds = {"folds": 3} if prune == "cost-complexity" else {}
+    tree = trees.oblique((X, noisy), prune=prune, **folds)
+    assert tree.leaves < trees.oblique((X, noisy)).leaves and (tree.predict(X) == y).mean() > 0.85
+    assert "make a leaf" in tree.explain() and tree.picture().source
+
+
+# Incremental trees
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_id5r_equals_id3_after_each_row_in_any_order(seed):
+    random = Random(seed)
+    rows, learner = random_rows(random), trees.IncrementalTree("id5r")
+    random.shuffle(rows)
+    for count, row in enumerate(rows, 1):
+        learner.add(row)
+        if count % 6 == 1:
+            assert leaves_of(learner.tree) == leaves_of(trees.id3(rows[:count], header=True))
+
+
+def batch_iti(rows, names):
+    """Sets of rows by leaf, trying every test at every node."""
+
+    def mass(part):
+        return len(part) * trees.entropy(list(Counter(row["y"] for row in part).values()))
+
+    def passes(row, name, key):
+        return (
+            (row[name] or "?") == key
+            if isinstance(key, str)
+            else row[name] is not None and row[name] <= key
+        )
+
+    def keys(name):
+        cells = {row[name] for row in rows}
+        return (
+            sorted({c or "?" for c in cells})
+            if name not in ("x0", "x1")
+            else sorted(cells - {None})
+        )
+
+    splits = [
+        [[row for row in rows if passes(row, name, key) == side] for side in (True, False)]
+        for name in names
+        for key in keys(name)
+    ]
+    splits = [split for split in splits if all(split)]
+    if not splits or len({row["y"] for row in rows}) == 1:
+        return [sorted(Counter(row["y"] for row in rows).items())]
+    best = min(splits, key=lambda split: round(sum(map(mass, split)), 9))
+    return [leaf for part in best for leaf in batch_iti(part, names)]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_iti_equals_the_batch_tree_in_any_order(seed):
+    random = Random(seed)
+    rows = random_rows(random, count=random.choice([20, 70]), gaps=0.15 * (seed % 2), numbers=2)
+    rows[0] |= {"x0": 0.5, "x1": 0.5, "x2": "a", "x3": "a"}
+    found = []
+    for _ in range(2):
+        learner = trees.IncrementalTree("iti")
+        for row in [rows[0], *random.sample(rows[1:], len(rows) - 1)]:
+            learner.add(row)
+        found.append(learner.tree)
+    assert leaves_of(found[0]) == leaves_of(found[1]) == leaves_of(trees.iti(rows))
+    leaves = [node["counts"] for node in found[0].to_json()["tree"] if node["test"] is None]
+    ours = [
+        sorted((c, n) for c, n in zip(found[0].classes, counts, strict=True) if n)
+        for counts in leaves
+    ]
+    assert sorted(ours) == sorted(batch_iti(rows, ["x0", "x1", "x2", "x3"]))
+
+
+def test_many_rows_at_once_and_in_parts_give_one_tree():
+    rows = random_rows(Random(3), 6, 900, numbers=2)
+    learner = trees.IncrementalTree("iti")
+    for start in range(0, 900, 300):
+        learner.partial_fit(rows[start : start + 300])
+    assert leaves_of(learner.tree) == leaves_of(trees.iti(rows[::-1]))
+
+
+def test_id4_never_settles_on_parity_and_id5r_does():
+    """No bit tells anything alone, so the root keeps changing, and ID4 keeps forgetting."""
+    rows = [
+        dict(zip("abc", map(str, bits), strict=True)) | {"y": str(sum(bits) % 2)}
+        for bits in product((0, 1), repeat=3)
+    ]
+    Random(0).shuffle(rows)
+    late = {}
+    for algorithm in ("id4", "id5r"):
+        learner = trees.IncrementalTree(algorithm).partial_fit(rows * 30)
+        late[algorithm] = []
+        for row in rows * 3:
+            learner.add(row)
+            late[algorithm].append(errors(learner.tree, rows))
+    assert max(late["id5r"]) == 0 and min(late["id4"]) > 0
+    assert errors(trees.id4("playtennis", passes=20), "playtennis") == 0
+
+
+def test_each_restructuring_is_shown():
+    working = trees.id5r("playtennis").explain()
+    assert "After row 3" in working and "is pulled up over" in working
+    assert "thrown away" in trees.id4("playtennis").explain()
+
+
+def test_partial_fit_equals_fit():
+    X, y = rotated(120, 0)
+    y = y + 2 * (np.arange(120) > 100)
+    whole, parts = (
+        estimators.IncrementalTreeClassifier().fit(X, y),
+        estimators.IncrementalTreeClassifier(),
+    )
+    for row in range(120):
+        parts.partial_fit(X[row : row + 1], y[row : row + 1])
+    assert (parts.classes_ == whole.classes_).all()
+    assert (parts.predict_proba(X + 0.01) == whole.predict_proba(X + 0.01)).all()
+
+
+# Optimal trees and the space of trees
+
+
+def least_cost(rows, names, depth):
+    """Errors and then tests, over every tree."""
+    best = (len(rows) - max(Counter(row["y"] for row in rows).values()), 0)
+    for name in names if depth else ():
+        parts = [least_cost(part, names - {name}, depth - 1) for part in groups(rows, name)]
+        best = min(best, (sum(e for e, _ in parts), 1 + sum(t for _, t in parts)))
+    return best
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_optimal_trees_equal_brute_force(seed, either_engine):
+    rows, names = random_rows(Random(seed), 5, 40), {f"x{n}" for n in range(5)}
+    for depth in range(5):
+        tree = trees.optimal(rows, max_depth=depth)
+        assert (errors(tree, rows), tree.nodes - tree.leaves) == least_cost(rows, names, depth)
+        assert tree.is_proved and tree.depth <= depth
+    tree = trees.smallest(rows := consistent(rows))
+    assert (errors(tree, rows), tree.nodes - tree.leaves) == least_cost(rows, names, 5)
+
+
+def test_the_smallest_tree_beats_id3_and_says_so():
+    rows = [
+        [*bits, bits[0] if bits[1] != bits[2] else "0", bits[1] != bits[2]]
+        for bits in product("01", repeat=3)
+    ]
+    tree = trees.smallest(rows, header=False)
+    assert tree.nodes - tree.leaves == 3 < trees.id3(rows, header=False).leaves - 1
+    assert "proved to have the fewest tests" in str(tree) and "ID3" in str(tree)
+
+
+def test_a_search_that_runs_out_is_marked_and_no_worse_than_id3(run, write):
+    rows = consistent(random_rows(Random(0), 16, 300))
+    tree = trees.smallest(rows, budget=1e-6)
+    assert tree.is_proved is False and "best found" in str(tree) and errors(tree, rows) == 0
+    assert tree.nodes - tree.leaves <= (id3 := trees.id3(rows)).nodes - id3.leaves
+    assert run("tree", "restaurant", "--algorithm", "smallest", "--budget", 1e-9).exit_code == 3
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "least"),
+    [
+        ("tic-tac-toe.data", {}, (216, 137)),
+        ("car.data", {}, (326, 261)),
+        ("monks-2.test", {"target": 1, "categorical": range(2, 8)}, (142, 142)),
+    ],
+)
+def test_the_errors_that_pystreed_reaches(file, options, least, shared):
+    import pandas as pd
+
+    table = conceptlab.read_table(shared / "tables" / file, **options)
+    frame = table.to_frame()
+    y = frame.pop(table.target.name).astype(str)
+    X = pd.get_dummies(frame).to_numpy().astype(int)
+    found = [estimators.OptimalTreeClassifier(max_depth=depth).fit(X, y) for depth in (3, 4)]
+    assert tuple((model.predict(X) != y).sum() for model in found) == least
+
+
+def answer(name, below, x):
+    return below[x[name]](x)
+
+
+def every_tree(rows, domains, depth, majority):
+    """Each consistent tree, as a function of an instance."""
+    counts = Counter(row["y"] for row in rows)
+    if len(counts) < 2:
+        return [lambda x: next(iter(counts), majority)]
+    majority, found = max(sorted(counts), key=counts.get), []
+    for name, values in domains.items() if depth else ():
+        rest = {other: own for other, own in domains.items() if other != name}
+        choices = [
+            every_tree([r for r in rows if r[name] == v], rest, depth - 1, majority) for v in values
+        ]
+        found += [
+            partial(answer, name, dict(zip(values, own, strict=True))) for own in product(*choices)
+        ]
+    return found
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_space_of_trees_equals_listing(seed):
+    rows, depth = consistent(random_rows(Random(seed), 4, 6)), 1 + seed % 3
+    domains = {f"x{n}": "abc" for n in range(4)}
+    declared = {name: list(values) for name, values in domains.items()} | {"y": list("pqr")}
+    space, members = (
+        trees.tree_space(rows, depth, domains=declared),
+        every_tree(rows, domains, depth, None),
+    )
+    assert (
+        space.size == len(members) == (sum(space.by_root.values()) if space.by_root else space.size)
+    )
+    for cells in Random(seed).sample(list(product("abc", repeat=4)), 5):
+        instance = dict(zip(domains, cells, strict=True))
+        assert +Counter(space.vote(instance)) == Counter(member(instance) for member in members)
+
+
+# C4.5rules
+
+
+def test_a_needless_condition_is_dropped():
+    """A tree for (f and g) or (j and k) repeats a subtree, and rules need not."""
+    rows = [
+        [*bits, bits[:2] == ("1", "1") or bits[2:] == ("1", "1")]
+        for bits in product("01", repeat=4)
+    ]
+    model = trees.c45rules([["f", "g", "j", "k", "y"], *rows * 8], categorical="f,g,j,k")
+    positive = {
+        frozenset(h.constraints.items())
+        for h, rule in zip(model.hypotheses, model.rules, strict=True)
+        if model.classes[rule.label] and rule.conditions
+    }
+    assert positive <= {frozenset({("f", "1"), ("g", "1")}), frozenset({("j", "1"), ("k", "1")})}
+    assert model.errors == 0 and len(model.rules) < model.leaves
+    assert "less" in model.explain()
+
+
+@pytest.mark.skipif(not WEKA.is_dir(), reason="needs the tables of Debian's weka")
+@pytest.mark.parametrize("name", ["vote", "breast-cancer"])
+def test_rules_are_fewer_than_leaves_and_as_accurate_as_the_pruned_tree(name):
+    table = conceptlab.read_table(WEKA / f"{name}.arff")
+    assert len(trees.c45rules(table).rules) < trees.c45(table, prune="none").leaves
+    fold = np.random.default_rng(0).permutation(len(table)) % 10
+    rates = np.array(
+        [
+            [
+                errors(learn(table.take(fold != n)), table.take(fold == n))
+                / np.mean(fold == n)
+                / len(table)
+                for n in range(10)
+            ]
+            for learn in (trees.c45rules, trees.c45)
+        ]
+    )
+    assert rates[0].mean() <= rates[1].mean() + 2 * rates[1].std(ddof=1) / math.sqrt(10)
+
+
+# What all share
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        estimators.ObliqueClassifier(restarts=1),
+        estimators.ObliqueClassifier(method="least-squares"),
+        estimators.OptimalTreeClassifier(max_depth=2),
+        estimators.C45RulesClassifier(),
+        estimators.IncrementalTreeClassifier(),
+    ],
+    ids=repr,
+)
+def test_the_estimator_contract(estimator):
+    check_estimator(estimator, on_skip=None)
+
+
+@pytest.mark.parametrize(
+    "algorithm",
+    [*trees.settings.OBLIQUE, *trees.settings.INCREMENTAL, *trees.settings.SEARCHED, "c45rules"],
+)
+def test_each_from_the_command_line(algorithm, run, tmp_path):
+    import json
+
+    saved, page = tmp_path / "model.json", tmp_path / "page.html"
+    result = run(
+        "tree",
+        "playtennis",
+        "--algorithm",
+        algorithm,
+        "--json",
+        "--steps",
+        "--save",
+        saved,
+        "--draw",
+        page,
+    )
+    assert json.loads(result.stdout)["steps"] and "<svg" in page.read_text("utf-8")
+    assert "Right on" in run("predict", saved, "playtennis").stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: trees.smallest([["x", "y"], ["a", "p"], ["b", "p"], ["a", "q"]]), "Rows 1 and 3"),
+        (lambda: trees.smallest("xor", max_depth=1), "No tree of depth 1 fits"),
+        (lambda: trees.id5r("watermelon-3.0"), "--algorithm iti"),
+        (lambda: trees.iti("playtennis", prune="post"), "--prune is for"),
+        (lambda: trees.c45("playtennis", restarts=2), "--restarts is for"),
+        (lambda: trees.optimal("playtennis", weights=range(14)), "--weights is for"),
+        (lambda: trees.oblique("playtennis", "svm"), "--method"),
+        (lambda: trees.c45("playtennis").plot("a.png"), "two columns of numbers"),
+        (lambda: trees.IncrementalTree().tree, "before the first row"),
+        (lambda: trees.IncrementalTree().partial_fit("xor").add({"x1": 0, "x2": 1}), "needs its"),
+        (
+            lambda: trees.tree_space("playtennis").vote(["Fog", "Hot", "High", "Weak"]),
+            "Outlook is missing or new",
+        ),
+        (lambda: trees.tree_space("restaurant", budget=1e-9).size, "budget"),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(ConceptLabError, match=message):
+        call()

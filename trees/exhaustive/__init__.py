@@ -1,0 +1,1 @@
+"""Trees that are provably the best, and the version space of trees."""

@@ -1,0 +1,72 @@
+"""Sets of rows as the bits of an int, for searches that divide a table in every way."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from conceptlab.core.errors import LimitError
+from conceptlab.core.table import Floats
+from conceptlab.learning.training import Training
+
+MOST_ATTRIBUTES, MOST_VALUES, WORD = 400, 2000, 64
+
+
+class RowSets:
+    """Each class's rows have whole words to themselves, from `class_starts`.
+
+    `words` is values by words, with each attribute's values from `value_starts`.
+    """
+
+    def __init__(self, rows: Training) -> None:
+        arities, labels = rows.schema.arities, rows.targets.astype(np.intp)
+        if len(arities) > MOST_ATTRIBUTES or arities.sum() > MOST_VALUES:
+            raise LimitError(
+                f"A search over all trees takes {MOST_ATTRIBUTES} attributes with {MOST_VALUES:,} "
+                "values in all. Leave some columns out with --ignore."
+            )
+        sizes = np.bincount(labels, minlength=rows.classes)
+        self.class_starts = np.append(0, (-(-sizes // WORD)).cumsum())
+        self.value_starts = np.append(0, arities.cumsum())
+        order = labels.argsort(kind="stable")
+        padding = (self.class_starts[:-1] * WORD - (sizes.cumsum() - sizes)).repeat(sizes)
+        self._row_at = np.full(self.class_starts[-1] * WORD, -1)
+        self._row_at[np.arange(len(order)) + padding] = order
+        codes = np.array([np.append(c.categorical().codes, -1) for c in rows.columns]).take(
+            self._row_at, axis=1
+        )
+        owners = np.arange(len(arities)).repeat(arities)
+        has_value = codes[owners] == (np.arange(len(owners)) - self.value_starts[owners])[:, None]
+        self.words = np.packbits(has_value, axis=1, bitorder="little").view("<u8")
+        masks = [int.from_bytes(row.tobytes(), "little") for row in self.words]
+        self.values = [
+            masks[a:b] for a, b in zip(self.value_starts, self.value_starts[1:], strict=False)
+        ]
+        starts = (self.class_starts[:-1] * WORD).tolist()
+        self.classes = [
+            ((1 << n) - 1) << start for n, start in zip(sizes.tolist(), starts, strict=True)
+        ]
+
+    @cached_property
+    def everything(self) -> int:
+        return sum(self.classes)
+
+    def counts(self, rows: int) -> list[int]:
+        return [(rows & members).bit_count() for members in self.classes]
+
+    def stats(self, rows: int) -> Floats:
+        return np.array(self.counts(rows), np.float64)
+
+    def errors(self, rows: int) -> int:
+        """As a leaf."""
+        counts = self.counts(rows)
+        return sum(counts) - max(counts)
+
+    def parts(self, rows: int, attribute: int) -> list[int]:
+        """The rows with each value that some have."""
+        return [part for mask in self.values[attribute] if (part := rows & mask)]
+
+    def as_words(self, sets: Sequence[int]) -> np.ndarray:
+        length = self.words.shape[1] * 8
+        packed = bytearray().join(rows.to_bytes(length, "little") for rows in sets)
+        return np.frombuffer(packed, "<u8").reshape(len(sets), -1)

@@ -1,0 +1,126 @@
+"""A tree that goes on learning as rows arrive."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from conceptlab.core.errors import OptionError, TableError
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.reading.tables import read_table
+from conceptlab.core.table import Column, Floats, Table
+from conceptlab.learning.options import check_known, given
+from conceptlab.learning.training import LARGEST, Training, prepare
+from trees.incremental.growth import Feed, cells_of
+from trees.preparation import whole_codes, with_columns
+from trees.settings import INCREMENTAL
+from trees.tree import Tree
+
+_LAYOUT = ("header", "names", "encoding", "separator", "decimal", "sheet", "skip", "na")
+
+
+class IncrementalTree:
+    """The first rows settle the columns, and which hold numbers. The options are `read_table`'s.
+
+    >>> learner = IncrementalTree("id5r").partial_fit([{"Sky": "Sunny", "Play": "Yes"}])
+    >>> learner.add({"Sky": "Rainy", "Play": "No"})
+    ['at the root: the leaf is divided by Sky']
+    >>> learner.tree.predict([["Rainy"]]).tolist()
+    ['No']
+    """
+
+    def __init__(self, algorithm: str = "iti", **options: Any) -> None:
+        given({"algorithm": algorithm}, {"algorithm": INCREMENTAL})
+        check_known(options, TableOptions.__annotations__)
+        self.algorithm, self._options = algorithm, options
+        self._feed: Feed | None = None
+        self._tree: Tree | None = None
+
+    def partial_fit(self, rows: Any) -> Self:
+        """Take a table of further rows, with their target."""
+        if self._feed is None:
+            return self.start(prepare(read_table(rows, **self._options), "classify"))
+        layout = {k: v for k, v in self._options.items() if k in _LAYOUT}
+        table = self.read(rows, **layout)
+        self.take(table.attributes, self._labels(table), np.ones(len(table)))
+        return self
+
+    def start(self, rows: Training, is_watched: bool = True) -> Self:
+        if self.algorithm != "iti":
+            rows = with_columns(
+                rows, [_categories(column, self.algorithm) for column in rows.columns]
+            )
+        self._feed = Feed(self.algorithm, rows.schema, is_watched)
+        labels = np.array(rows.schema.classes, object)[rows.targets.astype(np.intp)]
+        self._feed.take(rows.columns, labels.tolist(), rows.weights.tolist())
+        return self
+
+    def read(self, rows: Any, **options: Any) -> Table:
+        """Rows with the first ones' columns, and any target."""
+        return self._started().schema.read(rows, labelled=True, **options)
+
+    def take(self, columns: Sequence[Column], labels: Sequence[str], weights: Floats) -> None:
+        self._started().take(columns, labels, weights.tolist())
+        self._tree = None
+
+    def order_classes(self, names: Sequence[str]) -> None:
+        """Have the tree list these classes in this order, whether or not they have been met."""
+        if (feed := self._started()).class_order != tuple(names):
+            feed.class_order, self._tree = tuple(names), None
+
+    def _labels(self, table: Table) -> list[str]:
+        if table.target is None or table.target.missing.any():
+            raise TableError(f"Every further row needs its {self._started().first.target}. Add it.")
+        return cells_of(table.target.categorical())
+
+    def add(self, row: Mapping[Any, Any]) -> list[str]:
+        """Take one row as a dict, and say what it changed in the tree."""
+        if not hasattr(row, "keys"):
+            raise TableError("add takes one row as a dict. Give a table to partial_fit.")
+        if self._feed is None:
+            self.partial_fit([dict(row)])
+            return []
+        feed, self._tree = self._feed, None
+        if (cells := self._as_it_is(row)) is None:
+            table = self.read([dict(row)])
+            cells = [cells_of(column)[0] for column in table.attributes] + self._labels(table)
+        return list(feed.told(feed.take_row(cells[:-1], cells[-1])))
+
+    def _as_it_is(self, row: Mapping[Any, Any]) -> list[Any] | None:
+        """The cells and then the label, if all are plain; reading would cost more than learning."""
+        feed = self._started()
+        cells = [row.get(name) for name in (*feed.first.names, feed.first.target)]
+        domains: list[Any] = [*feed.values, feed.classes]
+        for cell, known, values in zip(cells, domains, [*feed.first.domains, ()], strict=True):
+            is_number = values is None and isinstance(cell, float) and abs(cell) <= LARGEST
+            if not (is_number or (isinstance(cell, str) and cell in known)):
+                return None
+        return cells
+
+    def _started(self) -> Feed:
+        if self._feed is None:
+            raise OptionError("There is no tree before the first row. Call partial_fit or add.")
+        return self._feed
+
+    @property
+    def tree(self) -> Tree:
+        """The tree as it stands, which later rows will not change."""
+        if self._tree is None:
+            feed = self._started()
+            nodes = feed.as_nodes(schema := feed.schema)
+            tested = set(nodes.tested())
+            schema = replace(schema, fills=tuple(f for f in schema.fills if f.column in tested))
+            about = (self.algorithm, "entropy", "none", len(feed.stream))
+            self._tree = Tree(schema, nodes, *about, account=feed.chronicle())
+        return self._tree
+
+
+def _categories(column: Any, algorithm: str) -> Any:
+    codes = whole_codes(column) if not hasattr(column, "values") else column
+    if codes is None:
+        raise TableError(
+            f"{algorithm.upper()} branches on each value, and {column.name} holds measurements. "
+            f"Use --algorithm iti, or --categorical {column.name}."
+        )
+    return codes

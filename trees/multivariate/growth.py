@@ -1,0 +1,181 @@
+"""Growing a tree in which a linear test is used wherever it beats the best single attribute."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlab.core.errors import LimitError
+from conceptlab.core.table import Flags, Floats
+from conceptlab.learning.encoding import MOST_CELLS
+from conceptlab.learning.schema import Schema
+from conceptlab.learning.training import LARGEST, Training
+from conceptlab.show.document import Block, Grid, Heading, Paragraph
+from conceptlab.show.numbers import amount
+from trees.combinations import Combination, widened
+from trees.growing.growth import grown
+from trees.growing.task import Task
+from trees.measures import masses
+from trees.multivariate import directions
+from trees.multivariate.directions import Cloud
+from trees.multivariate.splits import Site, Split, terms_of
+from trees.nodes import Nodes
+from trees.settings import Settings
+from trees.sprouts import Grown, Sprout
+from trees.views.branches import Wording
+
+MOST_TERMS, _RESTARTS, _AMPLE_ROWS, _MOST_LINES, _GAIN = 500, 4, 200, 60, 1e-9
+_INTRODUCTIONS = {
+    "oc1": "OC1 moves one coefficient at a time, jumps at random when stuck, and restarts.",
+    "least-squares": "The direction is the least-squares fit to a class's indicator.",
+    "perceptron": "A perceptron is trained, and used if it separates the node's two classes.",
+}
+
+
+class Trial(NamedTuple):
+    """At one node, the Gini index of the best single attribute, and of any linear test."""
+
+    rows: float
+    attribute: str
+    single: float
+    linear: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Account:
+    algorithm: str
+    nodes: Nodes
+    schema: Schema
+    trials: list[Trial]
+
+    def steps(self) -> list[dict[str, object]]:
+        words, tests = Wording(self.nodes, self.schema), np.flatnonzero(self.nodes.fanout).tolist()
+        return [
+            {"at": words.place(node), **trial._asdict()}
+            | {"test": words.condition(words.branch_to(self.nodes.first_child[node]))}
+            for node, trial in zip(tests[:_MOST_LINES], self.trials, strict=False)
+        ]
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [Heading("Linear tests"), Paragraph(_INTRODUCTIONS[self.algorithm])]
+        for step, trial in zip(self.steps(), self.trials, strict=False):
+            lines = [[f"{trial.attribute} alone", amount(trial.single)]]
+            lines.append(
+                ["a linear test", "none found" if trial.linear is None else amount(trial.linear)]
+            )
+            blocks += [
+                Heading(f"At {step['at']}"),
+                Grid(lines, [f"on {amount(trial.rows)} rows", "Gini index"]),
+            ]
+            blocks.append(Paragraph(f"Test {step['test']}"))
+        if len(self.trials) > _MOST_LINES:
+            blocks.append(Heading(f"... and {len(self.trials) - _MOST_LINES:,} deeper tests"))
+        return blocks
+
+    def facts(self) -> list[tuple[str, str]]:
+        return []
+
+
+@dataclass(eq=False)
+class _Grower:
+    stump: Task
+    propose: Callable[[Cloud], Iterable[Floats]]
+    needs_purity: bool
+    combinations: dict[Combination, int] = field(default_factory=dict)
+    trials: list[Trial] = field(default_factory=list)
+
+    def divide(self, sprout: Sprout, rows: Training) -> Flags | None:
+        """Give the sprout its test, and say which rows take its second branch."""
+        task = replace(self.stump, columns=rows.columns, targets=rows.targets, weights=rows.weights)
+        stump = grown(task)
+        if len(stump) == 1:
+            return None
+        single, total = float(masses(stump, "gini")[1:].sum()), float(stump.weight[0])
+        linear = self._linear(rows, single - _GAIN * total)
+        name, index = rows.schema.names[stump.column[0]], linear and linear.mass / total
+        self.trials.append(Trial(total, name, single / total, index))
+        if linear is not None and linear.mass < single - _GAIN * total:
+            number = self.combinations.setdefault(linear.combination, len(self.combinations))
+            sprout.column, sprout.threshold = len(rows.columns) + number, linear.threshold
+            return linear.is_above
+        sprout.column, sprout.threshold = int(stump.column[0]), float(stump.threshold[0])
+        cells = rows.columns[sprout.column].at(slice(None))
+        is_cut = not np.isnan(sprout.threshold)
+        return np.asarray(
+            cells > sprout.threshold if is_cut else np.isin(cells, stump.values_of(2))
+        )
+
+    def _linear(self, rows: Training, to_beat: float) -> Split | None:
+        labels = np.unique(rows.targets, return_inverse=True)[1].astype(np.int64)
+        site = Site(rows.columns, labels, rows.weights, self.stump.rule.least_branch)
+        # Among as many rows as terms, some hyperplane fits any labels at all.
+        is_sparse = (
+            len(rows) < min(2 * len(site.cloud.points), _AMPLE_ROWS) and not self.needs_purity
+        )
+        if to_beat <= 0 or len(site.cloud.points) < 2 or is_sparse:
+            return None
+        found = [
+            (site.mass_along(d), d)
+            for d in self.propose(site.cloud)
+            if np.isfinite(d).all() and d.any()
+        ]
+        mass, direction = min(found, key=lambda pair: pair[0], default=(np.inf, None))
+        return None if direction is None or mass == np.inf else site.readable(direction)
+
+
+def grow(rows: Training, task: Task, settings: Settings) -> Grown:
+    """The rows have no gaps. Nodes are divided level by level, which is how they are numbered."""
+    _check_size(rows)
+    stump = replace(task, rule=task.rule._replace(most_depth=1))
+    grower = _Grower(stump, _proposer(settings), settings.algorithm == "perceptron")
+    root = _sprout(rows)
+    waiting = deque([(root, rows, 0)])
+    while waiting:
+        sprout, own, depth = waiting.popleft()
+        if depth < task.rule.most_depth and (second := grower.divide(sprout, own)) is not None:
+            for side in (own.take(~second), own.take(second)):
+                is_cut = not np.isnan(sprout.threshold)
+                values = (
+                    []
+                    if is_cut
+                    else np.unique(side.columns[sprout.column].categorical().codes).tolist()
+                )
+                sprout.branches.append((values, child := _sprout(side)))
+                waiting.append((child, side, depth + 1))
+    nodes, combinations = root.as_nodes(multiway=False), tuple(grower.combinations)
+    schema = widened(rows.schema, combinations)
+    return Grown(nodes, _Account(settings.algorithm, nodes, schema, grower.trials), combinations)
+
+
+def _sprout(rows: Training) -> Sprout:
+    return Sprout(
+        np.bincount(rows.targets.astype(np.intp), rows.weights, rows.classes).astype(float)
+    )
+
+
+def _proposer(settings: Settings) -> Callable[[Cloud], Iterable[Floats]]:
+    if settings.algorithm != "oc1":
+        return (
+            directions.perceptron
+            if settings.algorithm == "perceptron"
+            else directions.least_squares
+        )
+    restarts = _RESTARTS if settings.restarts is None else settings.restarts
+    generator = np.random.default_rng(settings.seed)
+    return lambda cloud: directions.oc1(cloud, restarts, generator)
+
+
+def _check_size(rows: Training) -> None:
+    terms = terms_of(rows.columns)
+    if len(terms) > MOST_TERMS or len(terms) * len(rows) > MOST_CELLS:
+        raise LimitError(
+            f"A linear test may weigh {MOST_TERMS} terms, in {MOST_CELLS:,} cells; "
+            f"here are {len(terms):,} by {len(rows):,}. Leave some columns out with --ignore."
+        )
+    for term in terms:
+        if np.nanmax(np.abs(term.cells(rows.columns, slice(None))), initial=0) > LARGEST:
+            raise LimitError(
+                f"{rows.schema.names[term.column]} goes beyond {LARGEST:g}. Rescale it."
+            )

@@ -1,0 +1,110 @@
+"""From a direction to a test that a person can read: few terms, and few digits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlab.core.table import Column, Flags, Floats
+from conceptlab.learning.encoding import centres_and_spreads
+from conceptlab.learning.ranges import between
+from trees.combinations import NUMBER, Combination, Term
+from trees.multivariate.directions import Cloud
+from trees.multivariate.oc1 import Labels
+
+MOST_INDICATORS = 20  # a category with more values is tested only on its own
+_ROUNDING, _MOST_DIGITS = 1e-9, 8
+
+
+class Split(NamedTuple):
+    """`mass` is each side's weight times its Gini value, summed."""
+
+    mass: float
+    combination: Combination
+    threshold: float
+    is_above: Flags
+
+
+def terms_of(columns: Sequence[Column]) -> list[Term]:
+    """Every number, and an indicator for each value of a category; of two values, for one."""
+    terms = []
+    for place, column in enumerate(columns):
+        count = len(getattr(column, "values", ()))
+        codes = [NUMBER] if not hasattr(column, "values") else range(count) if count > 2 else [0]
+        terms += [Term(place, code, 1.0) for code in codes if count <= MOST_INDICATORS]
+    return terms
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """The rows at a node. `least` is the weight that each side must have."""
+
+    columns: Sequence[Column]
+    labels: Labels
+    weights: Floats
+    least: float
+
+    @cached_property
+    def _standardised(self) -> tuple[list[Term], Floats, Floats]:
+        """The terms that vary here, their spreads, and their cells in those units."""
+        terms = terms_of(self.columns)
+        cells = np.array([t.cells(self.columns, slice(None)) for t in terms]).reshape(
+            -1, len(self.labels)
+        )
+        centres, spreads = centres_and_spreads(cells.T, self.weights)
+        (varied,) = np.nonzero(spreads > 0)
+        points = (cells[varied] - centres[varied, None]) / spreads[varied, None]
+        return [terms[n] for n in varied], spreads[varied], points
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        return Cloud(self._standardised[2], self.labels, self.weights)
+
+    @cached_property
+    def _by_class(self) -> Floats:
+        return np.asarray(np.eye(self.cloud.classes)[self.labels] * self.weights[:, None])
+
+    def _cut(self, heights: Floats) -> tuple[float, float, float]:
+        """The least Gini mass of any cut, and the heights on either side of it."""
+        order = heights.argsort()
+        rising, below = heights[order], self._by_class.take(order, axis=0).cumsum(axis=0)
+        sides = np.array([below[:-1], below[-1] - below[:-1]])
+        totals = sides.sum(axis=2)
+        is_apart = np.diff(rising) > _ROUNDING * (rising[-1] - rising[0])
+        is_allowed = is_apart & (totals.min(axis=0) >= self.least)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            masses = (totals - np.einsum("src,src->sr", sides, sides) / totals).sum(axis=0)
+        best = int(np.where(is_allowed, masses, np.inf).argmin())
+        return float(masses[best]) if is_allowed[best] else np.inf, rising[best], rising[best + 1]
+
+    def mass_along(self, direction: Floats) -> float:
+        return self._cut(direction @ self.cloud.points)[0]
+
+    def readable(self, direction: Floats) -> Split:
+        """Drop the terms that add nothing, and then the digits. The chief term leads, as 1."""
+        terms, spreads, points = self._standardised
+        direction, heights = direction.copy(), direction @ points
+        enough = self._cut(heights)[0] + _ROUNDING * self.weights.sum()
+        for axis in np.abs(direction).argsort(kind="stable")[:-1]:
+            without = heights - direction[axis] * points[axis]
+            if self._cut(without)[0] <= enough:
+                direction[axis], heights = 0, without
+        coefficients = direction / spreads
+        chief = int(np.abs(direction).argmax())
+        order = [chief, *(axis for axis in range(len(terms)) if axis != chief)]
+        terms, coefficients = [terms[n] for n in order], coefficients[order] / coefficients[chief]
+        for digits in range(1, _MOST_DIGITS + 1):
+            pairs = zip(terms, coefficients.tolist(), strict=True)
+            rounded = (t._replace(coefficient=float(f"{c:.{digits}g}")) for t, c in pairs if c)
+            split = self._split(Combination(tuple(rounded)))
+            if split.mass <= enough:
+                break
+        return split
+
+    def _split(self, combination: Combination) -> Split:
+        heights = combination.at(self.columns, slice(None))
+        mass, low, high = self._cut(heights)
+        threshold = between(float(low), float(high))
+        return Split(mass, combination, threshold, heights > threshold)
