@@ -25,3 +25,4 @@ rows = [["x", "y", "label"], *([*xy, "+" if n < 3 else "-"] for n, xy in enumera
 conceptlab.version_space(rows, language="intervals").draw(HERE / "rectangles.png")
 day = ["Sunny", "Warm", "Normal", "Strong", "Cool", "Change"]
 bias.entails("enjoysport", day).draw(HERE / "proof.png")
+trees.oblique("watermelon-3.0a-en").plot(HERE / "oblique.png")

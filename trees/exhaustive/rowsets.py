@@ -66,6 +66,13 @@ class RowSets:
         """The rows with each value that some have."""
         return [part for mask in self.values[attribute] if (part := rows & mask)]
 
+    def best_attribute(self, rows: int) -> tuple[int, int]:
+        """The first attribute whose branches, as leaves, get the most rows right; and how many."""
+        ones = np.bitwise_count(self.words & self.as_words([rows])).cumsum(axis=1, dtype=np.int64)
+        by_class = np.diff(np.hstack([0 * ones[:, :1], ones])[:, self.class_starts])
+        right = np.add.reduceat(by_class.max(axis=1), self.value_starts[:-1])
+        return int(right.argmax()), int(right.max())
+
     def as_words(self, sets: Sequence[int]) -> np.ndarray:
         length = self.words.shape[1] * 8
         packed = bytearray().join(rows.to_bytes(length, "little") for rows in sets)

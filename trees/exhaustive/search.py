@@ -154,9 +154,10 @@ class Search:
 
     def tree(self, rows: int, depth: int) -> Sprout:
         """The best that is known."""
-        if depth == 1:
-            self._greedy(rows, depth)  # the kernel keeps only the roots of its trees
         sprout = Sprout(self.sets.stats(rows), self.entry(rows, depth).attribute)
+        if depth == 1:  # the kernel keeps only the roots of its trees
+            attribute, right = self.sets.best_attribute(rows)
+            sprout.column = attribute if right > sprout.stats.max() else NONE
         if sprout.column != NONE:
             below = _below(depth)
             parts = enumerate(rows & mask for mask in self.sets.values[sprout.column])
