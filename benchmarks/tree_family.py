@@ -23,7 +23,7 @@ FILES = {
     "nursery": ("nursery.data.gz", {}),
     "adult": ("adult.data.gz", {}),
 }
-KNOWN = 10_000
+KNOWN, ROUND = 10_000, 100
 
 
 def table_named(name: str) -> conceptlab.Table:
@@ -47,10 +47,13 @@ def optimal(name: str, depth: int) -> Race:
 
 
 def update(name: str, algorithm: str, refit: Callable, refit_name: str) -> Race:
-    """Each round adds further rows one by one, and is set against as many refits."""
+    """Each round adds further rows one by one, and is set against as many refits.
+
+    CART's tree is another tree, so the check is always against our own fit of the same rows.
+    """
     table = table_named(name)
     table = table.take(np.random.default_rng(0).permutation(len(table)))
-    known, later = table.take(slice(KNOWN)), list(table.take(slice(KNOWN, KNOWN + 2800)))
+    known, later = table.take(slice(KNOWN)), list(table.take(slice(KNOWN, KNOWN + 28 * ROUND)))
     learner = trees.IncrementalTree(algorithm).partial_fit(known)
     rounds = iter(np.array_split(np.array(later), 28))
 
@@ -58,14 +61,12 @@ def update(name: str, algorithm: str, refit: Callable, refit_name: str) -> Race:
         for row in next(rounds):
             learner.add(row)
 
-    return Race(
-        ours,
-        f"100 refits by {refit_name}",
-        partial(refit, known),
-        lambda *_: True,
-        target="10x",
-        peer_scale=100,
-    )
+    def agree(*_: object) -> bool:
+        batch = (trees.id3 if algorithm == "id5r" else trees.iti)(table.take(slice(KNOWN + ROUND)))
+        return learner.tree.leaves == batch.leaves and learner.tree.depth == batch.depth
+
+    peer_name, peer = f"{ROUND} refits by {refit_name}", partial(refit, known)
+    return Race(ours, peer_name, peer, agree, target="10x", peer_scale=ROUND)
 
 
 def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
