@@ -28,6 +28,7 @@ class Race:
     others: Sequence[tuple[str, Callable[[], Any]]] = ()
     pause: float = 0  # for one side's threads to fall idle before the next is timed
     peer_scale: float = 1  # how much more work we are given than the peer
+    average: Callable[[list[float]], float] = median
 
     def run(self, job: str) -> list[str]:
         """One row of the report. A first round, not timed, warms all sides and checks them."""
@@ -43,7 +44,10 @@ class Race:
                 start = perf_counter()
                 side()
                 taken.append(perf_counter() - start)
-        mine, medians = median(times[0]), [median(t) * self.peer_scale for t in times[1:]]
+        mine, medians = (
+            self.average(times[0]),
+            [self.average(t) * self.peer_scale for t in times[1:]],
+        )
         named = (f"{name}: {_time(taken)}" for name, taken in zip(peers, medians, strict=True))
         ratios = (f"{taken / mine:.2f}x" for taken in medians)
         note = f", {self.note()}" if self.note else ""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 import numpy as np
 import pandas as pd
@@ -66,7 +67,7 @@ def update(name: str, algorithm: str, refit: Callable, refit_name: str) -> Race:
         return learner.tree.leaves == batch.leaves and learner.tree.depth == batch.depth
 
     peer_name, peer = f"{ROUND} refits by {refit_name}", partial(refit, known)
-    return Race(ours, peer_name, peer, agree, target="10x", peer_scale=ROUND)
+    return Race(ours, peer_name, peer, agree, target="10x", peer_scale=ROUND, average=mean)
 
 
 def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:

@@ -189,15 +189,17 @@ tree = command(
     (_ALGORITHM, *_OPTIONS),
     _run,
 )
-id3, c45, cart, oc1, least_squares, perceptron, id4, id5r, iti, smallest, optimal, c45rules = (
-    command(
-        name,
-        f"The same as `conceptlab tree --algorithm {name}`.",
-        _OPTIONS,
-        partial(_run, algorithm=name),
-    )
-    for name in _TITLES
-)
+
+
+def _fit_command(name: str) -> click.Command:
+    text = f"The same as `conceptlab tree --algorithm {name}`."
+    return command(name, text, _OPTIONS, partial(_run, algorithm=name))
+
+
+id3, c45, cart, c45rules = map(_fit_command, ("id3", "c45", "cart", _RULES))
+oc1, least_squares, perceptron = map(_fit_command, ("oc1", "least-squares", "perceptron"))
+id4, id5r, iti = map(_fit_command, ("id4", "id5r", "iti"))
+smallest, optimal = map(_fit_command, ("smallest", "optimal"))
 
 
 @click.command("tree-space")
@@ -211,7 +213,7 @@ id3, c45, cart, oc1, least_squares, perceptron, id4, id5r, iti, smallest, optima
 def tree_space(
     source: str, classify: str | None, view: View, reading: TableOptions, **options: Any
 ) -> None:
-    """Count the decision trees that fit every row. --draw shows the one with the fewest tests.
+    """Count the decision trees that fit every row. --draw shows the most accurate tree.
 
     \b
     Example:  conceptlab tree-space playtennis --max-depth 3 --steps

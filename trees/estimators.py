@@ -19,24 +19,39 @@ from conceptlab.concepts.rules.rule_set import RuleSet
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import Floats, Table
 from conceptlab.estimators.adapter import Adapter, Classifier, Regressor
+from conceptlab.learning.options import given
 from conceptlab.learning.training import Training, weighed
 from trees.incremental.learner import IncrementalTree
 from trees.learners import fit
 from trees.rulesets.learner import fit_rules
-from trees.settings import checked
+from trees.settings import OBLIQUE, checked
 from trees.tree import Tree
 
 _OUR_NAMES = {"min_samples_leaf": "min_rows", "ccp_alpha": "alpha", "random_state": "seed"}
 
 
-class _TreeEstimator(Adapter):
+class _TakingGaps(Adapter):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class _WithShares(_TakingGaps, Classifier):
+    def predict_proba(self, X: Any) -> Floats:
+        rows = self._encoded(X)
+        return np.asarray(self.model_.shares(rows))
+
+
+class _TreeEstimator(_TakingGaps):
     _algorithm: ClassVar[str]
     model_: Tree
 
     def _learn(self, rows: Training) -> Tree:
         """The history is dropped: it holds the training rows, which a pickle would give away."""
         options = {_OUR_NAMES.get(name, name): value for name, value in self.get_params().items()}
-        algorithm = options.pop("method") if "method" in options else self._algorithm
+        method = given({"method": options.pop("method", None)}, {"method": OBLIQUE}).get("method")
+        algorithm = method or self._algorithm
         if not isinstance(options.get("seed", 0), Integral):
             options["seed"] = check_random_state(options["seed"]).randint(2**31)
         if options.get("criterion") == "squared_error" and not rows.classes:
@@ -62,16 +77,9 @@ class _TreeEstimator(Adapter):
     def get_n_leaves(self) -> int:
         return self.tree_.leaves
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
-
-class _TreeClassifier(_TreeEstimator, Classifier):
-    def predict_proba(self, X: Any) -> Floats:
-        rows = self._encoded(X)
-        return np.asarray(self.model_.shares(rows))
+class _TreeClassifier(_TreeEstimator, _WithShares):
+    pass
 
 
 class ID3Classifier(_TreeClassifier):
@@ -154,6 +162,8 @@ class CARTRegressor(_CART, Regressor):
 class ObliqueClassifier(_TreeClassifier):
     """Tests of weighted sums, by the method `oc1`, `least-squares` or `perceptron`."""
 
+    _algorithm = "oc1"
+
     def __init__(
         self,
         *,
@@ -187,7 +197,7 @@ class OptimalTreeClassifier(_TreeClassifier):
         return super().fit(X, y)
 
 
-class C45RulesClassifier(Classifier):
+class C45RulesClassifier(_WithShares):
     """A short list of rules, generalised from C4.5's unpruned tree. They are in `model_.rules`."""
 
     def __init__(
@@ -205,15 +215,6 @@ class C45RulesClassifier(Classifier):
     def _learn(self, rows: Training) -> RuleSet:
         rules = fit_rules(rows, **self.get_params())
         return RuleSet(rules.schema, rules.rules)
-
-    def predict_proba(self, X: Any) -> Floats:
-        rows = self._encoded(X)
-        return np.asarray(self.model_.shares(rows))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 class IncrementalTreeClassifier(_TreeClassifier):
@@ -245,11 +246,12 @@ class IncrementalTreeClassifier(_TreeClassifier):
         columns = self._columns(X)
         labels = column_or_1d(y, warn=True)
         check_consistent_length(columns[0], labels)
-        self._note_classes(labels)
+        unique_labels(self.classes_, labels)  # refuses fractions, or text among numbers
         table, weights = weighed(self.learner_.read(Table(columns)), sample_weight)
         used = weights > 0
         names = [spell(label) for label in labels[used].tolist()]
         self.learner_.take([column.take(used) for column in table.attributes], names, weights[used])
+        self._note_classes(labels)
         return self
 
     def _note_classes(self, labels: Any) -> None:

@@ -14,6 +14,7 @@ from conceptlab.learning.fills import Fill, filled, learn_fills
 from conceptlab.learning.folds import held_out
 from conceptlab.learning.options import given, parted
 from conceptlab.learning.training import Training, prepare
+from trees.accounts import Grown
 from trees.combinations import Combination, widened, with_sums
 from trees.growing.growth import grown
 from trees.growing.rule import (
@@ -36,6 +37,7 @@ from trees.pruning.validation import post_pruned, pre_pruned
 from trees.settings import (
     BY_COST,
     BY_VALIDATION,
+    CONFIDENCE,
     INCREMENTAL,
     NAMES,
     OBLIQUE,
@@ -43,11 +45,10 @@ from trees.settings import (
     Settings,
     checked,
 )
-from trees.sprouts import Grown
 from trees.tree import Tree
 from trees.walking import MOST_SHARED
 
-_HOLDOUT, _CONFIDENCE, _FOLDS = 1 / 3, 0.25, 10
+_HOLDOUT, _FOLDS = 1 / 3, 10
 _CRUMB = 0.1  # of a row; fractional rows would otherwise be chased through ever smaller nodes
 _MOST_COPIES_PER_ROW, _FEW_COPIES = 20, 1_000_000
 
@@ -129,13 +130,13 @@ def fit(rows: Training, settings: Settings) -> Tree:
         raise OptionError(f"--prune {settings.prune} is for classes. Try cost-complexity.")
     if not rows.classes and settings.criterion:
         raise OptionError(f"A regression is by squared error, not {settings.criterion}.")
-    rows, notes, validation = _with_gaps_as_values(rows, settings), list(rows.notes), None
+    rows, notes, validation = _without_crowded_gaps(rows, settings), list(rows.notes), None
     if (mean := rows.weights.mean()) < 1:  # sizes and confidence limits are reckoned in rows
         rows = replace(rows, weights=rows.weights / mean)
         notes.append("scaled the weights to an average of 1")
     notes += [
         f"{rows.schema.names[position]} has too many values to share out its gaps: ? is a value"
-        for position in (() if settings.algorithm in SEARCHED else _with_gap_values(rows))
+        for position in (() if settings.algorithm in SEARCHED else _gap_valued_columns(rows))
     ]
     if settings.validation is not None:
         validation = rows.others(settings.validation)
@@ -144,10 +145,10 @@ def fit(rows: Training, settings: Settings) -> Tree:
         held = held_out(rows, share, settings.seed)
         rows, validation = rows.take(~held), rows.take(held)
         notes.append(f"held out {counted(len(validation), 'row')} for validation")
-    history, fills, more = _grow(rows, settings)
+    history, fills, made = _grow(rows, settings)
     nodes = _latest(history)
     if validation is not None:
-        validation = _as_tested(validation, fills, more.get("combinations", ()))
+        validation = _as_tested(validation, fills, made.combinations)
     if settings.prune != "none":
         pruning = _prune(nodes, history.rows, rows, validation, settings)
         history, nodes = replace(history, passes=(*history.passes, pruning)), pruning.tree
@@ -160,7 +161,9 @@ def fit(rows: Training, settings: Settings) -> Tree:
         len(rows),
         tuple(notes),
         history,
-        **more,
+        made.account,
+        made.combinations,
+        made.is_proved,
     )
     used = set(tree.used_columns())
     return replace(
@@ -169,12 +172,9 @@ def fit(rows: Training, settings: Settings) -> Tree:
 
 
 def _streamed(rows: Training, settings: Settings) -> Tree:
-    from trees.incremental.learner import IncrementalTree
+    from trees.incremental.learner import streamed
 
-    again = np.tile(np.arange(len(rows)), settings.passes or 1)
-    return replace(
-        IncrementalTree(settings.algorithm).start(rows.take(again)).tree, notes=rows.notes
-    )
+    return streamed(rows, settings.algorithm, settings.passes or 1)
 
 
 def _as_tested(rows: Training, fills: Iterable[Fill], sums: Sequence[Combination]) -> Training:
@@ -211,7 +211,7 @@ def _impurity(rows: Training, settings: Settings) -> str:
     return settings.criterion or ("gini" if settings.is_binary else "entropy")
 
 
-def _with_gaps_as_values(rows: Training, settings: Settings) -> Training:
+def _without_crowded_gaps(rows: Training, settings: Settings) -> Training:
     """Copying each gap to each of very many values' branches would take quadratic time."""
     if {"mode", "correlated"} & set(settings.missing) or settings.algorithm in SEARCHED:
         return rows
@@ -222,7 +222,7 @@ def _with_gaps_as_values(rows: Training, settings: Settings) -> Training:
     return with_gaps_as_values(rows, crowded) if crowded else rows
 
 
-def _with_gap_values(rows: Training) -> list[int]:
+def _gap_valued_columns(rows: Training) -> list[int]:
     return [fill.column for fill in gap_fills(rows)]
 
 
@@ -233,13 +233,10 @@ def _fills(rows: Training, settings: Settings, wanted: list[int]) -> Iterator[Fi
         yield from learn_fills(rows.columns, rows.weights, settings.missing, wanted)
 
 
-def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill], dict[str, Any]]:
-    """Fills are learnt first for the columns with gaps, and then for the others that are tested.
-
-    The dict has any further fields of the tree.
-    """
+def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill], Grown]:
+    """Fills are learnt first for the columns with gaps, and then for the others that are tested."""
     everything = range(len(rows.columns))
-    fillable = everything if settings.missing else _with_gap_values(rows)
+    fillable = everything if settings.missing else _gap_valued_columns(rows)
     gappy = [position for position in fillable if rows.columns[position].missing.any()]
     fills = list(_fills(rows, settings, gappy))
     whole = replace(rows, columns=filled(rows.columns, fills))
@@ -248,23 +245,23 @@ def _grow(rows: Training, settings: Settings) -> tuple[History, list[Fill], dict
     priority = list(dict.fromkeys([*preferred, *everything]))
     rule = split_rule(rows, settings)
     task = Task(whole.columns, rows.targets, rows.classes, rows.weights, rule, priority)
-    more: dict[str, Any] = {}
-    if settings.algorithm in OBLIQUE + SEARCHED:
-        more = _grower(settings.algorithm)(whole, task, settings)._asdict()
-        whole = _as_tested(whole, (), more["combinations"])
-    nodes = more.pop("nodes") if more else grown(task)
-    tested = everything if more.get("combinations") else nodes.tested()
+    made = _grower(settings.algorithm)(whole, task, settings)
+    if made.combinations:
+        whole = _as_tested(whole, (), made.combinations)
+    tested = everything if made.combinations else made.nodes.tested()
     fills += _fills(rows, settings, sorted(set(tested) - set(gappy)))
-    passes = (collapsed(nodes),) if settings.release_8 else ()
-    return History(whole, rows.columns, task, nodes, passes), fills, more
+    passes = (collapsed(made.nodes),) if settings.release_8 else ()
+    return History(whole, rows.columns, task, made.nodes, passes), fills, made
 
 
 def _grower(algorithm: str) -> Callable[[Training, Task, Settings], Grown]:
     """Imported on demand, so that the commonest trees start quickly."""
     if algorithm in OBLIQUE:
         from trees.multivariate.growth import grow
-    else:
+    elif algorithm in SEARCHED:
         from trees.exhaustive.growth import grow
+    else:
+        return lambda _rows, task, _settings: Grown(grown(task))
     return grow
 
 
@@ -282,14 +279,14 @@ def _prune(
     if method == "mdl":
         return shortest_subtree(nodes, len(whole.columns))
     if method not in BY_COST:
-        confidence = settings.confidence or _CONFIDENCE
+        confidence = settings.confidence or CONFIDENCE
         return pessimistically_pruned(nodes, whole, confidence, settings.raising in (None, True))
     costs = Costs(method, nodes, _impurity(raw, settings), whole.schema.arities)
     if settings.alpha is not None:
         return costs.pruned(float(settings.alpha))
 
     def regrow(rows: Training, held: Training) -> tuple[Nodes, Training]:
-        history, fills, more = _grow(rows, settings)
-        return _latest(history), _as_tested(held, fills, more.get("combinations", ()))
+        history, fills, made = _grow(rows, settings)
+        return _latest(history), _as_tested(held, fills, made.combinations)
 
     return cross_validated(costs, raw, regrow, settings.folds or _FOLDS, settings.seed)

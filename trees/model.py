@@ -11,6 +11,8 @@ from conceptlab.core.saving import State, require, saved_numbers, saved_places, 
 from conceptlab.core.table import Numeric, Table
 from conceptlab.learning.codes import Bits
 from conceptlab.learning.schema import Encoded, Schema
+from conceptlab.learning.training import Training
+from trees.accounts import Account
 from trees.combinations import Combination, widened, with_sums
 from trees.history import History
 from trees.measures import masses
@@ -18,7 +20,6 @@ from trees.nodes import NONE, Nodes
 from trees.pruning.description import description_length
 from trees.router import Router, Rows
 from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS, SEARCHED
-from trees.sprouts import Account
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,9 +37,10 @@ class TreeModel:
     account: Account | None = None
     combinations: tuple[Combination, ...] = ()
     is_proved: bool | None = None
+    streamed: Training | None = None  # an incremental tree has rows, but no history
 
     @cached_property
-    def tested(self) -> Schema:
+    def wide_schema(self) -> Schema:
         """What the nodes' columns number: the attributes, and then any weighted sums of them."""
         return widened(self.schema, self.combinations)
 
@@ -50,17 +52,22 @@ class TreeModel:
             return rows
         return with_sums(list(map(Numeric, self.schema.names, rows.T)), self.combinations)
 
+    def combination_at(self, column: int) -> Combination | None:
+        place = column - len(self.schema.names)
+        return self.combinations[place] if place >= 0 else None
+
     def sources(self, column: int) -> list[int]:
         """The attributes that a tested column is made of."""
-        if column < len(self.schema.names):
+        if (combination := self.combination_at(column)) is None:
             return [column]
-        terms = self.combinations[column - len(self.schema.names)].terms
-        return list(dict.fromkeys(term.column for term in terms))
+        return list(dict.fromkeys(term.column for term in combination.terms))
 
     @cached_property
     def nodes(self) -> int:
         """How many tests and leaves there are. Empty leaves count."""
-        return len(self.structure) + int(self.structure.empty_leaves(self.tested.arities).sum())
+        return len(self.structure) + int(
+            self.structure.empty_leaves(self.wide_schema.arities).sum()
+        )
 
     @property
     def leaves(self) -> int:
@@ -77,7 +84,7 @@ class TreeModel:
         nodes, names = self.structure, self.schema.names
         mass = masses(nodes, self.impurity)
         falls = np.maximum(mass - nodes.over_children(mass), 0)
-        by_column = np.bincount(nodes.column + 1, falls, len(self.tested.names) + 1)[1:]
+        by_column = np.bincount(nodes.column + 1, falls, len(self.wide_schema.names) + 1)[1:]
         removed = by_column[: len(names)].copy()
         for column in range(len(names), len(by_column)):  # a sum's attributes share alike
             removed[self.sources(column)] += by_column[column] / len(self.sources(column))
@@ -93,7 +100,7 @@ class TreeModel:
 
     @cached_property
     def router(self) -> Router:
-        return Router(self.structure, self.tested.arities)
+        return Router(self.structure, self.wide_schema.arities)
 
     def used_columns(self) -> list[int]:
         """Those that are tested, or that guide a fill."""

@@ -57,7 +57,7 @@ class Path(Result):
             waiting += [n for n in reversed(self.tree.structure.children(node)) if n in self.visits]
 
     def _lines(self) -> Iterator[str]:
-        nodes, words = self.tree.structure, Wording(self.tree.structure, self.tree.tested)
+        nodes, words = self.tree.structure, Wording(self.tree.structure, self.tree.wide_schema)
         for node in self._in_order():
             part, ends = self.visits[node]
             line = words.condition(words.branch_to(node)) if node else "every row"
@@ -73,7 +73,7 @@ class Path(Result):
 
     def _cell(self, node: int) -> str:
         position = self.tree.structure.column[node]
-        if position >= len(self.row.attributes):
+        if self.tree.combination_at(position) is not None:
             total = self._seen[position][0]
             return "a term is missing" if total is None else f"the sum is {amount(float(total))}"
         given, seen = self.row.attributes[position], self._seen[position]
@@ -86,7 +86,7 @@ class Path(Result):
         return f"{given.name} is {trouble}" + ("" if used is None else f", filled with {used}")
 
     def _verdict(self) -> str:
-        words, answer = Wording(self.tree.structure, self.tree.tested), self.prediction
+        words, answer = Wording(self.tree.structure, self.tree.wide_schema), self.prediction
         return f"{words.schema.target} = {words.mean(answer) if words.nodes.regresses else answer}"
 
     def answer(self) -> Iterable[Block]:
@@ -104,7 +104,7 @@ class Path(Result):
         return Picture(self.tree, path=parts).graph(f"The path to {self._verdict()}")
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
-        words = Wording(self.tree.structure, self.tree.tested)
+        words = Wording(self.tree.structure, self.tree.wide_schema)
         path = [
             {
                 "condition": words.as_json(words.branch_to(node)) if node else None,

@@ -11,7 +11,7 @@ from conceptlab.learning.fills import Fill
 from conceptlab.learning.ranges import binned
 from conceptlab.learning.training import Training
 
-GAP, BINS, _MOST_CODES = "?", 4, 20
+GAP, BINS, _MOST_CODES, _GROUPED = "?", 4, 20, "grouped"
 
 
 def with_columns(rows: Training, columns: list[Column]) -> Training:
@@ -42,14 +42,19 @@ def as_categories(rows: Training, bins: int | None) -> Training:
         if isinstance(column, Numeric):
             codes = whole_codes(column)
             if codes is None or len(codes.values) > (bins or _MOST_CODES):
-                grouped.append(column.name)
                 codes = binned(column, bins or BINS).categorical()
+                grouped += [column.name] * (len(codes.values) < len(column.categorical().values))
             columns[position] = codes
-    if grouped and bins is None:
-        note = f"grouped {listed(grouped, 4)} into {BINS} ranges; see --bins"
+    if grouped:
+        note = f"{_GROUPED} {listed(grouped, 4)} into {bins or BINS} ranges (--bins)"
         rows = replace(rows, notes=(*rows.notes, note))
     gappy = [n for n, column in enumerate(columns) if column.missing.any()]
     return with_gaps_as_values(with_columns(rows, columns), gappy)
+
+
+def grouping(rows: Training) -> list[str]:
+    """The note that `as_categories` left, if it put numbers in ranges."""
+    return [note for note in rows.notes if note.startswith(_GROUPED)]
 
 
 def whole_codes(column: Numeric) -> Categorical | None:

@@ -34,6 +34,7 @@ ALGORITHMS = {
 }
 OBLIQUE, INCREMENTAL = ("oc1", "least-squares", "perceptron"), ("id4", "id5r", "iti")
 SEARCHED, DEPTH = ("smallest", "optimal"), 3
+CONFIDENCE = 0.25
 CRITERIA = ("gini", "entropy")
 BY_VALIDATION = ("post", "pre", "reduced-error")
 BY_COST = ("entropy-cost", "cost-complexity")
@@ -168,7 +169,8 @@ def _check_options(options: dict[str, Any]) -> None:
 def _check_agreement(settings: Settings) -> None:
     name, is_cart = ALGORITHMS[settings.algorithm], settings.algorithm == "cart"
     clashes = {
-        f"{name} only classifies. To regress, use CART.": settings.task == "regress"
+        f"--algorithm {settings.algorithm} only classifies. To regress, use CART.": settings.task
+        == "regress"
         and not is_cart,
         "--criterion is for CART, when it classifies.": settings.criterion
         and (settings.task == "regress" or not is_cart),

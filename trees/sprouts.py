@@ -1,13 +1,10 @@
 """A tree as linked nodes, for the learners that work a node at a time."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from conceptlab.core.table import Floats
-from conceptlab.show.document import Block
-from trees.combinations import Combination
 from trees.nodes import NONE, Nodes
 
 
@@ -38,23 +35,3 @@ class Sprout:
             regresses=False,
             multiway=multiway,
         )
-
-
-class Account(Protocol):
-    """The working of a learner that does not simply weigh each column at each node."""
-
-    def blocks(self) -> list[Block]: ...
-
-    def steps(self) -> list[dict[str, object]]: ...
-
-    def facts(self) -> list[tuple[str, str]]:
-        """Lines for the tree's summary."""
-
-
-class Grown(NamedTuple):
-    """`is_proved` says whether a search for the best tree ran to its end."""
-
-    nodes: Nodes
-    account: Account
-    combinations: tuple[Combination, ...] = ()
-    is_proved: bool | None = None

@@ -15,11 +15,12 @@ def binned(column: Column, bins: int) -> Column:
     if not isinstance(column, Numeric):
         return column
     numbers, counts = np.unique(column.numbers[~column.missing], return_counts=True)
-    if len(numbers) <= bins:
+    if len(numbers) < 2 or (len(numbers) <= bins and not (numbers % 1).any()):
         return column.categorical() if len(numbers) else column
     running = counts.cumsum()
     lasts = np.abs(running[:-1, None] - running[-1] * np.arange(1, bins) / bins).argmin(axis=0)
-    cuts = [between(*numbers[last : last + 2].tolist()) for last in np.unique(lasts)]
+    lasts = np.unique(lasts) if len(numbers) > bins else np.arange(len(numbers) - 1)
+    cuts = [between(*numbers[last : last + 2].tolist()) for last in lasts]
     codes = np.where(column.missing, ABSENT, np.searchsorted(cuts, column.numbers))
     return Categorical(column.name, range_names(cuts), codes.astype(code_type(bins)), declared=True)
 

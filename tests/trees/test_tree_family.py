@@ -1,5 +1,7 @@
 """Oblique, incremental and optimal trees and C4.5rules, against brute force and batch trees."""
 
+import copy
+import json
 import math
 import runpy
 import sqlite3
@@ -10,6 +12,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -128,7 +131,7 @@ def test_the_line_search_finds_the_best_step(seed, either_engine):
     "algorithm", ["oc1", "least-squares", "perceptron", "iti", "id5r", "id4", "optimal"]
 )
 def test_files_and_exports_predict_as_the_tree_does(algorithm, tmp_path):
-    numbers = 0 if algorithm in ("id5r", "id4", "optimal") else 2
+    numbers = 0 if algorithm in ("id5r", "id4") else 2
     rows, new = (
         random_rows(Random(1), 4, count, gaps, numbers) for count, gaps in ((120, 0.1), (60, 0.3))
     )
@@ -158,17 +161,35 @@ def test_an_oblique_tree_can_be_pruned(prune):
     assert "make a leaf" in tree.explain() and tree.picture().source
 
 
+def test_the_least_gain_is_asked_of_the_winning_test():
+    X, _ = rotated(200, 0)
+    table = (X, X.sum(axis=1) > 0)
+    assert [trees.oblique(table, min_gain=gain).leaves for gain in (0.3, 0.6)] == [2, 1]
+
+
+@pytest.mark.parametrize("algorithm", ["oc1", "cart", "iti"])
+def test_the_regions_tile_the_plot_and_agree_with_predict(algorithm):
+    tree = trees.learners.learn(rotated(150, 0), algorithm, {})
+    (axes,) = trees.views.regions.plot(tree).axes
+    filled = [patch for patch in axes.patches if patch.get_fill()]
+    points, colours = rotated(200, 1)[0] * 0.9, set()
+    for point, label in zip(points, tree.predict(points), strict=True):
+        (patch,) = (patch for patch in filled if patch.get_path().contains_point(point))
+        colours.add((label, patch.get_facecolor()))
+    assert len(colours) == len({colour for _, colour in colours}) == 2
+
+
 # Incremental trees
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_id5r_equals_id3_after_each_row_in_any_order(seed):
+def test_id5r_equals_id3_on_the_way_in_any_order(seed):
     random = Random(seed)
     rows, learner = random_rows(random), trees.IncrementalTree("id5r")
     random.shuffle(rows)
     for count, row in enumerate(rows, 1):
         learner.add(row)
-        if count % 6 == 1:
+        if count % 6 == seed % 6:
             assert leaves_of(learner.tree) == leaves_of(trees.id3(rows[:count], header=True))
 
 
@@ -209,11 +230,10 @@ def batch_iti(rows, names):
 def test_iti_equals_the_batch_tree_in_any_order(seed):
     random = Random(seed)
     rows = random_rows(random, count=random.choice([20, 70]), gaps=0.15 * (seed % 2), numbers=2)
-    rows[0] |= {"x0": 0.5, "x1": 0.5, "x2": "a", "x3": "a"}
     found = []
     for _ in range(2):
         learner = trees.IncrementalTree("iti")
-        for row in [rows[0], *random.sample(rows[1:], len(rows) - 1)]:
+        for row in random.sample(rows, len(rows)):
             learner.add(row)
         found.append(learner.tree)
     assert leaves_of(found[0]) == leaves_of(found[1]) == leaves_of(trees.iti(rows))
@@ -231,6 +251,40 @@ def test_many_rows_at_once_and_in_parts_give_one_tree():
     for start in range(0, 900, 300):
         learner.partial_fit(rows[start : start + 300])
     assert leaves_of(learner.tree) == leaves_of(trees.iti(rows[::-1]))
+
+
+def test_a_column_is_numeric_though_it_began_with_gaps():
+    rows = [{"a": None, "y": "p"}, {"a": None, "y": "q"}, {"a": 1.5, "y": "p"}, {"a": 3, "y": "q"}]
+    for options, wanted in (({}, "a <= 2.25"), ({"categorical": "a"}, "a = 1.5")):
+        learner = trees.IncrementalTree(**options)
+        for row in rows:
+            learner.add(row)
+        assert wanted in learner.tree.text()
+
+
+def test_a_category_may_be_missing_from_the_first_batch():
+    model = estimators.IncrementalTreeClassifier()
+    for cell, label in ((np.nan, "p"), ("red", "q"), ("blue", "r"), ("green", "s")):
+        model.partial_fit(pd.DataFrame({"c": [cell], "x": [1.5]}), [label])
+    assert model.predict(pd.DataFrame({"c": ["red"], "x": [0.5]})).tolist() == ["q"]
+    assert model.tree_.text().count("blue") == 2  # its own branch, and the one above it
+
+
+def test_add_and_partial_fit_read_gaps_alike():
+    rows = [{"a": a, "y": y} for a, y in zip([1.5, 2.5, -999.0, "-999"], "pqqq", strict=True)]
+    learner = trees.IncrementalTree(na="-999")
+    for row in rows:
+        learner.add(row)
+    assert learner.tree.text() == trees.iti(rows, na="-999").text() and learner.tree.leaves == 2
+
+
+def test_a_deep_incremental_estimator_can_be_copied():
+    X, y = np.arange(400.0)[:, None], np.arange(400) % 2
+    model = estimators.IncrementalTreeClassifier().fit(X, y)
+    with pytest.raises(ValueError, match="weight"):
+        model.partial_fit([[1.0]], [7], sample_weight=[-1])
+    twin = copy.deepcopy(model).partial_fit([[400.0]], [0])
+    assert (twin.get_depth(), model.get_depth(), model.classes_.tolist()) == (400, 399, [0, 1])
 
 
 def test_id4_never_settles_on_parity_and_id5r_does():
@@ -254,7 +308,8 @@ def test_id4_never_settles_on_parity_and_id5r_does():
 def test_each_restructuring_is_shown():
     working = trees.id5r("playtennis").explain()
     assert "After row 3" in working and "is pulled up over" in working
-    assert "thrown away" in trees.id4("playtennis").explain()
+    assert "thrown away" in (tree := trees.id4("playtennis")).explain()
+    assert f"{errors(tree, 'playtennis')} of 14 wrong" in str(tree)
 
 
 def test_partial_fit_equals_fit():
@@ -303,6 +358,21 @@ def test_the_smallest_tree_beats_id3_and_says_so():
     assert "proved to have the fewest tests" in str(tree) and "ID3" in str(tree)
 
 
+@pytest.mark.parametrize("bins", [2, 4])
+def test_a_new_number_finds_its_range_beside_gaps(bins):
+    rows = [["x", "y"], [0.1, "p"], [0.2, "p"], [0.3, "q"], [0.4, "q"], [None, "r"]]
+    tree = trees.optimal(rows, bins=bins)
+    assert tree.predict([{"x": x} for x in (0.11, 0.31, 5, "?")]).tolist() == list("pqqr")
+    assert "x > 0." in tree.text()
+
+
+def test_a_proof_says_that_it_is_for_ranges():
+    rows = [["a", "y"], *([n + 0.5, "pq"[n > 0]] for n in range(20))]
+    assert "grouped a into 4 ranges" in str(trees.optimal(rows))
+    with pytest.raises(ConceptLabError, match="grouped a into 4 ranges"):
+        trees.smallest(rows)
+
+
 def test_a_search_that_runs_out_is_marked_and_no_worse_than_id3(run, write):
     rows = consistent(random_rows(Random(0), 16, 300))
     tree = trees.smallest(rows, budget=1e-6)
@@ -316,12 +386,11 @@ def test_a_search_that_runs_out_is_marked_and_no_worse_than_id3(run, write):
     [
         ("tic-tac-toe.data", {}, (216, 137)),
         ("car.data", {}, (326, 261)),
+        ("monks-1.test", {"target": 1, "categorical": range(2, 8)}, (48, 0)),
         ("monks-2.test", {"target": 1, "categorical": range(2, 8)}, (142, 142)),
     ],
 )
 def test_the_errors_that_pystreed_reaches(file, options, least, shared):
-    import pandas as pd
-
     table = conceptlab.read_table(shared / "tables" / file, **options)
     frame = table.to_frame()
     y = frame.pop(table.target.name).astype(str)
@@ -383,9 +452,25 @@ def test_a_needless_condition_is_dropped():
         for h, rule in zip(model.hypotheses, model.rules, strict=True)
         if model.classes[rule.label] and rule.conditions
     }
-    assert positive <= {frozenset({("f", "1"), ("g", "1")}), frozenset({("j", "1"), ("k", "1")})}
+    assert positive == {frozenset({("f", "1"), ("g", "1")}), frozenset({("j", "1"), ("k", "1")})}
     assert model.errors == 0 and len(model.rules) < model.leaves
     assert "less" in model.explain()
+
+
+def test_the_bits_of_a_class_are_those_worked_by_hand():
+    """One condition of two attributes with two values: 2 bits, halved. No exceptions."""
+    rows = [["a", "b", "y"], *([a, b, a.upper()] for a in "pq" for b in "rs" for _ in range(4))]
+    assert [(s.theory, s.exceptions) for s in trees.c45rules(rows).subsets] == [(1, 0), (1, 0)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_climbing_comes_near_the_best_subset(seed, monkeypatch):
+    rows = random_rows(Random(seed), 5, 120)
+    rows = [row | {"y": row["x0"] < row["x1"] or row["y"] == "r"} for row in rows]
+    best = trees.c45rules(rows).subsets
+    monkeypatch.setattr(trees.rulesets.choosing, "_MOST_ENUMERATED", 0)
+    for tried, climbed in zip(best, trees.c45rules(rows).subsets, strict=True):
+        assert -1e-9 <= sum(climbed[-2:]) - sum(tried[-2:]) < 2
 
 
 @pytest.mark.skipif(not WEKA.is_dir(), reason="needs the tables of Debian's weka")
@@ -431,8 +516,6 @@ def test_the_estimator_contract(estimator):
     [*trees.settings.OBLIQUE, *trees.settings.INCREMENTAL, *trees.settings.SEARCHED, "c45rules"],
 )
 def test_each_from_the_command_line(algorithm, run, tmp_path):
-    import json
-
     saved, page = tmp_path / "model.json", tmp_path / "page.html"
     result = run(
         "tree",
@@ -460,6 +543,7 @@ def test_each_from_the_command_line(algorithm, run, tmp_path):
         (lambda: trees.c45("playtennis", restarts=2), "--restarts is for"),
         (lambda: trees.optimal("playtennis", weights=range(14)), "--weights is for"),
         (lambda: trees.oblique("playtennis", "svm"), "--method"),
+        (lambda: estimators.ObliqueClassifier(method="id3").fit([[0], [1]], [0, 1]), "--method"),
         (lambda: trees.c45("playtennis").plot("a.png"), "two columns of numbers"),
         (lambda: trees.IncrementalTree().tree, "before the first row"),
         (lambda: trees.IncrementalTree().partial_fit("xor").add({"x1": 0, "x2": 1}), "needs its"),

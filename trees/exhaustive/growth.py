@@ -10,13 +10,14 @@ from conceptlab.core.errors import TableError
 from conceptlab.core.phrases import counted
 from conceptlab.learning.training import Training
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
+from trees.accounts import Grown
 from trees.exhaustive.rowsets import RowSets
 from trees.exhaustive.search import ERROR, UNLIMITED, Search
 from trees.growing.growth import grown
 from trees.growing.task import Task
 from trees.nodes import NONE, Nodes
+from trees.preparation import grouping
 from trees.settings import Settings
-from trees.sprouts import Grown
 from trees.views.branches import Wording
 
 BUDGET, _MOST_LINES = 10.0, 60
@@ -79,13 +80,9 @@ class _Account:
         ]
 
     def facts(self) -> list[tuple[str, str]]:
-        return [
-            (
-                "ID3",
-                _phrase(_cost(self.id3))
-                + ("" if self.depth == UNLIMITED else f", to depth {self.depth}"),
-            )
-        ]
+        within = "" if self.depth == UNLIMITED else f", to depth {self.depth}"
+        ranges = [("", f"among trees that have {note}") for note in grouping(self.rows)]
+        return [*ranges, ("ID3", _phrase(_cost(self.id3)) + within)]
 
 
 def _bound(cost: int) -> str:
@@ -116,6 +113,11 @@ def _check_consistent(rows: Training) -> None:
     twins = first[kind.ravel()]
     if (clashes := rows.targets != rows.targets[twins]).any():
         a, b = rows.numbers[[twins[clashes.argmax()], clashes.argmax()]]
+        if notes := grouping(rows):
+            raise TableError(
+                f"Rows {a} and {b} differ only in {rows.schema.target}, having {notes[0]}. "
+                "Give more of them, or try --algorithm optimal."
+            )
         raise TableError(
             f"Rows {a} and {b} differ only in {rows.schema.target}, so no tree fits every row. "
             "Try --algorithm optimal."

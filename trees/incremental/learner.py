@@ -1,27 +1,31 @@
 """A tree that goes on learning as rows arrive."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from conceptlab.core.errors import OptionError, TableError
+from conceptlab.core.reading.numerals import is_digit_code, parse_number
 from conceptlab.core.reading.options import TableOptions
-from conceptlab.core.reading.tables import read_table
-from conceptlab.core.table import Column, Floats, Table
-from conceptlab.learning.options import check_known, given
+from conceptlab.core.reading.tables import column_positions, read_table
+from conceptlab.core.table import Column, Floats, Numeric, Table
+from conceptlab.learning.options import check_known, given, several
 from conceptlab.learning.training import LARGEST, Training, prepare
-from trees.incremental.growth import Feed, cells_of
-from trees.preparation import whole_codes, with_columns
+from conceptlab.show.numbers import amount
+from trees.incremental.chronicle import Chronicle
+from trees.incremental.feed import Feed, cells_of
+from trees.preparation import GAP, whole_codes, with_columns
 from trees.settings import INCREMENTAL
 from trees.tree import Tree
 
-_LAYOUT = ("header", "names", "encoding", "separator", "decimal", "sheet", "skip", "na")
+_SPELLING = ("decimal", "na")
+_LAYOUT = ("header", "names", "encoding", "separator", "sheet", "skip", *_SPELLING)
 
 
 class IncrementalTree:
-    """The first rows settle the columns, and which hold numbers. The options are `read_table`'s.
+    """The first rows settle the columns. The options are those of `read_table`.
 
     >>> learner = IncrementalTree("id5r").partial_fit([{"Sky": "Sunny", "Play": "Yes"}])
     >>> learner.add({"Sky": "Rainy", "Play": "No"})
@@ -41,24 +45,38 @@ class IncrementalTree:
         """Take a table of further rows, with their target."""
         if self._feed is None:
             return self.start(prepare(read_table(rows, **self._options), "classify"))
-        layout = {k: v for k, v in self._options.items() if k in _LAYOUT}
-        table = self.read(rows, **layout)
+        table = self.read(rows, _LAYOUT)
         self.take(table.attributes, self._labels(table), np.ones(len(table)))
         return self
 
     def start(self, rows: Training, is_watched: bool = True) -> Self:
-        if self.algorithm != "iti":
-            rows = with_columns(
-                rows, [_categories(column, self.algorithm) for column in rows.columns]
-            )
+        rows = with_columns(rows, [_as_taken(column, self.algorithm) for column in rows.columns])
         self._feed = Feed(self.algorithm, rows.schema, is_watched)
         labels = np.array(rows.schema.classes, object)[rows.targets.astype(np.intp)]
         self._feed.take(rows.columns, labels.tolist(), rows.weights.tolist())
         return self
 
-    def read(self, rows: Any, **options: Any) -> Table:
-        """Rows with the first ones' columns, and any target."""
-        return self._started().schema.read(rows, labelled=True, **options)
+    def read(self, rows: Any, kept: Collection[str] = ()) -> Table:
+        """Rows with the first ones' columns and any target, read by the `kept` options."""
+        feed, options = self._started(), {k: v for k, v in self._options.items() if k in kept}
+        table = feed.schema.read(rows, labelled=True, **options)
+        if fresh := [n for n, column in enumerate(table.attributes) if self._is_numeric(n, column)]:
+            for position in fresh:
+                feed.make_numeric(position)
+            return feed.schema.read(rows, labelled=True, **options)
+        return table
+
+    def _is_numeric(self, position: int, column: Column) -> bool:
+        """Whether these are a column's first known cells, and are read as numbers."""
+        feed = self._started()
+        if self.algorithm != "iti" or not feed.has_only_gaps(position) or column.missing.all():
+            return False
+        header = list(feed.first.header or feed.first.names)
+        named = several(self._options.get("categorical") or ())
+        if column.name in (header[n] for name in named for n in column_positions(name, header)):
+            return False
+        mark, texts = self._options.get("decimal") or ".", set(cells_of(column)) - {GAP}
+        return all(parse_number(t, mark) is not None and not is_digit_code(t) for t in texts)
 
     def take(self, columns: Sequence[Column], labels: Sequence[str], weights: Floats) -> None:
         self._started().take(columns, labels, weights.tolist())
@@ -83,13 +101,15 @@ class IncrementalTree:
             return []
         feed, self._tree = self._feed, None
         if (cells := self._as_it_is(row)) is None:
-            table = self.read([dict(row)])
+            table = self.read([dict(row)], _SPELLING)
             cells = [cells_of(column)[0] for column in table.attributes] + self._labels(table)
         return list(feed.told(feed.take_row(cells[:-1], cells[-1])))
 
     def _as_it_is(self, row: Mapping[Any, Any]) -> list[Any] | None:
         """The cells and then the label, if all are plain; reading would cost more than learning."""
         feed = self._started()
+        if "na" in self._options:
+            return None
         cells = [row.get(name) for name in (*feed.first.names, feed.first.target)]
         domains: list[Any] = [*feed.values, feed.classes]
         for cell, known, values in zip(cells, domains, [*feed.first.domains, ()], strict=True):
@@ -116,9 +136,22 @@ class IncrementalTree:
         return self._tree
 
 
-def _categories(column: Any, algorithm: str) -> Any:
-    codes = whole_codes(column) if not hasattr(column, "values") else column
-    if codes is None:
+def streamed(rows: Training, algorithm: str, passes: int) -> Tree:
+    """The tree after a whole table, which it keeps for plotting."""
+    learner = IncrementalTree(algorithm).start(rows.take(np.tile(np.arange(len(rows)), passes)))
+    tree = replace(learner.tree, rows=len(rows), notes=rows.notes, streamed=rows)
+    if algorithm == "id4" and isinstance(tree.account, Chronicle):
+        wrong = tree.answers(learner.read(Table(tuple(rows.columns)))) != rows.targets
+        score = f"{amount(rows.weights @ wrong)} of {amount(rows.weights.sum())} wrong"
+        return replace(tree, account=replace(tree.account, score=score))
+    return tree
+
+
+def _as_taken(column: Column, algorithm: str) -> Column:
+    """A column of gaps alone is categories, until numbers come."""
+    if not isinstance(column, Numeric) or (algorithm == "iti" and not column.missing.all()):
+        return column
+    if (codes := whole_codes(column)) is None:
         raise TableError(
             f"{algorithm.upper()} branches on each value, and {column.name} holds measurements. "
             f"Use --algorithm iti, or --categorical {column.name}."

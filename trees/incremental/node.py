@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from trees.growing.rule import TOLERANCE
 from trees.incremental.tallies import Categories, Numbers, Store, Test, mass_of
-
-_TIE = 1e-12
 
 
 class Node:
@@ -41,7 +40,7 @@ class Node:
         """
         if len(self.counts) < 2:
             return None
-        least, tie, found = np.inf, _TIE * sum(self.counts.values()), []
+        least, tie, found = np.inf, TOLERANCE * sum(self.counts.values()), []
         for column in sorted(range(len(self.bounds)), key=self.bounds.__getitem__):
             if self.bounds[column] > least + tie:
                 break

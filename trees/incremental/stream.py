@@ -5,12 +5,14 @@ below; ID5R and ITI pull the new test up. ITI's tests have two branches, and may
 """
 
 from array import array
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from conceptlab.core.spelling import spell
+from conceptlab.learning.fills import ABOVE_ALL
 from conceptlab.learning.schema import Schema
 from trees.incremental.node import Node
 from trees.incremental.tallies import Store, Test
@@ -18,13 +20,13 @@ from trees.nodes import Nodes
 from trees.sprouts import Sprout
 
 Path = tuple[tuple[Test, Any], ...]
-_KEPT_PATH = 4
+Codes = dict[str, int]
+KEPT_PATH = 8  # a path keeps its last tests, and one more to show that it is longer
 
 
 class Change(NamedTuple):
-    """After so many rows, the node at the end of a path went from one test to another."""
+    """The node at the end of a path went from one test to another."""
 
-    rows: int
     path: Path
     old: Test | None
     new: Test | None
@@ -52,13 +54,29 @@ class Stream:
 
     def add_all(
         self, rows: Sequence[Sequence[Any]], labels: Sequence[int], weights: Sequence[float]
-    ) -> list[Change]:
-        """The tree does not depend on when it is checked, so many rows need only one check."""
-        if self._forgets:
-            return [c for row in zip(rows, labels, weights, strict=True) for c in self.add(*row)]
+    ) -> None:
+        """Not for ID4. The tree does not depend on when it is checked, so one check will do."""
         for row in zip(rows, labels, weights, strict=True):
             self._send_down(self._stored(*row))
-        return list(self._settle())
+        deque(self._settle(), maxlen=0)
+
+    def make_numeric(self, column: int) -> None:
+        self.store.cells[column] = array("d", [ABOVE_ALL]) * len(self)
+        for node in self._nodes():
+            node.tallies.pop(column, None)
+
+    def _nodes(self) -> list[Node]:
+        nodes = [self.root]
+        for node in nodes:
+            nodes += node.children.values()
+        return nodes
+
+    def __getstate__(self) -> tuple[list[Node], dict[str, Any]]:
+        """Leaves first, so that copying a deep tree does not recurse."""
+        return self._nodes()[::-1], vars(self)
+
+    def __setstate__(self, state: tuple[list[Node], dict[str, Any]]) -> None:
+        vars(self).update(state[1])
 
     def _stored(self, cells: Sequence[Any], label: int, weight: float) -> int:
         store = self.store
@@ -89,29 +107,30 @@ class Stream:
             node, path = waiting.pop()
             node.is_stale = False
             if (test := node.best_test(self.store, self._in_two)) != node.test:
-                yield Change(len(self), path, node.test, test)
+                yield Change(path, node.test, test)
                 node.pull_up(self.store, test)
             if test is not None:
                 stale = (item for item in node.children.items() if item[1].is_stale)
-                waiting += [(child, (*path[-_KEPT_PATH:], (test, b))) for b, child in stale][::-1]
+                waiting += [(child, (*path[-KEPT_PATH:], (test, b))) for b, child in stale][::-1]
 
     def _id4(self, row: int) -> Iterator[Change]:
         node, path = self.root, Path()
         while True:
             node.take(self.store, row)
             if (test := node.best_test(self.store, in_two=False)) != node.test:
-                yield Change(len(self), path, node.test, test)
+                yield Change(path, node.test, test)
                 node.test, node.children = test, {}
             if test is None:
                 return
             branch, node = self._child(node, test, row)
-            path = (*path[-_KEPT_PATH:], (test, branch))
+            path = (*path[-KEPT_PATH:], (test, branch))
 
     def as_nodes(self, schema: Schema, class_places: Sequence[int]) -> Nodes:
         """ID4's branches have seen fewer rows than their test, which is given just theirs."""
         codes = [{value: n for n, value in enumerate(values or ())} for values in schema.domains]
-        order = [(self.root, root := Sprout(np.zeros(len(schema.classes or ()))))]
-        for node, sprout in order:
+        root = Sprout(np.zeros(len(schema.classes or ())))
+        order = [(self.root, root, dict(enumerate(codes)))]
+        for node, sprout, possible in order:
             if node.test is None or len(node.children) < 2:
                 sprout.stats[[class_places[label] for label in node.counts]] = list(
                     node.counts.values()
@@ -119,24 +138,22 @@ class Stream:
                 continue
             sprout.column, key = node.test
             sprout.threshold = key if isinstance(key, float) else np.nan
-            for values, child in _branches(node, key, codes[sprout.column]):
-                sprout.branches.append((values, below := Sprout(0 * sprout.stats)))
-                order.append((child, below))
-        for _, sprout in reversed(order):
+            for values, child in _branches(node, key, possible[sprout.column]):
+                sprout.branches.append((list(values.values()), below := Sprout(0 * sprout.stats)))
+                order.append((child, below, possible | {sprout.column: values}))
+        for _, sprout, _ in reversed(order):
             sprout.stats += sum(below.stats for _, below in sprout.branches)
         return root.as_nodes(multiway=not self._in_two)
 
 
-def _branches(node: Node, key: Any, codes: dict[str, int]) -> list[tuple[list[int], Node]]:
+def _branches(node: Node, key: Any, codes: Codes) -> list[tuple[Codes, Node]]:
+    """Each child, with those of the values still possible that lead to it."""
     if key is None:
-        return sorted(
-            (([codes[value]], child) for value, child in node.children.items()), key=lambda b: b[0]
-        )
-    yes = [codes[key]] if isinstance(key, str) else []
-    return [
-        (yes, node.children[True]),
-        ([n for v, n in codes.items() if v != key], node.children[False]),
-    ]
+        values = sorted(node.children, key=codes.__getitem__)
+        return [({value: codes[value]}, node.children[value]) for value in values]
+    yes = {key: codes[key]} if isinstance(key, str) else {}
+    no = {value: code for value, code in codes.items() if value != key}
+    return [(yes, node.children[True]), (no, node.children[False])]
 
 
 def described(test: Test, names: Sequence[str], branch: Any = None) -> str:

@@ -15,8 +15,7 @@ from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
 from conceptlab.learning.fills import ABOVE_ALL
 from conceptlab.learning.ranges import between
-
-_TIE = 1e-12
+from trees.growing.rule import TOLERANCE
 
 
 @dataclass(eq=False)
@@ -79,7 +78,7 @@ class Categories:
             for value, own in self._counts.items()
         }
         least = min(masses.values())
-        enough = least + _TIE * sum(totals.values())
+        enough = least + TOLERANCE * sum(totals.values())
         return least, Test(self._column, min(v for v, mass in masses.items() if mass <= enough))
 
 
@@ -131,7 +130,7 @@ def _best_cut(
         mass = _x_log_x(passed) + _x_log_x(total - passed)
         for label in range(len(below)):
             mass -= _x_log_x(below[label]) + _x_log_x(above[label])
-        if mass < least - _TIE * total:
+        if mass < least - TOLERANCE * total:
             least, best = mass, place
     return least, best
 

@@ -14,6 +14,7 @@ from conceptlab.learning.schema import Schema
 from conceptlab.learning.training import LARGEST, Training
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.show.numbers import amount
+from trees.accounts import Grown
 from trees.combinations import Combination, widened
 from trees.growing.growth import grown
 from trees.growing.task import Task
@@ -23,7 +24,7 @@ from trees.multivariate.directions import Cloud
 from trees.multivariate.splits import Site, Split, terms_of
 from trees.nodes import Nodes
 from trees.settings import Settings
-from trees.sprouts import Grown, Sprout
+from trees.sprouts import Sprout
 from trees.views.branches import Wording
 
 MOST_TERMS, _RESTARTS, _AMPLE_ROWS, _MOST_LINES, _GAIN = 500, 4, 200, 60, 1e-9
@@ -83,6 +84,7 @@ class _Grower:
     stump: Task
     propose: Callable[[Cloud], Iterable[Floats]]
     needs_purity: bool
+    least_gain: float
     combinations: dict[Combination, int] = field(default_factory=dict)
     trials: list[Trial] = field(default_factory=list)
 
@@ -92,8 +94,14 @@ class _Grower:
         stump = grown(task)
         if len(stump) == 1:
             return None
-        single, total = float(masses(stump, "gini")[1:].sum()), float(stump.weight[0])
+        as_leaf, *branches = masses(stump, "gini").tolist()
+        single, total = sum(branches), float(stump.weight[0])
         linear = self._linear(rows, single - _GAIN * total)
+        if (
+            as_leaf - min(single, linear.mass if linear else single)
+            < (self.least_gain - _GAIN) * total
+        ):
+            return None
         name, index = rows.schema.names[stump.column[0]], linear and linear.mass / total
         self.trials.append(Trial(total, name, single / total, index))
         if linear is not None and linear.mass < single - _GAIN * total:
@@ -128,8 +136,10 @@ class _Grower:
 def grow(rows: Training, task: Task, settings: Settings) -> Grown:
     """The rows have no gaps. Nodes are divided level by level, which is how they are numbered."""
     _check_size(rows)
-    stump = replace(task, rule=task.rule._replace(most_depth=1))
-    grower = _Grower(stump, _proposer(settings), settings.algorithm == "perceptron")
+    stump = replace(task, rule=task.rule._replace(most_depth=1, least_gain=0.0))
+    grower = _Grower(
+        stump, _proposer(settings), settings.algorithm == "perceptron", settings.min_gain
+    )
     root = _sprout(rows)
     waiting = deque([(root, rows, 0)])
     while waiting:

@@ -83,7 +83,7 @@ class Site:
         return self._cut(direction @ self.cloud.points)[0]
 
     def readable(self, direction: Floats) -> Split:
-        """Drop the terms that add nothing, and then the digits. The chief term leads, as 1."""
+        """Drop the terms that add nothing, and then the digits. The weightiest leads, as 1."""
         terms, spreads, points = self._standardised
         direction, heights = direction.copy(), direction @ points
         enough = self._cut(heights)[0] + _ROUNDING * self.weights.sum()
@@ -92,9 +92,11 @@ class Site:
             if self._cut(without)[0] <= enough:
                 direction[axis], heights = 0, without
         coefficients = direction / spreads
-        chief = int(np.abs(direction).argmax())
-        order = [chief, *(axis for axis in range(len(terms)) if axis != chief)]
-        terms, coefficients = [terms[n] for n in order], coefficients[order] / coefficients[chief]
+        order = (-np.abs(direction)).argsort(kind="stable")
+        terms, coefficients = (
+            [terms[n] for n in order],
+            coefficients[order] / coefficients[order[0]],
+        )
         for digits in range(1, _MOST_DIGITS + 1):
             pairs = zip(terms, coefficients.tolist(), strict=True)
             rounded = (t._replace(coefficient=float(f"{c:.{digits}g}")) for t, c in pairs if c)

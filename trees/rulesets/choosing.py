@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlab.concepts.bits import flags_of
 from conceptlab.concepts.rules.conditions import EQUAL
 from conceptlab.learning.codes import choice_bits
 from conceptlab.learning.training import Training
@@ -85,7 +86,7 @@ class Chooser:
         """Put in or take out one rule at a time, the worst last in and first out, while it pays."""
         is_member, covers = (
             self._rows.targets == label,
-            [self._places(rule.covered) for rule in rules],
+            [np.flatnonzero(flags_of(rule.covered, self._size)) for rule in rules],
         )
         hits, is_in = np.zeros(self._size, np.int32), [start] * len(rules)
         for places in covers if start else ():
@@ -108,10 +109,6 @@ class Chooser:
                     state, cost, is_in[n], has_moved = moved, tried, not is_in[n], True
                     hits[covers[n]] += sign
         return [n for n in range(len(rules)) if is_in[n]]
-
-    def _places(self, rows: int) -> NDArray[Any]:
-        packed = np.frombuffer(rows.to_bytes(-(-self._size // 8), "little"), np.uint8)
-        return np.flatnonzero(np.unpackbits(packed, bitorder="little"))
 
 
 def in_order(subsets: Sequence[Subset], classes: Sequence[int]) -> tuple[list[Draft], int]:

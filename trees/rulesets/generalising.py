@@ -6,10 +6,8 @@ from itertools import accumulate
 from operator import and_
 from typing import NamedTuple
 
-import numpy as np
-
+from conceptlab.concepts.bits import mask_of
 from conceptlab.concepts.rules.conditions import ABOVE, AT_MOST, EQUAL, Condition
-from conceptlab.core.table import Flags
 from conceptlab.learning.training import Training
 from trees.nodes import NONE
 from trees.pruning.estimates import confidence_of, upper_error_rate
@@ -41,15 +39,11 @@ class Generalised(NamedTuple):
         return self.drops[-1][1] if self.drops else self.first
 
 
-def as_bits(flags: Flags) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
-
-
 class Generaliser:
     def __init__(self, rows: Training, confidence: float) -> None:
         self.everything = (1 << len(rows)) - 1
-        self.classes = [as_bits(rows.targets == label) for label in range(rows.classes)]
-        self._meeting = cache(lambda condition: as_bits(condition.holds(rows.columns)))
+        self.classes = [mask_of(rows.targets == label) for label in range(rows.classes)]
+        self._meeting = cache(lambda condition: mask_of(condition.holds(rows.columns)))
         level = confidence_of(confidence)
         self._rate = cache(
             lambda count, wrong: upper_error_rate(count, wrong, level) if count else 1

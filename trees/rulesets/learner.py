@@ -15,10 +15,10 @@ from conceptlab.show.numbers import amount
 from trees.learners import fit
 from trees.rulesets.choosing import Chooser, Subset, in_order, polished
 from trees.rulesets.generalising import Draft, Generalised, Generaliser
-from trees.settings import checked
+from trees.settings import CONFIDENCE, checked
 
 OPTIONS = ("confidence", "min_leaf", "max_depth", "plain")
-_CONFIDENCE, _MOST_WORKED = 0.25, 40
+_MOST_WORKED = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,7 +106,7 @@ def fit_rules(rows: Training, confidence: float | None = None, **growing: Any) -
     tree = fit(rows, checked(algorithm="c45", prune="none", **growing))
     if tree.schema.kinds != rows.schema.kinds:
         raise OptionError("A column has very many values and gaps too. Leave it out with --ignore.")
-    generaliser, chooser = Generaliser(rows, confidence or _CONFIDENCE), Chooser(rows)
+    generaliser, chooser = Generaliser(rows, confidence or CONFIDENCE), Chooser(rows)
     generalised, classes = list(generaliser.leaf_rules(tree)), generaliser.classes
     distinct = {(frozenset(g.last.conditions), g.last.label): g.last for g in generalised}.values()
     subsets = [

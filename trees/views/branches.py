@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from conceptlab.core.phrases import listed
+from conceptlab.core.reading.matching import Domain
 from conceptlab.core.spelling import spell
 from conceptlab.learning.schema import Schema
 from conceptlab.show.document import visible
@@ -18,6 +20,7 @@ _MOST_EMPTY_LEAVES = 20
 _MOST_VALUES = 40
 _DEEPEST_INDENT = 40
 _LONGEST_PLACE = 4
+_MOST_RANGES = 101
 
 
 class Branch(NamedTuple):
@@ -57,6 +60,11 @@ def indent(depth: int) -> str:
 class Wording:
     nodes: Nodes
     schema: Schema
+
+    @cached_property
+    def _cuts(self) -> list[list[float]]:
+        """For each column whose values are ranges of numbers."""
+        return [Domain((values or ())[:_MOST_RANGES]).cuts for values in self.schema.domains]
 
     def branch_to(self, child: int) -> Branch:
         nodes = self.nodes
@@ -106,7 +114,10 @@ class Wording:
         if branch.is_other:
             return f"{name} = any of the {self.others(branch):,} other values"
         if len(branch.values) == 1:
-            return f"{name} = {self.values(branch)[0]}"
+            if branch.values[0] > len(cuts := self._cuts[branch.column]) or not cuts:
+                return f"{name} = {self.values(branch)[0]}"
+            above, at_most = [None, *cuts, None][branch.values[0] :][:2]
+            branch = branch._replace(values=(), above=above, at_most=at_most)
         if branch.values:
             return f"{name} in {{{listed(self.values(branch), _MOST_VALUES)}}}"
         if branch.at_most is None:

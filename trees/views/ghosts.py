@@ -27,7 +27,7 @@ class Ghosts:
         *earlier, last = history.passes
         before = earlier[-1].tree if earlier else history.grown
         numbers = np.arange(len(before)) if before.origin is None else before.origin
-        self._words = Wording(before, tree.tested)
+        self._words = Wording(before, tree.wide_schema)
         removed = set(numbers.searchsorted(last.nodes[last.verdicts == RAISED]).tolist())
         for node in (box for box in boxes if origin[box] != NONE):
             was = int(numbers.searchsorted(origin[node]))

@@ -33,6 +33,7 @@ _PROOFS = {
     "smallest": "proved to have the fewest tests",
     "optimal": "proved to have the fewest errors within its depth, and then the fewest tests",
 }
+_GAP_FILL = {"?": "a gap is the value ?"}
 _UNPROVED = "the best found within the budget; allow more with --budget"
 
 
@@ -46,7 +47,7 @@ def size(tree: TreeModel) -> str:
 
 
 def lines(tree: TreeModel, fold: int | None = None) -> Iterator[str]:
-    return Wording(tree.structure, tree.tested).lines(fold)
+    return Wording(tree.structure, tree.wide_schema).lines(fold)
 
 
 def blocks(tree: TreeModel, fold: int | None = None) -> Iterator[Block]:
@@ -77,7 +78,9 @@ def summary(tree: TreeModel) -> Iterator[Block]:
     if tree.account is not None:
         facts += tree.account.facts()
     fills = [
-        f"{tree.schema.names[f.column]}: {f.described(tree.schema)}" for f in _told_fills(tree)
+        f"{tree.schema.names[f.column]}: {_GAP_FILL.get(text, text)}"
+        for f in _told_fills(tree)
+        for text in [f.described(tree.schema)]
     ]
     for name, items in (("Gaps", fills), ("Ties", _ties(tree))):
         facts += [(name if place == 0 else "", item) for place, item in enumerate(items)]
@@ -103,7 +106,7 @@ def _ties(tree: TreeModel) -> list[str]:
     tied = np.flatnonzero((nodes.ties > 0) & (nodes.column != NONE))
     if len(tied) > _MOST_TIES or (len(tied) and tree.history.task.cells > _SMALL_TABLE_CELLS):
         return [f"{counted(len(tied), 'test')} won a tie; see the steps"]
-    words, names = Wording(nodes, tree.tested), tree.schema.names
+    words, names = Wording(nodes, tree.wide_schema), tree.schema.names
     origins = (tied if nodes.origin is None else nodes.origin[tied]).tolist()
     rivals = named_ties(tree.history, origins)
     return [
@@ -128,7 +131,7 @@ def as_json(tree: TreeModel) -> dict[str, Any]:
         "combinations": {
             name: combination.data(tree.schema)
             for name, combination in zip(
-                tree.tested.names[::-1], tree.combinations[::-1], strict=False
+                tree.wide_schema.names[::-1], tree.combinations[::-1], strict=False
             )
         },
         "importances": tree.importances,
@@ -138,7 +141,7 @@ def as_json(tree: TreeModel) -> dict[str, Any]:
 
 def _nodes_as_json(tree: TreeModel) -> Iterator[dict[str, Any]]:
     """A flat list, since JSON readers refuse deep nesting."""
-    nodes, words = tree.structure, Wording(tree.structure, tree.tested)
+    nodes, words = tree.structure, Wording(tree.structure, tree.wide_schema)
     ids = {NONE: None, 0: 0}
     for place, (branch, depth) in enumerate([(Branch(NONE, 0, NONE), 0), *words.walk()]):
         node, is_empty = branch.child, branch.child == NONE
@@ -150,7 +153,9 @@ def _nodes_as_json(tree: TreeModel) -> Iterator[dict[str, Any]]:
             "parent": ids[branch.parent],
             "depth": depth,
             "condition": words.as_json(branch) if place else None,
-            "test": None if words.ends_at_leaf(branch) else tree.tested.names[nodes.column[node]],
+            "test": None
+            if words.ends_at_leaf(branch)
+            else tree.wide_schema.names[nodes.column[node]],
             "prediction": words.prediction(branch.parent if is_empty else node),
             "weight": 0.0 if is_empty else float(nodes.weight[node]),
             **(

@@ -41,7 +41,7 @@ class Picture:
 
     @cached_property
     def _words(self) -> Wording:
-        return Wording(self._nodes, self.tree.tested)
+        return Wording(self._nodes, self.tree.wide_schema)
 
     @cached_property
     def _colours(self) -> list[str]:
@@ -68,7 +68,7 @@ class Picture:
 
     @cached_property
     def _breadths(self) -> Any:
-        return self._nodes.fanout + self._nodes.empty_leaves(self.tree.tested.arities)
+        return self._nodes.fanout + self._nodes.empty_leaves(self.tree.wide_schema.arities)
 
     def _counted(self, branches: list[Branch]) -> int:
         return sum(self._words.others(b) if b.is_other else 1 for b in branches)
@@ -186,9 +186,9 @@ class Picture:
     def _test_lines(self, node: int) -> list[str]:
         """An attribute's name, or a sum with a term on each line."""
         schema, column = self.tree.schema, int(self._nodes.column[node])
-        if column < len(schema.names):
+        if (combination := self.tree.combination_at(column)) is None:
             return [schema.names[column]]
-        parts = self.tree.combinations[column - len(schema.names)].parts(schema)
+        parts = combination.parts(schema)
         more = len(parts) - _MOST_TERMS
         return parts if more <= 1 else [*parts[:_MOST_TERMS], f"and {more} more terms"]
 
@@ -227,7 +227,7 @@ class Picture:
         rows = rows.take(np.arange(0, len(rows), 1 + len(rows) // _MOST_CHARTED_ROWS))
         folds: Flags = ~np.isin(np.arange(len(nodes)), list(self._opened))
         top, numbers = nodes.cut(folds), nodes.within(folds).cumsum() - 1
-        visits = Router(top, self.tree.tested.arities).visits(rows.columns)
+        visits = Router(top, self.tree.wide_schema.arities).visits(rows.columns)
         owners, places, parts, _ = map(np.concatenate, zip(*visits, strict=True))
         found = {}
         for node in cutting:

@@ -14,8 +14,12 @@ def cell(row, name):
     """A number or a known category; None if it is missing or new."""
     value = row[name]
     text = str(value).strip()
+    is_gap = text.lower() in ("", "?", "none", "nan", "na", "<na>")
     if VALUES[name] is None:
-        return None if text.lower() in ("", "?", "none", "nan", "na", "<na>") else float(value)
+        return None if is_gap else float(value)
+    if name in RANGES and text not in VALUES[name] and not is_gap:
+        cuts, ranges = RANGES[name]
+        return ranges[sum(float(value) > cut for cut in cuts)]
     if text in ("True", "False") and name in TRUTHS:
         return TRUTHS[name].get(text == "True")
     if isinstance(value, float) and value.is_integer():
@@ -83,7 +87,8 @@ def _tables(tree: TreeModel) -> Iterator[str]:
         yield f"    {schema.names[column]!r}: {known},"
     domains = {schema.names[n]: Domain(schema.domains[n] or ()) for n in tree.used_columns()}
     truths = {name: domain.truths() for name, domain in domains.items() if domain.truths()}
-    yield f"}}\nTRUTHS = {truths!r}"
+    ranges = {name: (each.cuts, each.values) for name, each in domains.items() if each.cuts}
+    yield f"}}\nTRUTHS = {truths!r}\nRANGES = {ranges!r}"
     yield "# For a gap: the usual value, and any column that guides a better guess.\nFILLS = {"
     for fill in tree.schema.fills:
         usual, by_guide = fill.spelt(schema)
@@ -91,20 +96,20 @@ def _tables(tree: TreeModel) -> Iterator[str]:
         yield f"    {schema.names[fill.column]!r}: {(usual, guide, by_guide)!r},"
     yield "}\n# Each term of a linear test: its coefficient, its column and any category.\nSUMS = {"
     for formula, combination in zip(
-        tree.tested.names[len(schema.names) :], tree.combinations, strict=True
+        tree.wide_schema.names[len(schema.names) :], tree.combinations, strict=True
     ):
         terms = [(t["coefficient"], t["attribute"], t["value"]) for t in combination.data(schema)]
         yield f"    {formula!r}: {terms!r},"
     yield "}\n# Weight, output, column, threshold or child by value, and children.\nNODES = {"
-    words = Wording(nodes, tree.tested)
+    words = Wording(nodes, tree.wide_schema)
     for node, column in enumerate(nodes.column.tolist()):
         children = tuple(map(int, nodes.children(node)))
         test: object = None
-        if column != NONE and tree.tested.domains[column] is None:
+        if column != NONE and tree.wide_schema.domains[column] is None:
             test = float(nodes.threshold[node])
         elif column != NONE:
             test = {v: child for child in children for v in words.values(words.branch_to(child))}
-        name = None if column == NONE else tree.tested.names[column]
+        name = None if column == NONE else tree.wide_schema.names[column]
         entry = (float(nodes.weight[node]), nodes.outputs[node].tolist(), name, test, children)
         yield f"    {node}: {entry!r},"
     yield "}"

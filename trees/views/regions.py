@@ -1,5 +1,7 @@
 """The regions into which a tree divides the plane of two numeric columns."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from conceptlab.core.errors import OptionError
@@ -17,12 +19,16 @@ _MOST_REGIONS = 3000
 
 
 def plot(tree: TreeModel) -> Plot:
-    schema, history = tree.schema, tree.history
+    schema, seen = tree.schema, tree.history.rows if tree.history else tree.streamed
     if schema.domains != (None, None) or not schema.classes:
-        raise OptionError("Regions are for classes and two columns of numbers. See --ignore.")
-    if history is None:
-        raise OptionError("This tree keeps no rows to plot. Learn it afresh with --plot.")
-    rows = history.rows.take(plots.drawn_rows(len(history.rows)))
+        raise OptionError(
+            "Regions are for classes, and cuts in two columns of numbers. See --ignore."
+        )
+    if seen is None:
+        raise OptionError("This tree keeps no rows to plot. Learn one from a whole table.")
+    if tree.history:  # a filled gap is no point
+        seen = replace(seen, columns=tree.history.unfilled)
+    rows = seen.take(plots.drawn_rows(len(seen)))
     xy, colours = (
         np.array([column.at(slice(None)) for column in rows.columns[:2]]).T,
         class_colours(schema.classes),

@@ -51,7 +51,7 @@ def query(tree: TreeModel, table: str) -> str:
 class _Query:
     def __init__(self, tree: TreeModel) -> None:
         self.tree, self.nodes, self.schema = tree, tree.structure, tree.schema
-        self.words = Wording(self.nodes, tree.tested)
+        self.words = Wording(self.nodes, tree.wide_schema)
         self.fills = {fill.column: fill for fill in tree.schema.fills}
 
     def lines(self, table: str) -> Iterator[str]:
@@ -76,8 +76,16 @@ class _Query:
     def _given(self, column: int) -> str:
         """A category is compared as text, even if the database holds it as a number or a truth."""
         cell, values = f"given.{_name(self.schema.names[column])}", self.schema.domains[column]
+        number = f"CAST({cell} AS DOUBLE PRECISION)"
         if values is None:
-            return f"CAST({cell} AS DOUBLE PRECISION)"
+            return number
+        if cuts := Domain(values).cuts:
+            bounds = [*(f"<= {cut!r}" for cut in cuts), f"> {cuts[-1]!r}"]
+            cases = (
+                f"WHEN {number} {bound} THEN {_literal(value)}"
+                for bound, value in zip(bounds, values, strict=False)
+            )
+            return f"CASE {' '.join(cases)} END"
         text = f"CAST({cell} AS TEXT)"
         if truths := Domain(values).truths():
             cases = (
@@ -106,10 +114,9 @@ class _Query:
         yield _literal(usual)
 
     def _cell(self, column: int) -> str:
-        if column < len(self.schema.names):
+        if (combination := self.tree.combination_at(column)) is None:
             return f"cell.{_name(self.schema.names[column])}"
-        terms = self.tree.combinations[column - len(self.schema.names)].terms
-        return f"({' + '.join(map(self._term, terms))})"
+        return f"({' + '.join(map(self._term, combination.terms))})"
 
     def _term(self, term: Term) -> str:
         cell, values = self._cell(term.column), self.schema.domains[term.column]
@@ -137,7 +144,7 @@ class _Query:
                 share = float(nodes.share[child]) if is_shared else 0.0
                 ways.append(f"({node}, {child}, {share!r})")
             ways += [f"({node}, {~node}, {float(not is_shared)})"] * (
-                self.tree.tested.domains[column] is not None
+                self.tree.wide_schema.domains[column] is not None
             )
         yield "WITH tree_branch(parent, child, share) AS (VALUES\n  " + ",\n  ".join(ways) + "),"
         ends = np.flatnonzero((nodes.fanout == 0) | np.isnan(nodes.threshold)).tolist()
@@ -157,7 +164,7 @@ class _Query:
         branches = [self.words.branch_to(child) for child in self.nodes.children(node)]
         cases = [f"WHEN {self._condition(branch)} THEN {branch.child}" for branch in branches]
         column = branches[0].column
-        values = self.tree.tested.domains[column]
+        values = self.tree.wide_schema.domains[column]
         if values and self.nodes.multiway and len(values) > len(branches):
             cases.append(f"WHEN {self._cell(column)} IN {_among(values)} THEN {~node}")
         return f"CASE {' '.join(cases)} END"

@@ -176,7 +176,7 @@ def as_json(tree: TreeModel) -> dict[str, Any]:
     history, steps = tree.history, [] if tree.account is None else tree.account.steps()
     if history is None:
         return {"steps": steps, "pruning_steps": []}
-    words = Wording(history.grown, tree.tested)
+    words = Wording(history.grown, tree.wide_schema)
     steps += [
         {
             "at": words.place(step.node),

@@ -39,12 +39,13 @@ class Domain:
 
     @cached_property
     def cuts(self) -> list[float]:
-        """Where the values meet, if they are just as `range_names` writes them."""
+        """Where the values meet, if they are as `range_names` writes them, before any for gaps."""
         if len(self.values) < 2 or not self.values[0].startswith("up to "):
             return []
-        ends = (parse_number(value.rpartition(" ")[2]) for value in self.values[:-1])
+        ranges = self.values[:-1] if self.values[-1] in MISSING else self.values
+        ends = (parse_number(value.rpartition(" ")[2]) for value in ranges[:-1])
         cuts = sorted(end for end in ends if end is not None)
-        return cuts if cuts and range_names(cuts) == self.values else []
+        return cuts if cuts and range_names(cuts) == ranges else []
 
     def holds_all(self, texts: Iterable[str]) -> bool:
         return all(text in self._exact or text in MISSING for text in texts)

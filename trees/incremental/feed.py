@@ -1,4 +1,4 @@
-"""Rows from tables, fed to a stream; and the account of each change that they made."""
+"""Rows from tables, fed to a stream."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,58 +7,17 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import LimitError
-from conceptlab.core.phrases import counted
 from conceptlab.core.table import Categorical, Column
 from conceptlab.learning.fills import ABOVE_ALL, Fill
 from conceptlab.learning.schema import Schema
 from conceptlab.learning.training import LARGEST, MOST_CLASSES
-from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
-from trees.incremental.stream import Change, Stream, described
+from trees.incremental.chronicle import WATCHED_ROWS, Chronicle, Moment
+from trees.incremental.stream import KEPT_PATH, Change, Stream, described
 from trees.nodes import Nodes
 from trees.preparation import GAP
 from trees.views.branches import Wording
 
-WATCHED_ROWS, _MOST_CHANGES, _MOST_LINES = 200, 20, 25
-
-
-@dataclass(frozen=True)
-class Moment:
-    """What one row changed, and the tree after it."""
-
-    row: int
-    changes: Sequence[str]
-    tree: Sequence[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Chronicle:
-    """The first rows' changes in full, and how many tests were replaced in all."""
-
-    moments: Sequence[Moment]
-    rows: int
-    replaced: int
-    is_counted: bool
-
-    def steps(self) -> list[dict[str, object]]:
-        return [
-            {"row": m.row, "changes": list(m.changes), "tree": list(m.tree)} for m in self.moments
-        ]
-
-    def blocks(self) -> list[Block]:
-        blocks: list[Block] = []
-        for moment in self.moments:
-            blocks += [Heading(f"After row {moment.row}"), Bullets(moment.changes)]
-            blocks.append(Grid([[line] for line in moment.tree]))
-        if self.rows > WATCHED_ROWS:
-            blocks += [
-                Heading("Later rows"),
-                Paragraph(f"Only the first {WATCHED_ROWS} are shown."),
-            ]
-        return blocks
-
-    def facts(self) -> list[tuple[str, str]]:
-        replaced = f"{counted(self.replaced, 'test')} replaced, over {counted(self.rows, 'row')}"
-        return [("Changes", replaced)] if self.is_counted else []
+_MOST_CHANGES, _MOST_LINES = 20, 25
 
 
 @dataclass(eq=False)
@@ -95,6 +54,16 @@ class Feed:
     def as_nodes(self, schema: Schema) -> Nodes:
         return self.stream.as_nodes(schema, list(map((schema.classes or ()).index, self.classes)))
 
+    def has_only_gaps(self, position: int) -> bool:
+        values = self.values[position]
+        return len(values) == 1 and GAP in values
+
+    def make_numeric(self, position: int) -> None:
+        """For a column that has had only gaps, and so no test."""
+        kinds = {**self.first.kinds, self.first.names[position]: None}
+        self.first, self.values[position] = replace(self.first, kinds=kinds), {}
+        self.stream.make_numeric(position)
+
     def take(
         self, columns: Sequence[Column], labels: Sequence[str], weights: Sequence[float]
     ) -> None:
@@ -130,8 +99,9 @@ class Feed:
 
     def told(self, changes: Sequence[Change]) -> Iterator[str]:
         names = self.first.names
-        for _, path, old, new in changes:
-            place = ", ".join(described(test, names, branch) for test, branch in path) or "the root"
+        for path, old, new in changes:
+            steps = [described(test, names, branch) for test, branch in path[-KEPT_PATH:]]
+            place = ", ".join(["..."] * (len(path) > KEPT_PATH) + steps) or "the root"
             before, after = (test and described(test, names) for test in (old, new))
             if new is None:
                 yield f"at {place}: one class is left, so the test goes"
