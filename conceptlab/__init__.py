@@ -3,11 +3,12 @@
 from importlib import import_module
 from typing import Any
 
+from conceptlab.concepts.choosing import hypothesis_space, version_space
 from conceptlab.concepts.find_s import find_s
 from conceptlab.concepts.hypothesis import Hypothesis
 from conceptlab.concepts.languages.protocol import Language
 from conceptlab.concepts.list_then_eliminate import list_then_eliminate
-from conceptlab.concepts.space import VersionSpace, hypothesis_space, version_space
+from conceptlab.concepts.space import VersionSpace
 from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError
 from conceptlab.core.reading.tables import example, read_table
 from conceptlab.core.table import Categorical, Numeric, Table
@@ -35,7 +36,7 @@ __all__ = [
 # Loaded on first use, so that commands start quickly.
 _LAZY = {
     "sequential_covering": "conceptlab.concepts.rules.rule_set",
-    "space_classifier": "conceptlab.concepts.languages.model",
+    "space_classifier": "conceptlab.concepts.classifier.fitting",
 }
 
 

@@ -95,8 +95,8 @@ class ByErrors(Counted):
     def _layers(self) -> list[tuple[Any, Fraction]]:
         """Each nested space that is not empty, and what it adds to each of its members' weight."""
         space, odds = self.space, self._odds
-        most = getattr(space, "tolerate", 0)
-        inner = (type(space)(space.problem, k, space.budget) for k in range(most * (odds < 1)))
+        most = space.tolerate
+        inner = (space.within(k) for k in range(most if odds < 1 else 0))
         layers = [(layer, odds**k * (1 - odds)) for k, layer in enumerate(inner)]
         return [(layer, weight) for layer, weight in [*layers, (space, odds**most)] if layer.size]
 

@@ -5,20 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from conceptlab.bias.finding import DONE, MOST_LINES, UNDECIDED, Finding, cells, described
-from conceptlab.bias.setting import problem_of, target_of
+from conceptlab.bias.expressing import expresses
+from conceptlab.bias.finding import MOST_LINES, Finding, cells, described
+from conceptlab.bias.setting import is_function, problem_over, target_of
+from conceptlab.concepts.any_space import Space
+from conceptlab.concepts.choosing import space_of
 from conceptlab.concepts.data import Data
+from conceptlab.concepts.language_space import LanguageSpace
 from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.space import LanguageSpace
-from conceptlab.concepts.space import VersionSpace, space_of
 from conceptlab.concepts.wording import label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import BudgetError, LimitError
-from conceptlab.core.phrases import counted
+from conceptlab.core.phrases import counted, listed
+from conceptlab.core.status import DONE, UNDECIDED
 from conceptlab.learning.options import given, whole
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged, count_text
 
-Space = VersionSpace | LanguageSpace
 Oracle = Callable[[dict[str, Any]], object]
 MOST_QUESTIONS = 200
 
@@ -34,10 +36,15 @@ class Question:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Interview(Finding):
-    """`space` is what the table and the answers leave."""
+    """`space` is what the table and the answers leave.
+
+    An oracle that is a formula may contradict some rows, or be inexpressible in the language.
+    """
 
     questions: tuple[Question, ...]
     space: Space
+    contradicted_rows: tuple[int, ...] = ()
+    is_inexpressible: bool = False
 
     @property
     def hypothesis(self) -> Any:
@@ -46,7 +53,7 @@ class Interview(Finding):
 
     @property
     def _is_empty(self) -> bool:
-        return _size(self.space) == 0
+        return self.space.exact_size == 0
 
     @property
     def status(self) -> int:
@@ -73,6 +80,14 @@ class Interview(Finding):
             yield Paragraph("No hypothesis fits the rows. `conceptlab space` says what to do.")
         else:
             yield Paragraph("Stopped before one hypothesis was left.")
+        if self.contradicted_rows:
+            rows = listed(self.contradicted_rows, 20)
+            yield Paragraph(f"The oracle's concept is not learnt: it contradicts rows {rows}.")
+        if self.is_inexpressible:
+            yield Paragraph(
+                f"The oracle's concept is not learnt: {self.space.language} cannot express it. "
+                "See why with --express."
+            )
 
     def data(self) -> Data:
         questions = list(map(vars, self.questions))
@@ -80,11 +95,9 @@ class Interview(Finding):
             "questions": questions,
             "converged": self.space.converged,
             "learnt": described(self.hypothesis),
+            "contradicted_rows": list(self.contradicted_rows),
+            "inexpressible": self.is_inexpressible,
         }
-
-
-def _size(space: Space) -> int | None:
-    return None if space.size_bounds is None else space.size_bounds.exact
 
 
 def _interview(
@@ -98,14 +111,14 @@ def _interview(
             return
         positive = problem.examples.is_positive(answer)
         space = space.add(query.instance, positive)
-        yield Question(query.instance, positive, _size(space)), space
+        yield Question(query.instance, positive, space.exact_size), space
 
 
 def active_learning(
     table: Any,
     oracle: Any,
     *,
-    most: int = MOST_QUESTIONS,
+    most: int | None = MOST_QUESTIONS,
     budget: float = DEFAULT_BUDGET,
     **options: Any,
 ) -> Interview:
@@ -116,16 +129,22 @@ def active_learning(
     >>> active_learning("enjoysport", "Sky = Sunny").hypothesis
     <Sunny, ?, ?, ?, ?, ?>
     """
-    problem, questions = problem_of(table, options), []
-    given({"most": most}, {"most": whole(0)})
+    problem, questions = problem_over(table, options, keeps_rows=True), []
+    limit = given({"most": most}, {"most": whole(0)}).get("most", MOST_QUESTIONS)
     if not problem.universe.is_finite:
-        raise LimitError("Intervals of real numbers never converge. Give each column a --domain.")
-    if not callable(oracle) or type(oracle).__module__.startswith("sympy"):
-        oracle = target_of(problem, oracle)[1].covers
-    space = space_of(problem.examples, problem.choice, 0, budget)
+        raise LimitError(
+            "Questions on real numbers never end. Give each column a --domain (domains=)."
+        )
+    contradicted, is_inexpressible = list[int](), False
+    if not is_function(oracle):
+        target, rows = target_of(problem, oracle)[1], problem.rows
+        contradicted = rows.numbers[target.covered(rows.codes, rows.filled) != rows.labels].tolist()
+        is_inexpressible = expresses(problem, oracle, budget=budget).is_expressible is False
+        oracle = target.covers
+    space: Space = space_of(problem.examples, problem.choice, 0, budget)
     if 1 in problem.universe.sizes:  # the books' notation would keep ? and the lone value apart
         space = LanguageSpace(problem, 0, budget)
-    for question, later in _interview(space, problem, oracle, most):
+    for question, later in _interview(space, problem, oracle, limit):
         questions.append(question)
         space = later
-    return Interview(problem, tuple(questions), space)
+    return Interview(problem, tuple(questions), space, tuple(contradicted), is_inexpressible)

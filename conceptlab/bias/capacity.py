@@ -6,16 +6,14 @@ from math import ceil, log, log2
 from numbers import Integral, Real
 from typing import Any
 
-from conceptlab.bias.finding import DONE, INCOMPLETE, MOST_LINES, UNDECIDED, Finding, cells
-from conceptlab.bias.setting import all_concepts, problem_of, without_rows
+from conceptlab.bias.finding import INCOMPLETE, MOST_LINES, Finding, cells
+from conceptlab.bias.setting import all_concepts, problem_over, without_rows
 from conceptlab.concepts.bits import transposed
 from conceptlab.concepts.data import Data
-from conceptlab.concepts.languages.boxes import Boxes
 from conceptlab.concepts.languages.census import gathered
-from conceptlab.concepts.languages.power_set import PowerSet
-from conceptlab.concepts.languages.problem import Problem
 from conceptlab.core.budget import DEFAULT_BUDGET, Bounds, Deadline
 from conceptlab.core.errors import OptionError
+from conceptlab.core.status import DONE, UNDECIDED
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged, count_text
 
 MOST_INSTANCES = 4096
@@ -130,17 +128,6 @@ class Capacity(Finding):
         }
 
 
-def _ceiling(problem: Problem, size: int) -> int:
-    """To leave out just one shattered instance, a box needs an axis for that one alone.
-
-    Only if all the instances use one column can they be one more than its axes.
-    """
-    most = min(size.bit_length() - 1, problem.universe.count)
-    breadths = [scale.breadth for scale in problem.universe.scales]
-    is_box = isinstance(problem.engine, Boxes)
-    return min(most, max(sum(breadths), max(breadths) + 1)) if is_box else most
-
-
 def capacity(
     domains: Any,
     *,
@@ -150,15 +137,16 @@ def capacity(
     **options: Any,
 ) -> Capacity:
     """|H|, the VC dimension with a shattered set, and the sample bounds that follow from them."""
-    problem = without_rows(problem_of(domains, options, needs_rows=False))
+    problem = without_rows(problem_over(domains, options))
     universe = problem.universe
     sample_bound(1, epsilon, delta)  # only to refuse them before the search
     universe.require(MOST_INSTANCES, "The VC dimension")
-    if isinstance(problem.engine, PowerSet):
+    if problem.engine.is_unbiased:
         size, most, largest = 1 << universe.count, universe.count, tuple(range(universe.count))
     else:
         concepts = all_concepts(problem, budget)
-        size, most = len(concepts), _ceiling(problem, len(concepts))
+        size = len(concepts)
+        most = min(size.bit_length() - 1, problem.engine.most_shattered)
         found, is_all = gathered(
             ever_larger_shattered(concepts, universe.count, most, Deadline(budget))
         )

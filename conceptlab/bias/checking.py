@@ -9,10 +9,7 @@ from random import Random
 from typing import Any
 
 from conceptlab.bias.finding import (
-    DONE,
     INCOMPLETE,
-    REFUTED,
-    UNDECIDED,
     Finding,
     Labelled,
     described,
@@ -20,16 +17,22 @@ from conceptlab.bias.finding import (
     labelled,
     labelled_data,
 )
-from conceptlab.bias.learners import Learner
-from conceptlab.bias.setting import all_concepts, problem_of, without_rows
+from conceptlab.bias.learners import Labeller
+from conceptlab.bias.setting import (
+    all_concepts,
+    problem_over,
+    random_seed,
+    without_rows,
+)
 from conceptlab.bias.theory import Theory
 from conceptlab.concepts.bits import union
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.rows import Example, Rows
 from conceptlab.concepts.wording import instance_text, label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
-from conceptlab.core.errors import BudgetError, LimitError
+from conceptlab.core.errors import BudgetError, LimitError, OptionError
 from conceptlab.core.phrases import counted
+from conceptlab.core.status import DONE, REFUTED, UNDECIDED
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
 
 MOST_INSTANCES = 4096
@@ -70,16 +73,17 @@ class Check(Finding):
         yield Bullets(self.claim)
         sets = counted(self.tried, "training set")
         if (found := self.counterexample) is not None:
-            yield Paragraph("No. Given these examples,")
-            yield from examples_grid(self.problem.universe, found.examples)
+            yield Paragraph(f"No. Given {'these' if found.examples else 'no'} examples,")
+            if found.examples:
+                yield from examples_grid(self.problem.universe, found.examples)
             yield Paragraph(f"it calls {instance_text(found.instance)} {label_word(found.label)}.")
             other = label_word(not found.label)
-            yield Paragraph(f"But this fits them and the bias, and calls it {other}:")
+            yield Paragraph(f"But this fits the bias and the examples, and calls it {other}:")
             yield Bullets([written(found.hypothesis)])
         elif self.verdict == "holds":
             yield Paragraph(f"Yes: it entails every answer, on all {sets} that it allows.")
         else:
-            every = f", among them all of up to {counted(self.rows, 'row')}" * bool(self.rows)
+            every = f", among them all of up to {counted(self.rows, 'row')}" if self.rows else ""
             yield from (Paragraph(f"No counterexample in {sets}{every}."), INCOMPLETE)
 
     def data(self) -> Data:
@@ -103,7 +107,7 @@ class Check(Finding):
 @dataclass(frozen=True, eq=False)
 class _Trial:
     theory: Theory
-    learner: Learner
+    learner: Labeller
     deadline: Deadline
 
     @cached_property
@@ -127,7 +131,8 @@ class _Trial:
         instances = self.theory.problem.universe.count
         every = (1 << instances) - 1
         if self._concepts is not None:
-            seen, positives = (sum(1 << n for n, y in sample if y >= least) for least in (0, 1))
+            seen = union(1 << n for n, _ in sample)
+            positives = union(1 << n for n, label in sample if label)
             left = [h for h in self._concepts if h & seen == positives]
             return every ^ reduce(and_, left, every), union(left)
         masks = [0, 0]
@@ -156,6 +161,12 @@ class _Trial:
     def all_samples(self) -> Iterator[tuple[Sample, tuple[int, int]]]:
         """Every training set that the bias allows, shortest first."""
         queue: list[tuple[Sample, tuple[int, int]]] = [((), self.possible(()))]
+        if not any(queue[0][1]):
+            raise OptionError(
+                f"No hypothesis in {self.theory.problem.choice.name} meets all the assumptions, so "
+                "this bias would entail anything. Leave some out, or choose another --language."
+            )
+        yield queue[0]
         for sample, possible in queue:
             start = sample[-1][0] + 1 if sample else 0
             for index in range(start, self.theory.problem.universe.count):
@@ -188,21 +199,22 @@ def check_bias(
     >>> check_bias("find-s", {"a": ["x", "y"], "b": ["x", "y"]}).verdict
     'refuted'
     """
-    theory = Theory.of(without_rows(problem_of(domains, options, needs_rows=False)), assume)
+    theory = Theory.of(without_rows(problem_over(domains, options)), assume)
     theory.problem.universe.require(MOST_INSTANCES, "Checking a bias")
-    trial = _Trial(theory, Learner.of(learner), Deadline(budget))
+    trial = _Trial(theory, Labeller.of(learner), Deadline(budget))
     verdict, tried, rows, found = "undecided", 0, 0, None
-    at_random = trial.random_samples(Random(seed))
+    at_random = trial.random_samples(Random(random_seed(seed)))
     is_large = theory.problem.universe.count > _FEW_INSTANCES
     with suppress(BudgetError):
         for number, (sample, possible) in enumerate(trial.all_samples(), 1):
-            rows, tried, found = len(sample) - 1, tried + 1, trial.fault(sample, possible)
+            rows, tried = max(0, len(sample) - 1), tried + 1
+            found = trial.fault(sample, possible)
             # Faults that need many rows would never be reached in order.
             if not found and is_large and len(sample) > 1 and not number % _RANDOM_EVERY:
                 found = trial.fault(*next(at_random))
             if found:
                 break
-        verdict, rows = ("refuted", rows) if found else ("holds", rows + bool(tried))
+        verdict, rows = ("refuted", rows) if found else ("holds", rows + 1)
     return Check(
         theory.problem, trial.learner.name, tuple(theory.texts), verdict, tried, rows, found
     )

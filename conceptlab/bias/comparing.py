@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from conceptlab.bias.capacity import sample_bound
 from conceptlab.bias.finding import Finding
-from conceptlab.bias.learners import BIASES, CLASSIC, Learner
+from conceptlab.bias.learners import BIASES, CLASSIC, Labeller
 from conceptlab.bias.setting import problem_of, without_rows
 from conceptlab.bias.unseen import Unseen
 from conceptlab.concepts.data import Data
@@ -18,9 +17,11 @@ from conceptlab.concepts.languages.choice import Choice
 from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.languages.report import size_text
 from conceptlab.concepts.languages.solutions import Solutions
+from conceptlab.concepts.wording import at_least
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import LimitError, TableError
 from conceptlab.core.phrases import listed
+from conceptlab.core.table import ABSENT
 from conceptlab.learning.options import several
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, count_text
 
@@ -74,7 +75,7 @@ def compare_learners(
     rows, found = unseen.problem.rows, []
     if not len(rows):
         raise TableError("Learners need at least one labelled row.")
-    for learner in map(Learner.of, several(learners)):
+    for learner in map(Labeller.of, several(learners)):
         labels = learner.run(rows, np.hstack([unseen.codes, rows.codes]))
         counts = Counter(labels[: len(unseen)])
         missed = sum(
@@ -115,7 +116,7 @@ class Languages(Finding):
                 row.name,
                 row.expressible_text,
                 row.left_text,
-                "at least " * bool(row.unsettled) + count_text(row.decided),
+                at_least(row.decided) if row.unsettled else count_text(row.decided),
                 "-" if row.sample_bound is None else count_text(row.sample_bound),
             ]
             for row in self.rows
@@ -128,6 +129,11 @@ class Languages(Finding):
         )
         if any("at least" in cell for line in lines for cell in line):
             yield Paragraph("At least: the count was too long for its share of --budget.")
+        if (self.unseen.problem.rows.codes == ABSENT).any():
+            yield Paragraph(
+                "Gaps: a single conjunction fits a row if it fits some filling of it, while a DNF, "
+                "a CNF and the power set take a gap as one more value, and so have more instances."
+            )
         if self.refused:
             yield Paragraph(f"Past their limits on this table: {listed(self.refused)}.")
 
@@ -147,6 +153,9 @@ def _language_row(
     while len(verdicts) < len(unseen) and not deadline.passed:
         verdicts += space.verdicts(codes[:, len(verdicts) : len(verdicts) + step])
     counts, size = Counter(verdicts), whole.exact_size
+    expressible = size_text(whole)
+    if size is None and whole.size_bounds and space.size_bounds:
+        expressible = at_least(max(whole.size_bounds.low, space.size_bounds.low))
     return LanguageRow(
         problem.choice.name,
         size,
@@ -154,20 +163,22 @@ def _language_row(
         counts["positive"] + counts["negative"],
         counts["undecided"] + len(unseen) - len(verdicts),
         None if size is None else sample_bound(size, *risks),
-        size_text(whole),
+        expressible,
         size_text(space),
     )
 
 
 def _usual_languages(problem: Problem, unseen: Unseen) -> list[Choice]:
-    names = ["conjunctions", "value-sets", *["intervals"] * bool(problem.examples.numeric)]
-    names += [
-        "2-term-dnf",
-        *["2-cnf"] * (unseen.problem.universe.count <= _MOST_FOR_CNF),
-        "power-set",
-    ]
-    own = [problem.choice] * (problem.choice.name not in names)
-    return [*map(Choice.of, names[:-1]), *own, Choice.of(names[-1])]
+    names = ["conjunctions", "value-sets"]
+    if problem.examples.numeric:
+        names.append("intervals")
+    names.append("2-term-dnf")
+    if unseen.problem.universe.count <= _MOST_FOR_CNF:
+        names.append("2-cnf")
+    choices = list(map(Choice.of, names))
+    if problem.choice.name not in (*names, "power-set"):
+        choices.append(problem.choice)
+    return [*choices, Choice.of("power-set")]
 
 
 def compare_languages(
@@ -192,12 +203,12 @@ def compare_languages(
         Choice.of(name, problem.choice.trees if "hierarch" in str(name) else None)
         for name in several(languages or ())
     ]
+    seconds, risks = Deadline(budget).seconds / 3, (epsilon, delta)
     for choice in chosen or _usual_languages(problem, unseen):
-        refused.append(choice.name)
-        with suppress(*() if chosen else (LimitError, TableError)):
-            seconds = Deadline(budget).seconds / 3
-            rows.append(
-                _language_row(Problem(problem.examples, choice), unseen, seconds, (epsilon, delta))
-            )
-            refused.pop()
+        try:
+            rows.append(_language_row(Problem(problem.examples, choice), unseen, seconds, risks))
+        except (LimitError, TableError):
+            if chosen:
+                raise
+            refused.append(choice.name)
     return Languages(problem, unseen, tuple(rows), epsilon, delta, tuple(refused))

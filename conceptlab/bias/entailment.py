@@ -7,20 +7,24 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from conceptlab.bias.finding import DONE, INCOMPLETE, MOST_LINES, UNDECIDED, Finding, described
+from conceptlab.bias.finding import INCOMPLETE, MOST_LINES, Finding, described
 from conceptlab.bias.setting import problem_of
 from conceptlab.bias.theory import Assumption, Theory
+from conceptlab.concepts.conflict import least_enough
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.hypothesis import Instance
-from conceptlab.concepts.languages.claims import least_enough
 from conceptlab.concepts.languages.locating import one_row
 from conceptlab.concepts.languages.pictures import lines_of
 from conceptlab.concepts.languages.rows import Example
+from conceptlab.concepts.languages.scales import Scale
 from conceptlab.concepts.lattice import hypothesis_node
+from conceptlab.concepts.voting import LABELS
 from conceptlab.concepts.wording import instance_text, label_word, row_title, rows_grid, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import BudgetError, TableError
-from conceptlab.core.phrases import listed
+from conceptlab.core.phrases import listed, shortened
+from conceptlab.core.spelling import spell
+from conceptlab.core.status import DONE, UNDECIDED
 from conceptlab.core.table import ABSENT, Table
 from conceptlab.show import dot
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, abridged
@@ -31,6 +35,13 @@ _HEADLINES = {
     "open": "Not entailed: two hypotheses fit the bias and every row, and disagree on it.",
     "contradictory": "The bias contradicts the rows, so it entails both labels and proves nothing.",
     "undecided": "Not settled.",
+}
+_CAPTIONS = {
+    "positive": "This instance is positive",
+    "negative": "This instance is negative",
+    "open": "This instance could be either",
+    "contradictory": "This instance gets both labels",
+    "undecided": "This instance was not settled",
 }
 _MOST_DRAWN = 12
 
@@ -60,7 +71,7 @@ class Entailment(Finding):
 
     @property
     def label(self) -> bool | None:
-        return {"positive": True, "negative": False}.get(self.verdict)
+        return LABELS.get(self.verdict)
 
     @property
     def status(self) -> int:
@@ -81,7 +92,7 @@ class Entailment(Finding):
         yield Heading(f"Does the bias decide {instance_text(self.instance)}?")
         yield Paragraph(_HEADLINES[self.verdict])
         if (proof := self.proof) is not None:
-            spare = ", and none can be left out" * proof.is_minimal
+            spare = ", and none can be left out" if proof.is_minimal else ""
             rest = "The rest leaves it open, so this decides:"
             yield Paragraph(rest if self._sides() else f"These suffice{spare}:")
             yield Bullets(proof.assumptions)
@@ -99,11 +110,12 @@ class Entailment(Finding):
             self.problem.examples,
         )
         values = [dot.markup(instance_text({n: v})) for n, v in self.instance.items()]
-        hypothesis_node(graph, "x", "x", values[: 2 * _MOST_DRAWN], f": {self.verdict}")
+        hypothesis_node(graph, "x", _CAPTIONS[self.verdict], values[: 2 * _MOST_DRAWN])
         proof = self.proof or Proof((), ())
         rows = [row_title(n, examples.instance(n - 1), examples.label(n - 1)) for n in proof.rows]
-        more = [f"and {len(rows) - _MOST_DRAWN:,} more rows"] * (len(rows) > _MOST_DRAWN)
-        for number, text in enumerate([*proof.assumptions, *rows[:_MOST_DRAWN], *more]):
+        if len(rows) > _MOST_DRAWN:
+            rows[_MOST_DRAWN:] = [f"and {len(rows) - _MOST_DRAWN:,} more rows"]
+        for number, text in enumerate([*proof.assumptions, *rows]):
             fill = dot.PALE_ORANGE if number < len(proof.assumptions) else dot.PAPER
             graph.node(f"premise{number}", dot.label([dot.markup(text)]), fillcolor=fill)
             graph.edge(f"premise{number}", "x")
@@ -133,39 +145,50 @@ def _proof(theory: Theory, denial: list[Example], deadline: Deadline) -> Proof:
     def is_enough(in_language: bool, premises: list[int]) -> bool:
         deadline.check()
         places, own = parted(premises)
-        return theory.model(rows.take(places).demanding(denial), deadline, own, in_language) is None
+        some = rows.take(places).demanding(denial)
+        if not own and not in_language:
+            return bool(some.without_gaps().contradiction())
+        return theory.model(some, deadline, own, in_language) is None
 
     needed, in_language, is_minimal = list(range(len(rows) + len(assumptions))), True, False
     with suppress(BudgetError):
         in_language = not is_enough(False, needed)
-        deadline.restart()
         needed, is_minimal = least_enough(len(needed), partial(is_enough, in_language)), True
     places, own = parted(needed)
-    texts = (*(a.text for a in own), *[theory.language_text] * in_language)
-    return Proof(tuple(rows.numbers[places].tolist()), texts, is_minimal)
+    texts = [assumption.text for assumption in own]
+    if in_language:
+        texts.append(theory.language_text)
+    return Proof(tuple(rows.numbers[places].tolist()), tuple(texts), is_minimal)
 
 
 def entailments(theory: Theory, instances: Table, budget: float) -> Iterator[Entailment]:
-    problem = theory.problem
-    for row, (cells, instance) in enumerate(
-        zip(problem.engine.locate(instances).T, instances, strict=True), 1
-    ):
-        if unknown := [
-            n for n, cell in zip(problem.universe.names, cells, strict=True) if cell == ABSENT
-        ]:
-            raise TableError(
-                f"Instance {row} has no known value of {listed(unknown)}. Fill it in, or add the "
-                "value to the column with --domain."
-            )
+    problem = theory.problem.facing(instances)
+    theory = theory if problem is theory.problem else replace(theory, problem=problem)
+    points = zip(problem.engine.locate(instances).T, instances, strict=True)
+    for row, (cells, instance) in enumerate(points, 1):
+        for scale, cell in zip(problem.universe.scales, cells.tolist(), strict=True):
+            _check_known(row, scale, cell, instance[scale.name])
         found = Entailment(problem, dict(instance), "undecided")
         with suppress(BudgetError):
             found = _decided(found, theory, tuple(cells.tolist()), budget)
         yield found
 
 
+def _check_known(row: int, scale: Scale, cell: int, value: Any) -> None:
+    if cell != ABSENT and (cell < scale.size or not scale.is_finite):
+        return
+    if not spell(value):
+        raise TableError(f"Instance {row} has no value of {scale.name}. Fill it in.")
+    raise TableError(
+        f"In instance {row}, {scale.name} has no value {shortened(spell(value))!r}. Choose from: "
+        f"{listed(scale.values)}; or add it to the column with --domain."
+    )
+
+
 def _decided(found: Entailment, theory: Theory, x: tuple[int, ...], budget: float) -> Entailment:
+    deadline = Deadline(budget)
     covering, excluding = (
-        theory.model(theory.problem.rows.demanding([(x, label)]), Deadline(budget))
+        theory.model(theory.problem.rows.demanding([(x, label)]), deadline)
         for label in (True, False)
     )
     found = replace(found, covering=covering, excluding=excluding)

@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from conceptlab.bias.finding import (
-    DONE,
     INCOMPLETE,
-    UNDECIDED,
     Finding,
     Labelled,
     described,
@@ -16,14 +14,16 @@ from conceptlab.bias.finding import (
     labelled,
     labelled_data,
 )
-from conceptlab.bias.setting import problem_of, target_of
+from conceptlab.bias.setting import problem_over, target_of
+from conceptlab.concepts.conflict import least_enough
 from conceptlab.concepts.data import Data
-from conceptlab.concepts.languages.claims import least_enough, obeying
+from conceptlab.concepts.languages.claims import obeying
 from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.rows import Rows
 from conceptlab.concepts.wording import written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import BudgetError
+from conceptlab.core.status import DONE, UNDECIDED
 from conceptlab.show.document import Block, Heading, Paragraph
 
 
@@ -72,7 +72,7 @@ def expresses(
     >>> bool(expresses("enjoysport", "Sky = Sunny or Sky = Cloudy"))
     False
     """
-    problem, concept = target_of(problem_of(domains, options, needs_rows=False), target)
+    problem, concept = target_of(problem_over(domains, options), target)
     engine, none, deadline = problem.engine, Rows.none(problem.universe), Deadline(budget)
     found = Expression(problem, concept)
     with suppress(BudgetError):

@@ -12,12 +12,12 @@ from conceptlab.concepts.languages.rows import Example
 from conceptlab.concepts.languages.universe import Universe
 from conceptlab.concepts.wording import label_word
 from conceptlab.core.spelling import spell
+from conceptlab.core.status import DONE, REFUTED
 from conceptlab.show import dot
-from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, abridged
 from conceptlab.show.result import Picture, Result
 
 Labelled = tuple[dict[str, Any], bool]
-DONE, REFUTED, UNDECIDED = 0, 1, 3
 MOST_LINES = 50
 _LINE_WIDTH, _MOST_DRAWN_LINES = 100, 30
 INCOMPLETE = Paragraph("Incomplete: the budget ended first. Allow more time with --budget.")
@@ -122,7 +122,7 @@ def _drawn(block: Block) -> list[str]:
     if isinstance(block, Heading):
         return [dot.markup(block.text, dot.BLUE, 14, _LINE_WIDTH)]
     if not isinstance(block, Grid):
-        text = block.text if hasattr(block, "text") else " ".join(block.items)
+        text = " ".join(block.items) if isinstance(block, Bullets) else block.text
         return [dot.markup(line, most=_LINE_WIDTH) for line in wrap(text, _LINE_WIDTH)]
     header = [[dot.cell(dot.markup(name, dot.MUTED), align="left") for name in block.header]]
     rows = [
@@ -132,5 +132,9 @@ def _drawn(block: Block) -> list[str]:
         ]
         for n, row in enumerate(block.rows[:_MOST_DRAWN_LINES])
     ]
-    more = [dot.markup("and more rows", dot.MUTED)] * (len(block.rows) > len(rows))
-    return [dot.grid(header * bool(block.header) + rows, padding=5), *more] if rows else []
+    if not rows:
+        return []
+    drawn = [dot.grid(header + rows if block.header else rows, padding=5)]
+    return (
+        [*drawn, dot.markup("and more rows", dot.MUTED)] if len(block.rows) > len(rows) else drawn
+    )

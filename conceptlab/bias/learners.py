@@ -1,7 +1,8 @@
 """Any learner as a function from labelled points to a label, or none, for other points."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,14 @@ from conceptlab.concepts.languages.scales import Scale
 from conceptlab.concepts.languages.universe import Universe
 from conceptlab.concepts.languages.verdicts import verdicts_on
 from conceptlab.concepts.training import Examples
+from conceptlab.concepts.voting import LABELS
 from conceptlab.core.budget import Deadline
-from conceptlab.core.errors import OptionError
+from conceptlab.core.errors import OptionError, TableError
 from conceptlab.core.labels import NEGATIVE, POSITIVE
 from conceptlab.core.phrases import listed
 from conceptlab.core.spelling import Names, folded, spell
 from conceptlab.core.table import Categorical, Codes, Table
-from conceptlab.learning import learner as learning
+from conceptlab.learning.learner import Learner
 
 Labels = Sequence[bool | None]
 Run = Callable[[Rows, Codes], Labels]
@@ -35,21 +37,27 @@ _ABSTENTIONS = ("", "?", "undecided")
 
 
 @dataclass(frozen=True)
-class Learner:
+class Labeller:
     name: str
     run: Run
 
     @classmethod
-    def of(cls, given: Any) -> "Learner":
+    def of(cls, given: Any) -> "Labeller":
         """A name, a scikit-learn classifier, or a function from a table to a predictor."""
         if isinstance(given, str):
             return cls(given.strip().lower(), _named(given.strip()))
-        if hasattr(given, "fit") and hasattr(given, "get_params") and not isinstance(given, type):
-            return cls(type(given).__name__, lambda rows, codes: _by_estimator(given, rows, codes))
+        if isinstance(given, type) and hasattr(given, "fit"):
+            raise OptionError(
+                f"Give the classifier itself, as in {given.__name__}(), not its class."
+            )
+        if hasattr(given, "fit") and hasattr(given, "get_params"):
+            return cls(type(given).__name__, partial(_by_estimator, given))
         if not callable(given):
             raise OptionError("A learner is a name, a function of a table, or a classifier.")
-        name = getattr(given, "__name__", "the learner")
-        return cls(name, lambda rows, codes: _by_function(given, rows, codes))
+        name = (
+            given.name if isinstance(given, Learner) else getattr(given, "__name__", "the learner")
+        )
+        return cls(name, partial(_by_function, given))
 
 
 def _named(name: str) -> Run:
@@ -57,7 +65,7 @@ def _named(name: str) -> Run:
     if name.lower() in own:
         return own[name.lower()]
     try:
-        return Learner.of(learning.Learner.of(name)).run
+        return partial(_by_function, Learner.of(name))
     except OptionError as error:
         raise OptionError(f"{error} Here there are also: {listed(list(own))}.") from None
 
@@ -73,8 +81,7 @@ def _unanimous(rows: Rows, codes: Codes) -> Labels:
     rows = Rows(universe, rows.codes, rows.labels, rows.numbers)
     if engine.fit(rows, 0, deadline) is None:
         return [None] * codes.shape[1]
-    labels = {"positive": True, "negative": False}
-    return [labels.get(verdict) for verdict in verdicts_on(engine, rows, 0, codes, deadline)]
+    return [LABELS.get(verdict) for verdict in verdicts_on(engine, rows, 0, codes, deadline)]
 
 
 def _find_s(rows: Rows, codes: Codes) -> Labels:
@@ -90,17 +97,30 @@ def _columns(universe: Universe, codes: Codes) -> tuple[Categorical, ...]:
     return tuple(Categorical(scale.name, scale.values, cells, True) for scale, cells in pairs)
 
 
+def _is_one_sided(rows: Rows) -> bool:
+    return bool(rows.labels.all() or not rows.labels.any())
+
+
+def _only_class(rows: Rows, codes: Codes) -> Labels:
+    """With no rows at all, there is no answer."""
+    return [bool(rows.labels[0]) if len(rows) else None] * codes.shape[1]
+
+
 def _by_function(learn: Callable[[Table], Any], rows: Rows, codes: Codes) -> Labels:
-    """The table's target is `label`, with the values yes and no."""
+    """The table's target is `label`, with the values yes and no. It may be refused if one-sided."""
     name, names = "label", Names(rows.universe.names)
     while names.find(name) is not None:
         name = f"the {name}"
     target = Categorical(name, ("yes", "no"), (~rows.labels).astype(np.int8), True)
-    model = learn(Table(_columns(rows.universe, rows.codes), target))
+    try:
+        model = learn(Table(_columns(rows.universe, rows.codes), target))
+    except Exception as error:
+        if len(rows) and not (isinstance(error, TableError) and _is_one_sided(rows)):
+            raise
+        return _only_class(rows, codes)
     asked = Table(_columns(rows.universe, codes))
     if hasattr(model, "classify"):
-        words = {"positive": True, "negative": False}
-        return [words.get(vote.verdict) for vote in model.classify(asked)]
+        return [LABELS.get(vote.verdict) for vote in model.classify(asked)]
     if not hasattr(model, "predict") and not callable(model):
         raise OptionError("A learner must return a model with `predict`, or a function of a row.")
     return _labels(model.predict(asked) if hasattr(model, "predict") else map(model, asked), codes)
@@ -114,20 +134,20 @@ def _by_estimator(estimator: Any, rows: Rows, codes: Codes) -> Labels:
         pairs = zip(codes, rows.universe.sizes, strict=True)
         return np.hstack([cells[:, None] == np.arange(size) for cells, size in pairs]) * 1.0
 
-    if len(set(rows.labels.tolist())) == 1:
-        return [bool(rows.labels[0])] * codes.shape[1]
+    if _is_one_sided(rows):
+        return _only_class(rows, codes)
     return _labels(
         clone(estimator).fit(encoded(rows.codes), rows.labels).predict(encoded(codes)), codes
     )
 
 
 def _labels(answers: Any, codes: Codes) -> Labels:
-    answers = list(answers)
-    words = {answer: folded(spell(answer)) for answer in set(answers)}
-    unknown = [word for word in words.values() if word not in {*POSITIVE, *NEGATIVE, *_ABSTENTIONS}]
+    answers = list(answers) if isinstance(answers, Iterable) else [answers]
+    words = [folded(spell(a) if a is None or np.isscalar(a) else repr(a)) for a in answers]
+    unknown = sorted(set(words) - {*POSITIVE, *NEGATIVE, *_ABSTENTIONS})
     if unknown or len(answers) != codes.shape[1]:
         raise OptionError(
             f"The learner must answer each row with yes, no, True, False or None; it gave "
             f"{listed(unknown or answers)}."
         )
-    return [None if words[a] in _ABSTENTIONS else words[a] in POSITIVE for a in answers]
+    return [None if word in _ABSTENTIONS else word in POSITIVE for word in words]

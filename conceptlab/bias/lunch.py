@@ -1,15 +1,17 @@
 """No free lunch, by trying every target (Wolpert, 1996; Zhou, 1.4)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from conceptlab.bias.finding import Finding
-from conceptlab.bias.learners import Learner
-from conceptlab.bias.setting import problem_of
+from conceptlab.bias.learners import Labeller
+from conceptlab.bias.setting import problem_over
+from conceptlab.concepts.bits import mask_of
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.choice import Choice
 from conceptlab.concepts.languages.locating import point_of
@@ -92,7 +94,10 @@ def no_free_lunch(learner: Any, domains: Any, seen: Any = None, **options: Any) 
     >>> no_free_lunch("find-s", {"x": ["a", "b", "c"]}, seen=2).total_error
     Fraction(4, 3)
     """
-    problem, learner = Problem(problem_of(domains, options).examples, Choice()), Learner.of(learner)
+    problem, learner = (
+        Problem(problem_over(domains, options, keeps_rows=True).examples, Choice()),
+        Labeller.of(learner),
+    )
     universe = problem.universe
     universe.require(MOST_INSTANCES, "Trying every target")
     points = [universe.point(index) for index in _seen(problem, seen)]
@@ -103,9 +108,8 @@ def no_free_lunch(learner: Any, domains: Any, seen: Any = None, **options: Any) 
     for labelling in range(1 << len(points)):
         examples = [(x, bool(labelling >> n & 1)) for n, x in enumerate(points)]
         labels = learner.run(Rows.none(universe).demanding(examples), unseen)
-        said, yes = (
-            sum(1 << n for n, y in enumerate(labels) if y in own) for own in ((0, 1), (1,))
-        )
+        said = mask_of(np.array([label is not None for label in labels]))
+        yes = mask_of(np.array([bool(label) for label in labels]))
         for start in range(0, 1 << len(labels), _BLOCK):
             targets = np.arange(start, min(start + _BLOCK, 1 << len(labels)), dtype=np.uint32)
             wrong = 2 * np.bitwise_count((targets ^ yes) & said) + len(labels) - said.bit_count()
@@ -116,7 +120,9 @@ def no_free_lunch(learner: Any, domains: Any, seen: Any = None, **options: Any) 
 
 def _seen(problem: Problem, seen: Any) -> list[int]:
     universe = problem.universe
-    is_count = seen is None or isinstance(seen, int)
+    is_count = seen is None or isinstance(seen, Integral)
+    if not is_count and (isinstance(seen, str) or not isinstance(seen, Iterable)):
+        raise OptionError(f"seen takes a whole number, or a list of instances, not {seen!r}.")
     points = [x for x, _ in problem.rows] if is_count else [point_of(universe, x) for x in seen]
     if not is_count and any(ABSENT in x for x in points):
         raise OptionError("Each seen instance needs a known value of every attribute.")

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from conceptlab.bias.finding import DONE, INCOMPLETE, UNDECIDED, Finding, described
+from conceptlab.bias.finding import INCOMPLETE, Finding, described
 from conceptlab.bias.setting import problem_of
 from conceptlab.concepts.data import Data
-from conceptlab.concepts.languages.boxes import Boxes
 from conceptlab.concepts.languages.census import gathered
 from conceptlab.concepts.languages.choice import CNF
 from conceptlab.concepts.languages.solutions import Solutions
 from conceptlab.concepts.wording import JSON_MEMBERS, LISTED_MEMBERS, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.phrases import counted
+from conceptlab.core.status import DONE, UNDECIDED
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
 
 _MOST_LISTED = 2000
@@ -51,7 +51,7 @@ class Razor(Finding):
             yield Paragraph(f"{found}, with {counted(self.length, self._unit)}:")
             more = len(self.shortest) - LISTED_MEMBERS
             lines = [written(h) for h in self.shortest[:LISTED_MEMBERS]]
-            yield Bullets(lines + [f"and {more:,} more"] * (more > 0))
+            yield Bullets([*lines, f"and {more:,} more"] if more > 0 else lines)
         elif self.is_proved:
             yield Paragraph("No hypothesis fits the rows, so there is none to prefer.")
         if not self.is_proved:
@@ -77,7 +77,7 @@ def occam(table: Any, *, budget: float = DEFAULT_BUDGET, **options: Any) -> Razo
     problem = problem_of(table, options)
     engine, lengths = problem.engine, Counter[int]()
     found, is_proved = gathered(engine.shortest(problem.rows, Deadline(budget)))
-    if found and isinstance(engine, Boxes):
+    if found and problem.choice.is_conjunction:
         space = Solutions(problem, 0, budget / 10)
         if (space.exact_size or _MOST_LISTED) < _MOST_LISTED:
             members, is_all = gathered(iter(space))

@@ -1,38 +1,58 @@
 """Reading what the questions about bias are asked of."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from conceptlab.concepts.hypothesis import Hypothesis
 from conceptlab.concepts.languages.choice import Choice
 from conceptlab.concepts.languages.concept import Concept
+from conceptlab.concepts.languages.formulas import is_sympy
 from conceptlab.concepts.languages.meaning import Meaning
 from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.languages.solutions import Solutions
-from conceptlab.concepts.languages.unions import Unions
 from conceptlab.concepts.languages.universe import MOST_LISTED
 from conceptlab.concepts.training import Examples
+from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import BudgetError, LimitError
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT
-from conceptlab.learning.options import parted
+from conceptlab.learning.options import given, parted, whole
 
 _MOST_CONCEPTS, _MOST_CELLS = 500_000, 2**28
 
 
-def problem_of(source: Any, options: Mapping[str, Any], needs_rows: bool = True) -> Problem:
-    """A table, or a dict of domains. The options are `language`, `hierarchy` and the reader's."""
+def problem_of(source: Any, options: Mapping[str, Any]) -> Problem:
+    """A table. The options are `language`, `hierarchy` and the reader's."""
     if isinstance(source, Problem):
         return source
-    own, reading = parted(options, ("language", "hierarchy"))
-    choice = Choice.of(own.get("language"), own.get("hierarchy"))
+    choice, reading = _choice_and_reading(options)
+    return Problem(Examples.read(source, **reading), choice)
+
+
+def problem_over(source: Any, options: Mapping[str, Any], keeps_rows: bool = False) -> Problem:
+    """A dict of domains, or a table for the sake of its domains, and of its rows if wanted."""
+    if isinstance(source, Problem):
+        return source
+    choice, reading = _choice_and_reading(options)
     if isinstance(source, Mapping) and not reading and not any(map(_repeats, source.values())):
         return Problem(Examples.none_over(source), choice)
     table = read_table(source, **reading)
-    return Problem(Examples.read(table) if needs_rows else Examples.none_over(table), choice)
+    return Problem(Examples.read(table) if keeps_rows else Examples.none_over(table), choice)
+
+
+def _choice_and_reading(options: Mapping[str, Any]) -> tuple[Choice, Any]:
+    own, reading = parted(options, ("language", "hierarchy"))
+    return Choice.of(own.get("language"), own.get("hierarchy")), reading
+
+
+def random_seed(seed: int | None) -> int | None:
+    given({"seed": seed}, {"seed": whole(0)})
+    return None if seed is None else int(seed)
 
 
 def _repeats(cells: Any) -> bool:
@@ -48,12 +68,29 @@ def without_rows(problem: Problem) -> Problem:
     )
 
 
+def is_function(given: Any) -> bool:
+    return callable(given) and not is_sympy(given)
+
+
+def _is_own_hypothesis(problem: Problem, given: Any) -> bool:
+    if problem.choice.own is None or not isinstance(given, Hashable):
+        return False
+    if isinstance(given, str) or callable(given):
+        return given in set(Solutions(without_rows(problem), 0, DEFAULT_BUDGET))
+    return not (given is None or is_sympy(given) or isinstance(given, Concept | Hypothesis))
+
+
 def target_of(problem: Problem, target: Any) -> tuple[Problem, Concept]:
     """A target is a formula, a hypothesis, or a function of an instance."""
-    if callable(target) and not type(target).__module__.startswith("sympy"):
-        universe = problem.universe
-        universe.require(MOST_LISTED, "A target given as a function")
-        points = (x for x in map(tuple, universe.codes.T.tolist()) if target(universe.instance(x)))
+    universe, is_own = problem.universe, _is_own_hypothesis(problem, target)
+    if is_own or is_function(target):
+        universe.require(MOST_LISTED, "A target that is not a formula")
+        covers = (
+            partial(problem.engine.covers, target)
+            if is_own
+            else lambda x: target(universe.instance(x))
+        )
+        points = filter(covers, map(tuple, universe.codes.T.tolist()))
         return problem, Concept(universe, tuple(map(universe.box, points)))
     problem = problem.mentioning([formula := problem.formula(target)])
     return problem, Meaning(problem.universe).concept(formula)
@@ -67,6 +104,4 @@ def all_concepts(problem: Problem, budget: float, most: int = _MOST_CONCEPTS) ->
         raise BudgetError("The language's concepts were not all listed. Allow more with --budget.")
     if space.size > min(most, _MOST_CELLS // space.universe.count):
         raise LimitError("The language has too many concepts to list. Leave out some columns.")
-    if isinstance(space.census, Unions):
-        return space.census.extensions
-    return list(map(space.engine.extension, space))
+    return space.census.extensions or list(map(space.engine.extension, space))

@@ -5,29 +5,27 @@ from dataclasses import dataclass
 from typing import Any
 
 from conceptlab.bias.finding import (
-    DONE,
     INCOMPLETE,
     MOST_LINES,
-    UNDECIDED,
     Finding,
     Labelled,
     cells,
     labelled,
     labelled_data,
 )
-from conceptlab.bias.setting import all_concepts, problem_of, target_of, without_rows
+from conceptlab.bias.setting import all_concepts, problem_over, target_of, without_rows
 from conceptlab.concepts.bits import bits_of
 from conceptlab.concepts.clauses import components, simplified
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.census import gathered
 from conceptlab.concepts.languages.concept import Concept
-from conceptlab.concepts.languages.power_set import PowerSet
 from conceptlab.concepts.languages.sat import smaller_covers
 from conceptlab.concepts.languages.universe import MOST_LISTED
 from conceptlab.concepts.wording import label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import counted
+from conceptlab.core.status import DONE, UNDECIDED
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged, count_text
 
 
@@ -51,7 +49,10 @@ class Lesson(Finding):
         return iter(self.examples)
 
     def answer(self) -> Iterator[Block]:
-        universe, fewest = self.problem.universe, "the fewest" + " found" * (not self.is_shortest)
+        universe, fewest = (
+            self.problem.universe,
+            "the fewest" if self.is_shortest else "the fewest found",
+        )
         lines = [
             [*cells(x), label_word(label), count_text(left)]
             for (x, label), left in zip(self.examples, self.left, strict=False)
@@ -88,11 +89,11 @@ def teaching_sequence(
     >>> len(teaching_sequence("enjoysport", "Sky = Sunny and AirTemp = Warm"))
     4
     """
-    problem, concept = target_of(without_rows(problem_of(domains, options, False)), target)
+    problem, concept = target_of(without_rows(problem_over(domains, options)), target)
     universe = problem.universe
     universe.require(MOST_LISTED, "Teaching")
     wanted, left = concept.extension, []
-    if isinstance(problem.engine, PowerSet):
+    if problem.engine.is_unbiased:
         concepts, chosen, is_shortest = None, list(range(universe.count)), True
     elif wanted in (concepts := all_concepts(problem, budget)):
         chosen, is_shortest = _smallest_cover(

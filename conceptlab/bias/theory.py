@@ -16,17 +16,16 @@ from conceptlab.concepts.languages.meaning import Meaning
 from conceptlab.concepts.languages.power_set import PowerSet
 from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.languages.rows import Rows
-from conceptlab.concepts.languages.universe import Box
+from conceptlab.concepts.languages.universe import MOST_LISTED, Box
+from conceptlab.concepts.voting import LABELS
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import shortened
 from conceptlab.core.spelling import Names, find_name, folded
-from conceptlab.core.table import ABSENT
 from conceptlab.learning.options import several
 
 _IRRELEVANT = re.compile(r"irrelevant\s*\((.*)\)", re.I)
 _DEFAULT = re.compile(r"(positive|negative)\s+by\s+default", re.I)
-_LABEL_WORDS = {"positive": True, "negative": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +51,15 @@ class Theory:
         for given in several(() if assume is None else assume):
             text = str(given).strip()
             if match := _DEFAULT.fullmatch(text):
-                defaults.add(_LABEL_WORDS[match[1].lower()])
+                defaults.add(LABELS[match[1].lower()])
             elif match := _IRRELEVANT.fullmatch(text):
                 assumptions.append(Assumption(text, ignored=_columns(match[1], problem)))
             else:
                 assumptions.append(Assumption(text, problem.formula(given)))
         if len(defaults) > 1:
             raise OptionError("Choose one of `positive by default` and `negative by default`.")
+        if assumptions and problem.choice.own is not None:
+            problem.universe.require(MOST_LISTED, "An assumption in a language of your own")
         problem = problem.mentioning(a.formula for a in assumptions if a.formula)
         theory = cls(problem, tuple(assumptions), next(iter(defaults), None))
         _ = theory._claims  # so that a faulty formula is reported before any search
@@ -74,7 +75,7 @@ class Theory:
 
     @property
     def texts(self) -> list[str]:
-        default = [self.default_text] * (self.default is not None)
+        default = [] if self.default is None else [self.default_text]
         return [self.language_text, *(a.text for a in self.assumptions), *default]
 
     @cached_property
@@ -101,8 +102,8 @@ class Theory:
         examples = self.problem.examples
         if Names(self.problem.universe.names).find(test.name) is not None:
             return None
-        if not test.sign and folded(test.name) in _LABEL_WORDS:
-            return _LABEL_WORDS[folded(test.name)] == label
+        if not test.sign and folded(test.name) in LABELS:
+            return LABELS[folded(test.name)] == label
         target = None if examples.table is None else examples.table.target
         if Names(["label" if target is None else target.name]).find(test.name) is None:
             return None
@@ -124,7 +125,7 @@ class Theory:
         """A concept that fits the rows and these assumptions (all, by default), or None."""
         assumptions = self.assumptions if assumptions is None else assumptions
         engine = self.problem.engine if in_language else PowerSet(self.problem.universe)
-        rows = rows if in_language else rows.take((rows.codes != ABSENT).all(axis=0))
+        rows = rows if in_language else rows.without_gaps()
         claims = [claim for a in assumptions for claim in self._claims[a]]
         if not (ignored := sorted({column for a in assumptions for column in a.ignored})):
             return obeying(engine, rows, claims, deadline)[0]

@@ -15,11 +15,12 @@ from conceptlab.bias.theory import Theory
 from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.space import BUDGET, HIERARCHY, LANGUAGE, instances_for
 from conceptlab.cli.tables import say_how_read, split_list, table_options
+from conceptlab.concepts.language_space import LanguageSpace
 from conceptlab.concepts.languages.choice import Choice
 from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.wording import instance_text
+from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import OptionError, UnknownValueError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
@@ -79,6 +80,7 @@ def bias(
                conceptlab bias enjoysport --instance Sunny,Warm,Normal,Weak,Warm,Same \\
                  --assume "Wind = Weak -> negative"
     """
+    given["budget"] = DEFAULT_BUDGET if given["budget"] is None else given["budget"]
     choice, table = Choice.of(language, hierarchy), read_table(source, **reading)
     needs_rows = not any(given[key] for key in ("check", "express", "vc", "teach")) or any(
         given[key] for key in ("instance", "classify", "occam", "no_free_lunch", "ask", "assume")

@@ -13,6 +13,7 @@ import click
 
 from conceptlab.core.errors import ConceptLabError, FileError
 from conceptlab.core.phrases import counted
+from conceptlab.core.status import UNDECIDED as UNDECIDED
 from conceptlab.core.table import Table
 from conceptlab.core.writing import csv_chunks, write_csv
 from conceptlab.show.document import Block, visible
@@ -20,7 +21,6 @@ from conceptlab.show.latex import as_latex
 from conceptlab.show.result import Result, picture_kind
 from conceptlab.show.text import as_text
 
-UNDECIDED = 3
 Command = Callable[..., None]
 
 

@@ -49,7 +49,9 @@ def predict(
     model: Model = load(saved)
     table, inputs = model.schema.read(source, labelled=True, **reading), [saved, source, losses]
     unseen = list(model.schema.unseen(table))
-    say_how_read(table, [f"new values count as missing: {listed(unseen, 5)}"] if unseen else [])
+    say_how_read(
+        table, [f"new values {model.new_value_rule}: {listed(unseen, 5)}"] if unseen else []
+    )
     is_explained = row is not None or view.draw is not None
     if is_explained and (row or 1) > len(table):
         raise TableError(f"There is no row {row or 1}: {table.name} has {len(table):,}.")
@@ -86,8 +88,18 @@ def _score(model: Model, table: Table, answers: NDArray[Any]) -> str:
     if not model.schema.classes:
         error = np.sqrt(np.mean(misses**2))
         return f"Root mean square error {error:.6g}, on {counted(len(misses), 'row')}."
+    if not model.abstains:
+        return _right_on(misses, "row")
+    is_decided = answers[~gaps] != len(model.schema.classes) - 1
+    undecided = f"Undecided on {np.count_nonzero(~is_decided):,} of {counted(len(misses), 'row')}."
+    if not is_decided.any():
+        return undecided
+    return f"{_right_on(misses[is_decided], 'decided row')} {undecided}"
+
+
+def _right_on(misses: NDArray[Any], noun: str) -> str:
     right = np.count_nonzero(misses == 0)
-    return f"Right on {right:,} of {counted(len(misses), 'row')} ({right / len(misses):.1%})."
+    return f"Right on {right:,} of {counted(len(misses), noun)} ({right / len(misses):.1%})."
 
 
 def _decisions(model: Model, table: Table, source: str) -> list[Column]:

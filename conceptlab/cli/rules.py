@@ -1,17 +1,30 @@
 """Sequential covering and the version-space classifier, under `conceptlab fit`."""
 
 from functools import partial
+from typing import Any
 
 import click
 
-from conceptlab.cli.learning import SAVE, TABLE, choice, command, run_learner
-from conceptlab.cli.output import view_options
-from conceptlab.cli.space import BUDGET_HELP, HIERARCHY, LANGUAGE
+from conceptlab.cli.learning import SAVE, TABLE, choice, command, model_from, run_learner
+from conceptlab.cli.output import View, view_options
+from conceptlab.cli.space import BUDGET, HIERARCHY, LANGUAGE, stop_undecided
 from conceptlab.cli.tables import table_options
-from conceptlab.concepts.languages.model import ON_SPLIT, SpaceModel, space_classifier
+from conceptlab.concepts.classifier.fitting import space_classifier
+from conceptlab.concepts.classifier.model import ON_SPLIT, SpaceModel
 from conceptlab.concepts.rules.rule_set import MOST_EXACT_RULES, RuleSet, sequential_covering
+from conceptlab.core.reading.options import TableOptions
 
 _SHARED = (SAVE, view_options, table_options)
+
+
+def _fit_space(
+    source: str, save: str | None, view: View, reading: TableOptions, **options: Any
+) -> None:
+    model = model_from(source, SpaceModel, space_classifier, options, reading, save)
+    view.show(model, [source, options["hierarchy"]])
+    if not model.space.is_settled:
+        stop_undecided(model.space)
+
 
 rules = command(
     "rules",
@@ -39,8 +52,8 @@ version_space = command(
         HIERARCHY,
         click.option("--tolerate", metavar="K", type=int, help="[default: the fewest errors]"),
         choice("--on-split", ON_SPLIT, "Where the members disagree.  [default: vote]"),
-        click.option("--budget", metavar="SECONDS", type=float, help=BUDGET_HELP),
+        BUDGET,
         *_SHARED,
     ],
-    partial(run_learner, SpaceModel, space_classifier),
+    _fit_space,
 )

@@ -1,19 +1,19 @@
 """`conceptlab space`."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import NoReturn
 
 import click
 
 from conceptlab.cli.output import UNDECIDED, View, protect_inputs, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
+from conceptlab.concepts.any_space import Space
+from conceptlab.concepts.choosing import space_of
 from conceptlab.concepts.find_s import FindS
 from conceptlab.concepts.inquiry import Inquiry
 from conceptlab.concepts.languages.choice import NAMES, Choice
 from conceptlab.concepts.list_then_eliminate import list_then_eliminate
-from conceptlab.concepts.space import VersionSpace, space_of
+from conceptlab.concepts.space import VersionSpace
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.wording import JSON_MEMBERS, LISTED_MEMBERS
 from conceptlab.core.budget import DEFAULT_BUDGET
@@ -23,9 +23,6 @@ from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Categorical, Table
 
-if TYPE_CHECKING:
-    from conceptlab.concepts.languages.space import LanguageSpace
-
 ALGORITHMS = ("candidate-elimination", "find-s", "list-then-eliminate")
 LANGUAGE = click.option(
     "--language",
@@ -34,14 +31,11 @@ LANGUAGE = click.option(
     help=f"{NAMES}; or COLUMN=L for one column. May be repeated.  [default: conjunctions]",
 )
 HIERARCHY = click.option("--hierarchy", metavar="FILE", help="Groups of values, as an outline.")
-BUDGET_HELP = "Time for each hard count or search."
 BUDGET = click.option(
     "--budget",
     metavar="SECONDS",
     type=float,
-    default=DEFAULT_BUDGET,
-    show_default=True,
-    help=BUDGET_HELP,
+    help=f"Time for each hard count or search.  [default: {DEFAULT_BUDGET:g}]",
 )
 
 
@@ -86,7 +80,7 @@ def space(
     sample: int,
     seed: int,
     limit: int | None,
-    budget: float,
+    budget: float | None,
     save: str | None,
     view: View,
     reading: TableOptions,
@@ -107,32 +101,40 @@ def space(
     limit = (JSON_MEMBERS if view.as_json else LISTED_MEMBERS) if limit is None else limit
     table = read_table(source, **reading)
     examples, inputs = Examples.read(table), [source, classify, hierarchy]
-    learnt = space_of(examples, choice, tolerate, budget)
-    say_how_read(table, (examples if isinstance(learnt, VersionSpace) else learnt.problem).notes())
+    # A saved model needs the full search for the best hypothesis, so the report may as well use it.
+    learnt = space_of(
+        examples, choice, tolerate, DEFAULT_BUDGET if save and budget is None else budget
+    )
+    say_how_read(table, learnt.notes())
     if save is not None:
-        from conceptlab.concepts.languages.model import space_classifier
-
-        protect_inputs(save, inputs)
-        space_classifier(table, language=choice, tolerate=tolerate, budget=budget).save(save)
-        remark(f"Saved {save}.")
+        _save(learnt, table, save, inputs)
     if algorithm == "find-s":
         view.show(FindS(examples), [source])
     elif algorithm == "list-then-eliminate":
-        view.show(replace(list_then_eliminate(table, budget=budget), limit=limit), [source])
+        view.show(replace(list_then_eliminate(table, budget=learnt.budget), limit=limit), [source])
     else:
-        instances = (
+        rows = (
             None if classify is None else instances_for(learnt, classify, classify_sheet, reading)
         )
-        inquiry = Inquiry(learnt, limit, instances, ask, sample, seed)
-        view.show(inquiry, inputs)
+        view.show(inquiry := Inquiry(learnt, limit, rows, ask, sample, seed), inputs)
         if not inquiry.is_settled:
-            remark(f"The budget of {budget:g} s ended before everything was exact; see --budget.")
-            raise SystemExit(UNDECIDED)
+            stop_undecided(learnt)
 
 
-def instances_for(
-    learnt: VersionSpace | LanguageSpace, source: str, sheet: str | None, reading: TableOptions
-) -> Table:
+def _save(learnt: Space, table: Table, path: str, inputs: list[str | None]) -> None:
+    from conceptlab.concepts.classifier.fitting import voter_of
+
+    protect_inputs(path, inputs)
+    voter_of(learnt, table).save(path)
+    remark(f"Saved {path}.")
+
+
+def stop_undecided(learnt: Space) -> NoReturn:
+    remark(f"The budget of {learnt.budget:g} s ended before everything was exact; see --budget.")
+    raise SystemExit(UNDECIDED)
+
+
+def instances_for(learnt: Space, source: str, sheet: str | None, reading: TableOptions) -> Table:
     """How the training file is written goes for this one too, but not where its rows are."""
     try:
         instances = learnt.instances(
@@ -148,11 +150,12 @@ def instances_for(
     return instances
 
 
-def _unseen(learnt: VersionSpace | LanguageSpace, instances: Table) -> list[str]:
+def _unseen(learnt: Space, instances: Table) -> list[str]:
     if isinstance(learnt, VersionSpace):
         domains, meaning = learnt.attributes.values, "covered only by ?"
     else:
-        domains, meaning = tuple(s.values for s in learnt.universe.scales), "taken as missing"
+        domains = tuple(scale.values for scale in learnt.problem.universe.scales)
+        meaning = learnt.problem.new_value_rule
     unseen = [
         f"{column.name} = {value}"
         for column, known in zip(instances.attributes, domains, strict=True)

@@ -1,6 +1,7 @@
 """The options that every command with a table shares, and saying how the table was read."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
@@ -12,6 +13,7 @@ from conceptlab.core.errors import TableError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import Table
 
+_RANGE, _LONGEST_RANGE = re.compile(r"(-?\d{1,15}) *\.\. *(-?\d{1,15})"), 100_000
 _TARGET = (
     click.option("--target", metavar="COLUMN", help="The column to learn.  [default: the last]"),
     click.option("--positive", metavar="LABEL", help="The target's label for yes."),
@@ -26,7 +28,7 @@ _MEANING = (
         "domains",
         metavar="COLUMN=a,b,c",
         multiple=True,
-        help="Declare a column's values.",
+        help="Declare a column's values; 0..9 is the whole numbers.",
     ),
     click.option("--keep-case", is_flag=True, help="Keep Warm and warm apart."),
 )
@@ -82,6 +84,13 @@ def _domain(text: str) -> tuple[str, list[str]]:
     name, equals, values = text.partition("=")
     if not equals:
         raise TableError(f"Write --domain as COLUMN=a,b,c, not {text!r}.")
+    if match := _RANGE.fullmatch(values.strip()):
+        first, last = int(match[1]), int(match[2])
+        if not 0 <= last - first < _LONGEST_RANGE:
+            raise TableError(
+                f"In --domain {text}, go upwards, by {_LONGEST_RANGE:,} values at most."
+            )
+        return name, list(map(str, range(first, last + 1)))
     return name, split_list(values)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import accumulate
 from operator import or_
 
 import numpy as np
@@ -22,6 +23,21 @@ def bits_of(mask: int) -> Iterator[int]:
 
 def union(masks: Iterable[int]) -> int:
     return reduce(or_, masks, 0)
+
+
+def irredundant(masks: Sequence[int]) -> list[int]:
+    """The places that are left after dropping each mask, from the last, that the others cover.
+
+    >>> irredundant([0b011, 0b110, 0b010])
+    [0, 1]
+    """
+    kept: list[int] = []
+    earlier, later = [*accumulate(masks, or_, initial=0)], 0
+    for place in reversed(range(len(masks))):
+        if masks[place] & ~(earlier[place] | later):
+            kept.append(place)
+            later |= masks[place]
+    return kept[::-1]
 
 
 def bit_matrix(masks: Sequence[int], width: int) -> NDArray[np.uint8]:

@@ -1,6 +1,7 @@
 """Why no hypothesis is left: the row that emptied the space, and rows that cannot all hold."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,25 @@ class Conflict:
 
     emptied_at: int
     rows: tuple[int, ...]
+
+
+def least_enough(count: int, is_enough: Callable[[list[int]], bool]) -> list[int]:
+    """Of items that together are enough, some that still are and have none to spare.
+
+    The last of the shortest sufficient prefix is needed; keep it, and search before it again.
+
+    >>> least_enough(100, lambda items: {3, 70} <= set(items))
+    [3, 70]
+    """
+    kept: list[int] = []
+
+    def suffices(length: int) -> bool:
+        return is_enough([*range(length), *kept])
+
+    while length := bisect_left(range(count), True, key=suffices):
+        count = length - 1
+        kept.insert(0, count)
+    return kept
 
 
 def find_conflict(examples: Examples) -> Conflict:

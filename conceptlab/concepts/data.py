@@ -5,9 +5,11 @@ from typing import Any
 
 from conceptlab.concepts.asking import Query
 from conceptlab.concepts.elimination import Step
-from conceptlab.concepts.members import Consistent
+from conceptlab.concepts.hypothesis import Hypothesis
+from conceptlab.concepts.listing import Listing
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.voting import Verdict, Vote
+from conceptlab.concepts.wording import Compound
 from conceptlab.core.budget import Bounds
 
 Data = dict[str, Any]
@@ -26,7 +28,7 @@ def examples_data(examples: Examples) -> Data:
 
 def hypothesis_data(h: Any) -> Any:
     """A hypothesis of a user's own language is given as its text."""
-    return h.constraints if hasattr(h, "constraints") else str(h)
+    return h.constraints if isinstance(h, Hypothesis | Compound) else str(h)
 
 
 def hypotheses_data(members: Iterable[Any]) -> list[Any]:
@@ -40,13 +42,16 @@ def _count_data(key: str, count: Bounds) -> Data:
     )
 
 
-def space_data(space: Consistent, limit: int) -> Data:
-    data: Data = {}
-    for key, boundary in (("specific", space.specific), ("general", space.general)):
-        data[key] = hypotheses_data(boundary.first(limit))
-        data |= _count_data(f"{key}_count", boundary.size_bounds)
-        data[f"{key}_truncated"] = len(data[key]) != boundary.size_bounds.exact
-    return data | _count_data("size", space.size_bounds) | {"converged": space.converged}
+def boundary_data(key: str, listing: Listing) -> Data:
+    data: Data = {
+        key: hypotheses_data(listing.members),
+        f"{key}_text": list(map(str, listing.members)),
+        f"{key}_count": listing.count,
+        f"{key}_truncated": len(listing.members) != listing.count,
+    }
+    if listing.count is None:
+        data[f"{key}_count_bounds"] = [listing.low, listing.high]
+    return data
 
 
 def step_data(step: Step, limit: int) -> Data:
@@ -61,8 +66,11 @@ def step_data(step: Step, limit: int) -> Data:
         }
         for change in step.changes
     ]
-    about = {"row": step.row, "instance": list(step.instance), "positive": step.positive}
-    return about | space_data(step.after, limit) | {"changes": changes}
+    about: Data = {"row": step.row, "instance": list(step.instance), "positive": step.positive}
+    for key, boundary in (("specific", step.specific), ("general", step.general)):
+        about |= boundary_data(key, boundary.listing(limit))
+    about |= _count_data("size", step.after.size_bounds)
+    return about | {"converged": step.after.converged, "changes": changes}
 
 
 def vote_data(vote: Vote | Verdict) -> Data:

@@ -51,6 +51,19 @@ class Step:
     before: Consistent
     after: Consistent
 
+    @property
+    def specific(self) -> HypothesisSet:
+        return self.after.specific
+
+    @property
+    def general(self) -> HypothesisSet:
+        return self.after.general
+
+    @property
+    def size(self) -> int | None:
+        """None if the budget did not allow a count."""
+        return self.after.size_bounds.exact
+
     @cached_property
     def changes(self) -> tuple[Change, ...]:
         """What became of each old member, among the first EXPLAINED_MEMBERS of S and of G."""

@@ -1,16 +1,14 @@
 """A version space together with the further questions that were put to it."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from conceptlab.concepts import data, report
+from conceptlab.concepts.any_space import Space
 from conceptlab.concepts.asking import Query
-from conceptlab.concepts.space import VersionSpace
 from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.concepts.wording import written
 from conceptlab.core.errors import BudgetError
@@ -18,15 +16,12 @@ from conceptlab.core.table import Table
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
 from conceptlab.show.result import Picture, Result
 
-if TYPE_CHECKING:
-    from conceptlab.concepts.languages.space import LanguageSpace
-
 
 @dataclass(frozen=True, eq=False)
 class Inquiry(Result):
     """List up to `limit` members, vote on `instances`, ask, and draw `samples` members."""
 
-    space: VersionSpace | LanguageSpace
+    space: Space
     limit: int
     instances: Table | None = None
     asks: bool = False
@@ -78,7 +73,7 @@ class Inquiry(Result):
                     "(none)" if self.sample == [] else "Incomplete: the budget ended first."
                 )
 
-    def working(self) -> Iterator[Block]:
+    def working(self) -> Iterable[Block]:
         return self.space.working()
 
     def picture(self) -> Picture:

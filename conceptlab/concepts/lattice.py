@@ -8,11 +8,10 @@ from typing import Any
 
 from conceptlab.concepts.conflict import Conflict
 from conceptlab.concepts.hypothesis import Hypothesis
+from conceptlab.concepts.listing import Listing
 from conceptlab.concepts.members import Consistent
-from conceptlab.concepts.sets import HypothesisSet
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.wording import WIDE, constraints_of, hypotheses, rows_grid, written
-from conceptlab.core.budget import Bounds
 from conceptlab.show import dot
 from conceptlab.show.document import count_text
 from conceptlab.show.text import display_width
@@ -66,13 +65,27 @@ def _lattice(
     longest = max(display_width(repr(h)) for h in members)
     in_order = len(names) <= WIDE and longest <= 70 and longest * widest <= _WIDEST_LAYER
     order = f" over <{', '.join(names)}>" if in_order else ""
-    subtitle = f"{hypotheses(len(members))}{order}"
+    nodes = [
+        (
+            " = ".join(side.title for side in (space.specific, space.general) if h in side),
+            [dot.markup(line) for line in ([repr(h)] if in_order else _stacked(h))],
+        )
+        for h in members
+    ]
+    return lattice_picture(title, f"{hypotheses(len(members))}{order}", nodes, edges)
+
+
+def lattice_picture(
+    title: str,
+    subtitle: str,
+    nodes: Sequence[tuple[str, Sequence[str]]],
+    edges: Sequence[tuple[int, int]],
+) -> dot.Graph:
+    """Each node is a mark and lines of markup; an edge is a specific node and a general one."""
     subtitle += "; arrows point to the more specific" if edges else ""
     graph = dot.new_graph(title, subtitle, ranksep="0.55", nodesep="0.3")
-    for number, h in enumerate(members):
-        marks = [boundary.title for boundary in (space.specific, space.general) if h in boundary]
-        lines = [dot.markup(line) for line in ([repr(h)] if in_order else _stacked(h))]
-        hypothesis_node(graph, f"h{number}", " = ".join(marks), lines)
+    for number, (mark, lines) in enumerate(nodes):
+        hypothesis_node(graph, f"h{number}", mark, lines)
     for specific, general in edges:
         graph.edge(f"h{specific}", f"h{general}", dir="back")
     return graph
@@ -98,32 +111,46 @@ def hypothesis_node(
 def _summary(title: str, space: Consistent) -> dot.Graph:
     names = space.constraints.examples.attributes.names
     order = f" over <{', '.join(names)}>" if len(names) <= WIDE else ""
-    graph = dot.new_graph(title, f"{hypotheses(space.size_bounds)}{order}", ranksep="0.5")
-    for boundary in (space.specific, space.general):
-        note = f": {hypotheses(boundary.size_bounds)}"
-        hypothesis_node(graph, boundary.title, boundary.title, _some_of(boundary), note)
+    S, G = (side.listing(_SUMMARISED_MEMBERS) for side in (space.specific, space.general))
     between = space.size_bounds - space.specific.size_bounds - space.general.size_bounds
-    lines = ["the hypotheses in between", "too many to draw"]
-    if between.exact is not None and space.specific.size == 1:
-        lines = [f"{hypotheses(between)} in between", lines[1]] * bool(between.exact)
-    if lines:
-        label = dot.label([dot.markup(lines[0], most=120), dot.markup(lines[1], dot.MUTED)])
-        graph.node("between", label, style="rounded,dashed", margin="0.5,0.25")
-    path = ["S", *["between"] * bool(lines), "G"]
-    for specific, general in pairwise(path):
+    count = between.exact if space.specific.size == 1 else None
+    subtitle = f"{hypotheses(space.size_bounds)}{order}"
+    return summary_picture(title, subtitle, S, G, lambda h: [_abridged(h)], count)
+
+
+def summary_picture(
+    title: str,
+    subtitle: str,
+    S: Listing,
+    G: Listing,
+    texts_of: Callable[[Any], Sequence[str]],
+    between: int | None = None,
+) -> dot.Graph:
+    """S and G, and the number of hypotheses between them if that is known."""
+    graph = dot.new_graph(title, subtitle, ranksep="0.5")
+    for name, side in (("S", S), ("G", G)):
+        note = f": {side.count_text} {'hypothesis' if side.count == 1 else 'hypotheses'}"
+        hypothesis_node(graph, name, name, _some_of(side, texts_of), note)
+    if between != 0:
+        count = "the hypotheses" if between is None else hypotheses(between)
+        lines = [
+            dot.markup(f"{count} in between", most=120),
+            dot.markup("too many to draw", dot.MUTED),
+        ]
+        graph.node("between", dot.label(lines), style="rounded,dashed", margin="0.5,0.25")
+    for specific, general in pairwise(["S", "G"] if between == 0 else ["S", "between", "G"]):
         graph.edge(specific, general, dir="back")
     return graph
 
 
-def _some_of(boundary: HypothesisSet) -> list[str]:
+def _some_of(side: Listing, texts_of: Callable[[Any], Sequence[str]]) -> list[str]:
     """A few members, less those that would look alike once abridged."""
-    texts = dict.fromkeys(map(_abridged, boundary.first(_SUMMARISED_MEMBERS)))
-    lines = [dot.markup(text, most=110) for text in texts]
-    more = boundary.size_bounds - Bounds.exactly(len(texts))
-    if more.high:
-        lines.append(
-            dot.markup(f"and {count_text(more)} more" if more.exact else "and more", dot.MUTED)
-        )
+    shown = dict.fromkeys(tuple(texts_of(h)) for h in side.members)
+    lines = [dot.markup(text, most=110) for texts in shown for text in texts]
+    if side.count is None:
+        lines.append(dot.markup("and more", dot.MUTED))
+    elif more := side.count - len(shown):
+        lines.append(dot.markup(f"and {count_text(more)} more", dot.MUTED))
     return lines
 
 

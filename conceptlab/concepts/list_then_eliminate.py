@@ -9,6 +9,7 @@ import numpy as np
 
 from conceptlab.concepts import data
 from conceptlab.concepts.hypothesis import Hypothesis
+from conceptlab.concepts.listing import Listing
 from conceptlab.concepts.space import VersionSpace
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.wording import (
@@ -17,11 +18,10 @@ from conceptlab.concepts.wording import (
     WORKED_ROWS,
     hypotheses,
     legend,
-    member_rows,
     row_title,
     stopping_notice,
 )
-from conceptlab.core.budget import DEFAULT_BUDGET, Bounds, Deadline
+from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import LimitError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import ABSENT, Codes, code_type
@@ -83,7 +83,7 @@ class Survivors(Result):
     def answer(self) -> Iterator[Block]:
         limit = LISTED_MEMBERS if self.limit is None else self.limit
         yield Heading(f"List-then-eliminate on {self.examples.concept}")
-        left = member_rows("Left", self.first(limit), Bounds.exactly(self.size))
+        left = Listing(self.first(limit), self.size, self.size).rows("Left")
         yield Grid(
             [
                 *legend(self.examples),

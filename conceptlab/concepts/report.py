@@ -16,7 +16,6 @@ from conceptlab.concepts.wording import (
     hypotheses,
     instance_text,
     legend,
-    member_rows,
     row_title,
     rows_grid,
     stopping_notice,
@@ -48,7 +47,7 @@ def _boundaries(space: Consistent, limit: int, suffix: str = "") -> list[list[st
     return [
         row
         for boundary in (space.specific, space.general)
-        for row in member_rows(boundary.title + suffix, boundary.first(limit), boundary.size_bounds)
+        for row in boundary.listing(limit).rows(boundary.title + suffix)
     ]
 
 

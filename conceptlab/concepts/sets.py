@@ -12,6 +12,7 @@ from typing import Any
 from conceptlab.concepts.bits import bits_of
 from conceptlab.concepts.constraints import Constraints
 from conceptlab.concepts.hypothesis import Hypothesis
+from conceptlab.concepts.listing import Listing
 from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError
 from conceptlab.show.document import count_text
@@ -74,6 +75,9 @@ class HypothesisSet(Set[Hypothesis]):
             masks.extend(islice(self._masks(Deadline(self.budget)), max(0, number) if self else 0))
         masks.sort(key=lambda m: (sys.maxsize, []) if m is None else (m.bit_count(), [*bits_of(m)]))
         return [self.constraints.literals.hypothesis(mask) for mask in masks]
+
+    def listing(self, number: int) -> Listing:
+        return Listing.of(self.first(number), self.size_bounds)
 
     def sample(self, number: int = 1, seed: int | None = None) -> list[Hypothesis]:
         """Draw members uniformly and independently, so one may come twice."""

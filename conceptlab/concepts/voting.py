@@ -13,6 +13,7 @@ from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.table import Codes
 from conceptlab.show.document import count_text
 
+LABELS = {"positive": True, "negative": False}  # of the verdicts on which all agree
 _TABLE_LITERALS = 24
 _TABLE_INSTANCES = 30
 

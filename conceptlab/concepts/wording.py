@@ -1,6 +1,7 @@
 """Phrases that the reports and pictures of concept learning share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from conceptlab.concepts.hypothesis import Hypothesis, Values
@@ -18,6 +19,19 @@ _WRITTEN_TERMS, _LONGEST_LINE = 12, 90
 _WIDEST_ROW = 30
 
 
+class Compound(ABC):
+    """A hypothesis of a built-in language other than the books' conjunctions."""
+
+    @property
+    @abstractmethod
+    def constraints(self) -> Any:
+        """The hypothesis as JSON has it."""
+
+    @abstractmethod
+    def parts(self, most: int | None = None) -> list[str]:
+        """The text in pieces, one for each term or clause, that spaces join."""
+
+
 def constraints_of(h: Hypothesis) -> list[str]:
     """One phrase for each constraint."""
     if h.constraints is None:
@@ -28,13 +42,13 @@ def constraints_of(h: Hypothesis) -> list[str]:
 def written(h: Any) -> str:
     """The books' notation, or just the constraints where a row of ? would hide them."""
     if not isinstance(h, Hypothesis):
-        return " ".join(h.parts(_WRITTEN_TERMS)) if hasattr(h, "boxes") else str(h)
+        return " ".join(h.parts(_WRITTEN_TERMS)) if isinstance(h, Compound) else str(h)
     return repr(h) if len(h.attributes) <= WIDE else f"<{', '.join(constraints_of(h))}>"
 
 
 def written_rows(name: str, h: Any) -> list[list[str]]:
     """Grid rows for one hypothesis, with a line for each term if it is long."""
-    is_long = hasattr(h, "boxes") and len(written(h)) > _LONGEST_LINE
+    is_long = isinstance(h, Compound) and len(written(h)) > _LONGEST_LINE
     first, *others = h.parts(_WRITTEN_TERMS) if is_long else [written(h)]
     return [[name, first], *(["", f"  {part}"] for part in others)]
 
@@ -43,12 +57,8 @@ def hypotheses(count: int | Bounds) -> str:
     return f"{count_text(count)} {'hypothesis' if count in (1, Bounds(1, 1)) else 'hypotheses'}"
 
 
-def member_rows(name: str, members: Sequence[Hypothesis], count: Bounds) -> list[list[str]]:
-    """Grid rows for some members of a set, which say how many there are if these are not all."""
-    lines = [written(h) for h in members]
-    if count.exact != len(members):
-        lines.append(f"... the first {len(members):,} of {count_text(count)}")
-    return [["" if n else name, line] for n, line in enumerate(lines or ["(none)"])]
+def at_least(count: int) -> str:
+    return f"at least {count_text(count).removeprefix('about ')}"
 
 
 def legend(examples: Examples) -> list[list[str]]:
@@ -58,7 +68,7 @@ def legend(examples: Examples) -> list[list[str]]:
 
 def stopping_notice(shown: int, rows: int) -> list[Heading]:
     notice = Heading(f"The working stops after row {shown} of {rows:,}; the answer uses every row.")
-    return [notice] * (shown < rows)
+    return [notice] if shown < rows else []
 
 
 def label_word(positive: bool | None) -> str:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
-from conceptlab.concepts.languages import model as spaces
+from conceptlab.concepts.classifier.fitting import fit_rows
+from conceptlab.concepts.classifier.model import SpaceModel
 from conceptlab.concepts.rules import rule_set
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import OptionError
@@ -30,13 +31,13 @@ class _Unweighted(Classifier):
 
 
 class VersionSpaceClassifier(_Unweighted):
-    """The hypotheses describe `positive`, by default the second of the two classes.
+    """The hypotheses describe `positive`, by default the class that one of them fits best.
 
     With `tolerate=None`, as many errors are allowed as the best hypothesis makes. With
     `on_split="abstain"`, `predict` gives `undecided` wherever the hypotheses disagree.
     """
 
-    model_: spaces.SpaceModel
+    model_: SpaceModel
 
     def __init__(
         self,
@@ -51,7 +52,7 @@ class VersionSpaceClassifier(_Unweighted):
     ) -> None:
         self._keep(locals())
 
-    def _learn(self, rows: Training) -> spaces.SpaceModel:
+    def _learn(self, rows: Training) -> SpaceModel:
         options, classes = self.get_params(), self.classes_.tolist()
         if len(classes) != 2:
             count = "one class" if len(classes) == 1 else f"{len(classes)} classes"
@@ -59,7 +60,12 @@ class VersionSpaceClassifier(_Unweighted):
         positive = options.pop("positive")
         if positive is not None and positive not in classes:
             raise OptionError(f"positive must be one of {classes}, not {positive!r}.")
-        return spaces.fit_rows(rows, 1 if positive is None else classes.index(positive), **options)
+        return fit_rows(rows, None if positive is None else classes.index(positive), **options)
+
+    @property
+    def positive_(self) -> Any:
+        """The class that the hypotheses describe."""
+        return self.classes_[self.model_.positive]
 
     def predict(self, X: Any) -> NDArray[Any]:
         rows = self._encoded(X)
@@ -74,7 +80,7 @@ class VersionSpaceClassifier(_Unweighted):
 
     @available_if(lambda self: self.on_split == "vote")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        """Each class's share of the vote."""
+        """Each class's share of the vote; where it cannot be counted, 2/3 unless all agree."""
         return self._shares(X)
 
     def __sklearn_tags__(self) -> Any:

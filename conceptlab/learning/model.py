@@ -23,6 +23,7 @@ class Model(Result):
     kind: ClassVar[str]
     schema: Schema
     notes: tuple[str, ...]  # what the learner had to decide
+    abstains: bool = False  # if so, the last class stands for no answer
 
     @abstractmethod
     def answers(self, rows: Encoded) -> NDArray[Any]:
@@ -43,6 +44,11 @@ class Model(Result):
     @abstractmethod
     def from_state(cls, state: State, schema: Schema) -> Self:
         """Trust nothing in the state: raise ValueError if it is not one that `state` could give."""
+
+    @property
+    def new_value_rule(self) -> str:
+        """What values that training never met do, to end a sentence about them."""
+        return "count as missing"
 
     @property
     def classes(self) -> list[Any]:

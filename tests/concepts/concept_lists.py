@@ -124,11 +124,16 @@ class Case:
         return {filled in h for filled in fillings(x, self.domains)}
 
     def errors(self, h, rows=None):
+        """As prediction makes them: a row is called positive only if every filling is."""
         rows = self.rows if rows is None else rows
-        return sum(label is not None and label not in self.labels(h, x) for x, label in rows)
+        return sum(label not in (None, self.labels(h, x) == {True}) for x, label in rows)
 
     def members(self, tolerate=0, rows=None):
-        return {h for h in self.concepts if self.errors(h, rows) <= tolerate}
+        """With no tolerance, a row needs only some filling that fits."""
+        if tolerate:
+            return {h for h in self.concepts if self.errors(h, rows) <= tolerate}
+        rows = [row for row in (self.rows if rows is None else rows) if row[1] is not None]
+        return {h for h in self.concepts if all(y in self.labels(h, x) for x, y in rows)}
 
     def extension(self, h):
         """Read through the hypothesis's JSON, which also checks that."""

@@ -138,10 +138,10 @@ def test_mitchells_three_learners_and_their_biases():
     assert bias.check_bias("rote", SQUARE, language="power-set").verdict == "holds"
     assert bias.check_bias("candidate-elimination", SQUARE).verdict == "holds"
     assert bias.check_bias("find-s", SQUARE, assume="negative by default").verdict == "holds"
-    # The rote learner's bias allows all 3^4 - 1 labelled subsets.
+    # The rote learner's bias allows all 3^4 labelled subsets.
     assert (
         bias.check_bias("rote", SQUARE, language="power-set", assume="positive or negative").tried
-        == 80
+        == 81
     )
 
 

@@ -6,10 +6,10 @@ import pytest
 from concept_lists import LANGUAGES, Case, greatest, least
 
 import conceptlab
+from conceptlab.concepts.language_space import LanguageSpace
 from conceptlab.concepts.languages.choice import Choice
 from conceptlab.concepts.languages.engine import Engine
 from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.space import LanguageSpace
 from conceptlab.concepts.training import Examples
 from conceptlab.core.budget import Deadline
 
@@ -122,7 +122,7 @@ def test_the_solver_lists_each_dnf_once(language):
 def test_the_protocol_alone_lists_the_members(language):
     for case in cases(language):
         space = space_of(case)
-        found = Engine.members(space.engine, space.rows, 1, Deadline(60))
+        found = Engine.members(space.engine, space.problem.scored_rows, 1, Deadline(60))
         assert case.extensions(found) == case.members(1)
 
 

@@ -7,7 +7,10 @@ from typing import Any
 from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.meaning import Meaning
 from conceptlab.concepts.languages.problem import Problem
+from conceptlab.concepts.listing import Listing
 from conceptlab.core.errors import BudgetError
+
+_SHOWN_IN_REPR = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +31,10 @@ class Boundary(Set[Any]):
 
     def first(self, number: int) -> list[Any]:
         return list(self.members[: max(0, number)])
+
+    def listing(self, number: int) -> Listing:
+        found = len(self.members)
+        return Listing(self.first(number), found, found if self.is_complete else None)
 
     def __len__(self) -> int:
         return self.size
@@ -50,5 +57,7 @@ class Boundary(Set[Any]):
         return frozenset(members)
 
     def __repr__(self) -> str:
-        more = ["..."] * (len(self.members) > 10 or not self.is_complete)
-        return "{" + "; ".join([*map(repr, self.members[:10]), *more]) + "}"
+        shown = list(map(repr, self.first(_SHOWN_IN_REPR)))
+        if len(shown) < len(self.members) or not self.is_complete:
+            shown.append("...")
+        return "{" + "; ".join(shown) + "}"

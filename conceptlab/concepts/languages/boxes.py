@@ -6,18 +6,19 @@ from math import prod
 import numpy as np
 
 from conceptlab.concepts.bits import mask_of
-from conceptlab.concepts.languages.census import Census
+from conceptlab.concepts.languages.census import Census, Reach, gathered
 from conceptlab.concepts.languages.concept import CONJUNCTION, Concept
 from conceptlab.concepts.languages.diagram import Diagram, FreeChoices
-from conceptlab.concepts.languages.engine import BuiltIn, Reach
+from conceptlab.concepts.languages.engine import BuiltIn
 from conceptlab.concepts.languages.frontier import Frontier
+from conceptlab.concepts.languages.locating import codes_of
 from conceptlab.concepts.languages.opus import Chosen, ever_better
 from conceptlab.concepts.languages.rows import Rows, check_room
 from conceptlab.concepts.languages.scales import Hierarchy, Intervals, ValueSets
 from conceptlab.concepts.languages.universe import Box, Point, narrowed
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import BudgetError
-from conceptlab.core.table import ABSENT, Codes
+from conceptlab.core.table import ABSENT, Codes, Table
 
 _BITS_OF_TESTS = 2**28
 
@@ -25,6 +26,9 @@ _BITS_OF_TESTS = 2**28
 class Boxes(BuiltIn):
     def concept(self, *boxes: Box) -> Concept:
         return Concept(self.universe, boxes, form=CONJUNCTION)
+
+    def locate(self, table: Table) -> Codes:
+        return codes_of(self.universe, table, in_conjunction=True)
 
     def most_specific(self) -> Iterable[Concept]:
         return [self.concept()]
@@ -43,10 +47,26 @@ class Boxes(BuiltIn):
     def most_concepts(self) -> int:
         return 1 + prod(scale.option_count for scale in self.universe.scales)
 
+    @property
+    def most_shattered(self) -> int:
+        """To leave out just one shattered instance, a box needs an axis for that one alone.
+
+        Only if all the instances use one column can they be one more than its axes.
+        """
+        breadths = [scale.breadth for scale in self.universe.scales]
+        return min(self.universe.count, max(sum(breadths), max(breadths) + 1))
+
     def _inner(self, rows: Rows) -> Box | None:
         """The one least box around the positives; there is none if they show no value somewhere."""
-        shown = [mask_of(rows.tallies(n, rows.labels) > 0) for n in range(len(rows.codes))]
-        return self.universe.closure(tuple(shown), tuple(shown)) if all(shown) else None
+        shown = tuple(self._shown(rows, column) for column in range(len(rows.codes)))
+        return self.universe.closure(shown, shown) if all(shown) else None
+
+    def _shown(self, rows: Rows, column: int) -> int:
+        scale, cells = self.universe.scales[column], rows.codes[column]
+        needs_any = (cells >= scale.size) | ((cells == ABSENT) & ~rows.filled)
+        if (needs_any & rows.labels).any():
+            return scale.full
+        return mask_of(rows.tallies(column, rows.labels) > 0)
 
     def fit(self, rows: Rows, tolerate: int, deadline: Deadline) -> Concept | None:
         if not tolerate and (inner := self._inner(rows)):
@@ -54,10 +74,9 @@ class Boxes(BuiltIn):
         return next(self.improvements(rows, tolerate, deadline), None)
 
     def improvements(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Concept]:
-        if self.fits(self.concept(), rows, tolerate):
-            yield self.concept()
-            tolerate = rows.positives.bit_count() - 1
+        tolerate = yield from self.improving(self._guesses(rows, deadline), rows, tolerate)
         while tolerate >= 0:
+            deadline.check()
             edges = [self._edges(rows, column, tolerate) for column in range(len(rows.codes))]
             allowed = tolerate
             for box in self._ever_better(rows, edges, tolerate, deadline):
@@ -69,6 +88,26 @@ class Boxes(BuiltIn):
             # Some edges were passed over. With fewer errors to spare, a new round tries finer ones.
             if tolerate == allowed:
                 raise BudgetError("The table has too many rows and values to try every constraint.")
+
+    def _guesses(self, rows: Rows, deadline: Deadline) -> Iterator[Concept]:
+        """Nothing, everything, and then one best plain value after another while errors fall."""
+        box, covered = self.universe.whole, rows
+        yield from (self.concept(), self.concept(box))
+        columns = [n for n, scale in enumerate(self.universe.scales) if scale.is_plain]
+        while columns and not rows.demands:
+            leads = {}
+            for n in columns:
+                deadline.check()
+                leads[n] = covered.tallies(n, covered.labels) - covered.tallies(n, ~covered.labels)
+            column = max(columns, key=lambda n: leads[n].max())
+            if leads[column].max() <= 2 * np.count_nonzero(covered.labels) - len(covered):
+                return
+            cell = int(leads[column].argmax())
+            box, covered = (
+                narrowed(box, column, 1 << cell),
+                covered.take(covered.codes[column] == cell),
+            )
+            yield self.concept(box)
 
     def _ever_better(
         self, rows: Rows, edges: list[list[int]], tolerate: int, deadline: Deadline
@@ -109,7 +148,7 @@ class Boxes(BuiltIn):
     def _likely_cells(self, rows: Rows, column: int, tolerate: int) -> list[int]:
         """Where a best box may have its edge: at a positive, or anywhere for one with a gap."""
         tallies = rows.tallies(column, rows.labels)
-        has_gap = (rows.codes[column][rows.labels] == ABSENT).any()
+        has_gap = (rows.codes[column][rows.filled] == ABSENT).any()
         before, after = tallies.cumsum() - tallies, tallies.sum() - tallies.cumsum()
         is_ordered = isinstance(self.universe.scales[column], Intervals)
         lost = np.minimum(before, after) if is_ordered else before + after
@@ -139,3 +178,9 @@ class Boxes(BuiltIn):
     def shortest(self, rows: Rows, deadline: Deadline) -> Iterator[Concept]:
         """Dropping a constraint shortens and generalises, so G holds a shortest."""
         return self.boundary(rows, False, deadline)
+
+
+def best_box(rows: Rows, seconds: float) -> Box | None:
+    """The conjunction with the fewest errors that is found in time; None if that is nothing."""
+    found, _ = gathered(Boxes(rows.universe).improvements(rows, len(rows), Deadline(seconds)))
+    return next(iter(found[-1].boxes), None)

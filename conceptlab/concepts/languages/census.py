@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from conceptlab.concepts.languages.universe import Point
-from conceptlab.core.budget import Bounds
+from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.errors import BudgetError
-from conceptlab.core.table import ABSENT, Codes
+from conceptlab.core.table import ABSENT, Codes, Flags
 
 Tally = tuple[int, int]  # the members that cover every filling of a point, and some filling
+Reach = tuple[Flags, Flags]  # whether some member can cover each point, and can exclude it
 
 
 class Census:
@@ -20,8 +21,9 @@ class Census:
 
     size: Bounds | None = None
     size_words = "infinitely many"
+    is_power = False  # whether `size_words` gives even a known size, as a power of 2
 
-    def members(self) -> Iterator[Any]:
+    def members(self, deadline: Deadline) -> Iterator[Any]:
         """Every member if the size is exact, and otherwise some."""
         return iter(())
 
@@ -33,6 +35,17 @@ class Census:
         """S or G, if it can be read off quickly."""
         return None
 
+    @property
+    def extensions(self) -> list[int] | None:
+        """The mask of the points that each member covers, if these are at hand."""
+        return None
+
+
+class Uncounted(Census):
+    """The members are not known until the instances are."""
+
+    size_words = "an unknown number of"
+
 
 @dataclass(eq=False)
 class Listed(Census):
@@ -43,7 +56,7 @@ class Listed(Census):
     labels: Callable[[Any, Point], set[bool]]
     size: Bounds | None
 
-    def members(self) -> Iterator[Any]:
+    def members(self, deadline: Deadline) -> Iterator[Any]:
         return iter(self.found)
 
     def tallies(self, codes: Codes) -> Sequence[Tally]:

@@ -79,16 +79,22 @@ class Choice:
         return {self.scale, *self.columns.values()} == {VALUES} and not self.trees
 
     @property
+    def is_conjunction(self) -> bool:
+        return not self.shape and self.own is None
+
+    @property
     def is_plain(self) -> bool:
-        return self.has_plain_values and not self.shape and self.own is None
+        return self.has_plain_values and self.is_conjunction
 
     @property
     def words(self) -> list[str]:
         """What `of` would read back."""
-        shape = [f"{self.k}-{self.shape}" if self.k else self.shape] * bool(self.shape)
+        words = [f"{self.k}-{self.shape}" if self.k else self.shape] if self.shape else []
         scale = HIERARCHIES if self.trees and self.scale == VALUES else self.scale
-        columns = [f"{column}={kind}" for column, kind in self.columns.items()]
-        return [*shape, *[scale] * (scale != VALUES or not shape), *columns]
+        if scale != VALUES or not self.shape:
+            words.append(scale)
+        grouped = {} if scale == HIERARCHIES else dict.fromkeys(self.trees, HIERARCHIES)
+        return [*words, *(f"{name}={kind}" for name, kind in {**grouped, **self.columns}.items())]
 
     @property
     def name(self) -> str:

@@ -1,11 +1,9 @@
 """Hypotheses that give whole regions a label, and the least reasons why there are none."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.engine import Engine
-from conceptlab.concepts.languages.power_set import PowerSet
 from conceptlab.concepts.languages.rows import Example, Rows
 from conceptlab.concepts.languages.scales import ends
 from conceptlab.concepts.languages.universe import Point, corner
@@ -24,7 +22,7 @@ def obeying(
     find, demands = engine.finder(rows, 0, deadline), list[Example]()
     while (h := find(demands)) is not None:
         deadline.check()
-        if isinstance(engine, PowerSet) and claims:
+        if engine.is_unbiased and claims:
             return _least_set(h, rows, claims, deadline), []
         wrong = [(x, claim[1]) for claim in claims for x in _against(engine, h, claim, deadline)]
         if not wrong:
@@ -50,22 +48,3 @@ def _least_set(
     h = Concept(rows.universe, (*claimed, *positives.boxes))
     is_clear = all(label or region.beyond(~h, deadline) is None for region, label in claims)
     return h if is_clear and (h.covered(rows.codes) == rows.labels).all() else None
-
-
-def least_enough(count: int, is_enough: Callable[[list[int]], bool]) -> list[int]:
-    """Of items that together are enough, some that still are and have none to spare.
-
-    The last of the shortest sufficient prefix is needed; keep it, and search before it again.
-
-    >>> least_enough(100, lambda items: {3, 70} <= set(items))
-    [3, 70]
-    """
-    kept: list[int] = []
-
-    def suffices(length: int) -> bool:
-        return is_enough([*range(length), *kept])
-
-    while length := bisect_left(range(count), True, key=suffices):
-        count = length - 1
-        kept.insert(0, count)
-    return kept

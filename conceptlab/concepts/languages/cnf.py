@@ -5,23 +5,25 @@ consistency takes polynomial time (Valiant, 1984).
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from itertools import combinations, count
 from math import comb
-from operator import and_
+from operator import and_, xor
 
 import numpy as np
 
-from conceptlab.concepts.bits import bit_matrix, bits_of, flags_of, union
-from conceptlab.concepts.languages.census import Census
+from conceptlab.concepts.bits import bit_matrix, bits_of, flags_of, irredundant, union
+from conceptlab.concepts.languages.boxes import best_box
+from conceptlab.concepts.languages.census import Census, Reach
 from conceptlab.concepts.languages.concept import CLAUSES, Concept
-from conceptlab.concepts.languages.engine import BuiltIn, Reach
+from conceptlab.concepts.languages.engine import BuiltIn
 from conceptlab.concepts.languages.opus import ever_better
 from conceptlab.concepts.languages.rows import Rows, check_room
 from conceptlab.concepts.languages.sat import smaller_covers
-from conceptlab.concepts.languages.unions import Unions, irredundant
-from conceptlab.concepts.languages.universe import Box, Point, holds
+from conceptlab.concepts.languages.unions import ClauseUnions
+from conceptlab.concepts.languages.universe import Box, Point, holds, narrowed
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import BudgetError, LimitError
 from conceptlab.core.table import ABSENT, Codes
@@ -85,9 +87,12 @@ class ClauseCNF(BuiltIn):
             return h
         if not h.extension:
             return self.concept([self.universe.whole])
-        boxes = {self.universe.extension(box): box for box in h.boxes}
-        needed = irredundant(sorted(boxes, key=int.bit_count, reverse=True))
-        return self.concept(boxes[extension] for extension in needed)
+        return self._needed({self.universe.extension(box): box for box in h.boxes})
+
+    def _needed(self, clauses: dict[int, Box]) -> Concept:
+        """Without the narrower clauses, by the masks of what they rule out, that others cover."""
+        masks = sorted(clauses, key=int.bit_count, reverse=True)
+        return self.concept(clauses[masks[place]] for place in irredundant(masks))
 
     @property
     def most_concepts(self) -> int:
@@ -131,20 +136,29 @@ class ClauseCNF(BuiltIn):
         if tolerate:
             return next(self.improvements(rows, tolerate, deadline), None)
         primes = {fails: box for box, fails in reversed(self._primes(rows, 0, deadline).items())}
-        if union(primes) != rows.negatives:
-            return None
-        needed = irredundant(sorted(primes, key=int.bit_count, reverse=True))
-        return self.concept(primes[fails] for fails in needed)
+        return self._needed(primes) if union(primes) == rows.negatives else None
 
     def improvements(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Concept]:
-        if (h := self.fit(rows, 0, deadline)) is not None:
-            yield h
-        elif tolerate:
+        with suppress(BudgetError):
+            if (h := self.fit(rows, 0, Deadline(deadline.seconds / 2))) is not None:
+                yield h
+                return
+        if not rows.demands:
+            tolerate = yield from self.improving([self._guess(rows, deadline)], rows, tolerate)
+        if tolerate >= 0:
             primes = reversed(self._primes(rows, tolerate, deadline).items())
             clauses = {rows.every ^ fails: box for box, fails in primes}
             boxes = list(clauses.values())
             for chosen in ever_better(rows, list(clauses), tolerate, deadline):
                 yield self.concept(boxes[n] for n in chosen)
+
+    def _guess(self, rows: Rows, deadline: Deadline) -> Concept:
+        """The best conjunction, with each of its tests as a clause."""
+        whole = self.universe.whole
+        if (box := best_box(rows, deadline.seconds / 3)) is None:
+            return self.concept([whole])
+        others = enumerate(map(xor, whole, box))
+        return self.concept(narrowed(whole, column, mask) for column, mask in others if mask)
 
     def boundary(self, rows: Rows, rising: bool, deadline: Deadline) -> Iterator[Concept]:
         if not rising:
@@ -163,7 +177,7 @@ class ClauseCNF(BuiltIn):
                 if positives.within(box).bit_count() <= tolerate:
                     yield box
 
-        return Unions(rows, affordable(), None, tolerate, deadline, self.most_concepts)
+        return ClauseUnions(rows, affordable(), tolerate, deadline, self.most_concepts)
 
     def reach(self, rows: Rows, codes: Codes, deadline: Deadline) -> Reach | None:
         """A point can be covered if each negative fails some clause that it and the positives meet.

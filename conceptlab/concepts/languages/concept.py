@@ -1,14 +1,17 @@
 """The hypotheses of the built-in languages: unions of boxes, and their complements."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import starmap
+from operator import ge
 from typing import Any
 
 import numpy as np
 
 from conceptlab.concepts.bits import bits_of, union
-from conceptlab.concepts.hypothesis import HypothesisError, Instance
+from conceptlab.concepts.hypothesis import Instance
+from conceptlab.concepts.languages.aligning import carried, common
 from conceptlab.concepts.languages.locating import point_of
 from conceptlab.concepts.languages.scales import Scale
 from conceptlab.concepts.languages.universe import (
@@ -20,30 +23,39 @@ from conceptlab.concepts.languages.universe import (
     outside,
     overlap,
 )
+from conceptlab.concepts.wording import Compound
 from conceptlab.core.budget import Deadline
 from conceptlab.core.table import ABSENT, Codes, Flags
 
 CONJUNCTION, TERMS, CLAUSES, INSTANCES = "conjunction", "terms", "clauses", "instances"
 
 
-@dataclass(frozen=True, repr=False)
-class Concept:
+@lru_cache(maxsize=4096)
+def _phrase(scale: Scale, mask: int) -> str:
+    return scale.phrase(mask)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Concept(Compound):
     """The points in some box or, if `negated`, in none. `form` says how to write it.
 
     `g >= h` says that g covers all that h does. `==` compares them as they are written.
     """
 
-    universe: Universe = field(compare=False)
+    universe: Universe
     boxes: tuple[Box, ...]
     negated: bool = False
-    form: str = field(default=TERMS, compare=False)
+    form: str = TERMS
 
     def covers(self, instance: Instance) -> bool:
         """Whether the instance is covered, however its gaps are filled."""
-        return self.labels(point_of(self.universe, instance)) == {True}
+        return self.labels(point_of(self.universe, instance, self.form == CONJUNCTION)) == {True}
 
     def labels(self, point: Point) -> set[bool]:
         """The labels of the point's fillings."""
+        if any(map(ge, point, self.universe.sizes)):
+            cells = np.array([point]).T
+            return {bool(self.covered(cells, gaps_meet)[0]) for gaps_meet in (False, True)}
         if ABSENT not in point:
             return {any(holds(box, point) for box in self.boxes) != self.negated}
         box = Concept(self.universe, (self.universe.box(point),))
@@ -83,9 +95,26 @@ class Concept:
     def __ge__(self, other: "Concept") -> bool:
         if not isinstance(other, Concept):
             return NotImplemented
-        if other.universe is not self.universe:
-            raise HypothesisError("Only hypotheses of one version space can be compared.")
-        return self.includes(other)
+        if other.universe is self.universe:
+            return self.includes(other)
+        universe = common(self.universe, other.universe)
+        return self._over(universe).includes(other._over(universe))
+
+    def _over(self, universe: Universe) -> "Concept":
+        boxes = tuple(carried(box, self.universe, universe) for box in self.boxes)
+        return replace(self, universe=universe, boxes=boxes)
+
+    @cached_property
+    def _wording(self) -> tuple[bool, tuple[tuple[str, ...], ...]]:
+        """Masks will not do, as they mean other values in another table."""
+        constraints = map(self.universe.constraints, self.boxes)
+        return self.negated, tuple(tuple(starmap(_phrase, pairs)) for pairs in constraints)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Concept) and self._wording == other._wording
+
+    def __hash__(self) -> int:
+        return hash(self._wording)
 
     def __gt__(self, other: "Concept") -> bool:
         return self >= other and not other >= self
@@ -104,7 +133,6 @@ class Concept:
 
     @property
     def constraints(self) -> Any:
-        """The hypothesis as JSON has it."""
         if self.form == CLAUSES:
             return [[{s.name: s.data(mask)} for s, mask in self._tests(b)] for b in self.boxes]
         terms = [{s.name: s.data(mask) for s, mask in self._tests(b)} for b in self.boxes]
@@ -113,7 +141,6 @@ class Concept:
         return terms if self.form == TERMS else next(iter(terms), None)
 
     def parts(self, most: int | None = None) -> list[str]:
-        """The text in pieces, one for each term or clause, that spaces join."""
         is_cnf = self.form == CLAUSES
         if not self.boxes or self.universe.whole in self.boxes:
             return ["everything" if bool(self.boxes) != self.negated else "nothing"]
@@ -126,7 +153,7 @@ class Concept:
             text = f"({inner.join(tests)})" if is_bracketed else inner.join(tests)
             parts.append((outer if parts else first) + text)
         more = len(self.boxes) - len(parts)
-        return parts + [f"{outer}... {more:,} more"] * bool(more)
+        return [*parts, f"{outer}... {more:,} more"] if more else parts
 
     def __repr__(self) -> str:
         return " ".join(self.parts())

@@ -79,11 +79,10 @@ class Diagram(Census):
             ways = later
         return sum(ways.values())
 
-    def members(self) -> Iterator[Concept]:
+    def members(self, deadline: Deadline) -> Iterator[Concept]:
         self.deadline.restart()
-        for box in boxes_within(self.rows, self._options, self.tolerate, self.deadline):
+        for box in boxes_within(self.rows, self._options, self.tolerate, deadline):
             yield Concept(self.rows.universe, (box,), form=CONJUNCTION)
-            self.deadline.restart()
         if self.has_empty:
             yield Concept(self.rows.universe, (), form=CONJUNCTION)
 
@@ -105,8 +104,7 @@ class Diagram(Census):
         dtype = np.int64 if self.size and self.size.high < 2**63 else object
 
         def weight(column: int, mask: int) -> Any:
-            scale = self.scales[column]
-            met = meeting(scale, mask, codes[column], gaps_meet or mask == scale.full)
+            met = meeting(self.scales[column], mask, codes[column], gaps_meet)
             return met.astype(np.int64).astype(dtype)
 
         return list((self._paths(weight) + np.zeros(codes.shape[1], dtype)).tolist())

@@ -1,20 +1,22 @@
 """k-term DNF: unions of at most k boxes. Even consistency is NP-hard (Pitt and Valiant, 1988)."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, islice
 from math import comb
 
-from conceptlab.concepts.languages.boxes import Boxes
+from conceptlab.concepts.languages.boxes import Boxes, best_box
 from conceptlab.concepts.languages.census import Census, Listed, gathered
 from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.diagram import affordable, boxes_within
 from conceptlab.concepts.languages.dnf_sat import TermSolver
 from conceptlab.concepts.languages.engine import BuiltIn, Finder
 from conceptlab.concepts.languages.rows import Rows
-from conceptlab.concepts.languages.unions import Unions
+from conceptlab.concepts.languages.unions import TermUnions
 from conceptlab.concepts.languages.universe import Box, Point, holds, is_within, largest
 from conceptlab.core.budget import Bounds, Deadline
+from conceptlab.core.errors import BudgetError
 
 _QUICKLY_LISTED_TERMS, _FEW_MEMBERS = 20_000, 20
 
@@ -64,16 +66,32 @@ class TermDNF(BuiltIn):
         return min(written, 1 << self.universe.count) if self.universe.is_small else written
 
     def fit(self, rows: Rows, tolerate: int, deadline: Deadline) -> Concept | None:
-        return TermSolver(rows, self.k, tolerate, deadline).find()
+        if tolerate:
+            return next(self.improvements(rows, tolerate, deadline), None)
+        return TermSolver(rows, self.k, 0, deadline).find()
 
     def improvements(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Concept]:
-        if (h := self.fit(rows, 0, deadline)) is not None:
-            yield h
-            return
-        for h in super().improvements(rows, min(tolerate, rows.positives.bit_count()), deadline):
-            yield h
-            if self.wrong(h, rows).sum() == 1:
+        """The solver is slow to count errors, so an exact fit and a greedy one come first."""
+        fewest = 0
+        with suppress(BudgetError):
+            if (h := self.fit(rows, 0, Deadline(deadline.seconds / 3))) is not None:
+                yield h
                 return
+            fewest = 1
+        tolerate = yield from self.improving(self._guesses(rows, deadline), rows, tolerate)
+        while tolerate >= fewest and (h := TermSolver(rows, self.k, tolerate, deadline).find()):
+            yield h
+            tolerate = int(self.wrong(h, rows).sum()) - 1
+
+    def _guesses(self, rows: Rows, deadline: Deadline) -> Iterator[Concept]:
+        """The best conjunction, and then the best for the rows that are not yet covered."""
+        terms: list[Box] = []
+        yield self.concept(terms)
+        while len(terms) < self.k and (box := best_box(rows, deadline.seconds / 3)):
+            terms.append(box)
+            yield self.concept(terms)
+            deadline.check()
+            rows = rows.take(~self.universe.inside(box, rows.codes))
 
     def finder(self, rows: Rows, tolerate: int, deadline: Deadline) -> Finder:
         return TermSolver(rows, self.k, tolerate, deadline).find
@@ -95,7 +113,7 @@ class TermDNF(BuiltIn):
             if len(few) < _FEW_MEMBERS:
                 return self.listed(few, ended)
         terms = self._terms(rows.take(~rows.labels), tolerate, deadline)
-        return Unions(rows, terms, self.k, tolerate, deadline, self.most_concepts)
+        return TermUnions(self.k, rows, terms, tolerate, deadline, self.most_concepts)
 
     def boundary(self, rows: Rows, rising: bool, deadline: Deadline) -> Iterator[Concept]:
         """A member of G is made of boxes that cannot grow, and there are far fewer of those."""
@@ -104,7 +122,7 @@ class TermDNF(BuiltIn):
             return
         widest = Boxes(self.universe).boundary(rows.take(~rows.labels), False, deadline)
         terms = (box for h in widest for box in h.boxes)
-        unions = Unions(rows, terms, self.k, 0, deadline, self.most_concepts + 1)
+        unions = TermUnions(self.k, rows, terms, 0, deadline, self.most_concepts + 1)
         unions.size.require("G")
         yield from unions.extremes(False, deadline)
 

@@ -5,6 +5,7 @@ some column is unused.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from conceptlab.concepts.bits import bits_of
@@ -140,12 +141,4 @@ class TermSolver:
     def ever_shorter(self, than: int | None) -> Iterator[Concept]:
         """Members with ever fewer tests; none is missed that needs all its terms."""
         tests = [-self.sat.all_of(cells) for term in self.accepts for cells in term]
-        if than is None:
-            if (h := self.find()) is None:
-                return
-            yield h
-            than = h.length
-        exceeds = self.sat.counter(tests, than)
-        while than and (h := self.find(assumed=[-exceeds[than - 1]])) is not None:
-            yield h
-            than = h.length
+        return self.sat.ever_fewer(tests, partial(self.find, ()), lambda h: h.length, than)

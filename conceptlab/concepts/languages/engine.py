@@ -5,7 +5,7 @@ replace some with faster ones, which the tests hold to the same answers.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -13,16 +13,15 @@ import numpy as np
 
 from conceptlab.concepts.bits import mask_of
 from conceptlab.concepts.languages.candidates import Row, extremes, one_boundary
-from conceptlab.concepts.languages.census import Census, Listed, gathered
+from conceptlab.concepts.languages.census import Census, Listed, Reach, gathered
 from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.locating import codes_of
 from conceptlab.concepts.languages.rows import Example, Rows
 from conceptlab.concepts.languages.universe import MOST_LISTED, Point, Universe
 from conceptlab.core.budget import Bounds, Deadline
-from conceptlab.core.table import Codes, Flags, Table
+from conceptlab.core.table import ABSENT, Codes, Flags, Table
 
 Finder = Callable[[Sequence[Example]], Any]
-Reach = tuple[Flags, Flags]  # whether some member can cover each point, and can exclude it
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +31,7 @@ class Engine(ABC):
     universe: Universe
     reads_gaps: ClassVar[bool] = True  # or else a gap in a training row is a value of its own
     sifts_members: ClassVar[bool] = False  # whether to look for S and G among few members first
+    is_unbiased: ClassVar[bool] = False  # whether every set of instances is a hypothesis
 
     @abstractmethod
     def most_specific(self) -> Iterable[Any]: ...
@@ -69,11 +69,24 @@ class Engine(ABC):
         """Which of some points without gaps are covered."""
         return np.array([self.covers(h, tuple(x)) for x in codes.T.tolist()], np.bool_)
 
+    def surely_covered(self, h: Any, codes: Codes) -> Flags:
+        """Which points are covered however their gaps are filled: what h predicts."""
+        has_gap, covered = (codes == ABSENT).any(axis=0), np.zeros(codes.shape[1], np.bool_)
+        covered[~has_gap] = self.covered(h, codes[:, ~has_gap])
+        covered[has_gap] = [self.labels(h, tuple(x)) == {True} for x in codes.T[has_gap].tolist()]
+        return covered
+
     def extension(self, h: Any) -> int:
+        self.universe.require(MOST_LISTED, "Listing what a hypothesis covers")
         return mask_of(self.covered(h, self.universe.codes))
 
     def wrong(self, h: Any, rows: Rows) -> Flags:
-        return np.array([label not in self.labels(h, point) for point, label in rows], np.bool_)
+        judged = (self.labels(h, point) for point, _ in rows)
+        said = [
+            True in labels if is_filled else False not in labels
+            for labels, is_filled in zip(judged, rows.filled.tolist(), strict=True)
+        ]
+        return np.asarray(np.array(said, np.bool_) != rows.labels)
 
     def length(self, h: Any) -> int:
         """How long it is to write, for Occam's razor."""
@@ -89,8 +102,19 @@ class Engine(ABC):
         self.universe.require(MOST_LISTED, "Counting in this language")
         return 1 << self.universe.count
 
+    @property
+    def most_shattered(self) -> int:
+        """An upper bound on the VC dimension."""
+        return self.universe.count
+
     def filled(self, rows: Rows) -> Iterator[Row]:
-        return ((list(self.universe.fillings(point)), label) for point, label in rows)
+        """A positive whose gaps may not be filled to suit it is one row for each filling."""
+        for (point, label), is_filled in zip(rows, rows.filled.tolist(), strict=True):
+            fillings = list(self.universe.fillings(point))
+            if label and not is_filled:
+                yield from (([x], label) for x in fillings)
+            else:
+                yield fillings, label
 
     def boundary(self, rows: Rows, rising: bool, deadline: Deadline) -> Iterator[Any]:
         """The members of S if rising, or else of G."""
@@ -108,11 +132,16 @@ class Engine(ABC):
         return bool(wrong.sum() <= tolerate and rows.numbers[wrong].all())
 
     def members(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Any]:
-        """Climb from the bottom, by one instance at a time, until too many negatives are in."""
-        negatives, points = (
-            rows.take(~rows.labels),
-            list(map(tuple, self.universe.codes.T.tolist())),
+        self.universe.require(MOST_LISTED, "Listing the hypotheses")
+        return self._climb(
+            rows, list(map(tuple, self.universe.codes.T.tolist())), tolerate, deadline
         )
+
+    def _climb(
+        self, rows: Rows, points: Sequence[Point], tolerate: int, deadline: Deadline
+    ) -> Iterator[Any]:
+        """From the bottom, by one of these points at a time, until too many negatives are in."""
+        negatives = rows.take(~rows.labels)
         queue = list(dict.fromkeys(self.most_specific()))
         seen = set(queue)
         for h in queue:
@@ -137,7 +166,8 @@ class Engine(ABC):
     def fit(self, rows: Rows, tolerate: int, deadline: Deadline) -> Any:
         """A hypothesis with at most so many errors, or None."""
         if tolerate:
-            return next(self.members(rows, tolerate, deadline), None)
+            points = {x: None for ways, _ in self.filled(rows.take(rows.labels)) for x in ways}
+            return next(self._climb(rows, list(points), tolerate, deadline), None)
         return next(self.boundary(rows, True, deadline), None)
 
     def improvements(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Any]:
@@ -145,6 +175,16 @@ class Engine(ABC):
         while tolerate >= 0 and (h := self.fit(rows, tolerate, deadline)) is not None:
             yield h
             tolerate = int(self.wrong(h, rows).sum()) - 1
+
+    def improving(
+        self, candidates: Iterable[Any], rows: Rows, tolerate: int
+    ) -> Generator[Any, None, int]:
+        """Those with ever fewer errors. It returns the errors that a better one could make."""
+        for h in candidates:
+            if self.fits(h, rows, tolerate):
+                yield h
+                tolerate = int(self.wrong(h, rows).sum()) - 1
+        return tolerate
 
     def finder(self, rows: Rows, tolerate: int, deadline: Deadline) -> Finder:
         """A function from further demands to a member that meets them, or to None."""
@@ -181,7 +221,7 @@ class BuiltIn(Engine):
         return h.extension
 
     def wrong(self, h: Concept, rows: Rows) -> Flags:
-        return np.asarray(h.covered(rows.codes, self.reads_gaps and rows.labels) != rows.labels)
+        return np.asarray(h.covered(rows.codes, self.reads_gaps and rows.filled) != rows.labels)
 
     def length(self, h: Concept) -> int:
         return h.length

@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, starmap
 from typing import Any
 
 from conceptlab.concepts.languages.scales import KEYWORDS, WORD
@@ -68,6 +70,25 @@ def _equivalence(a: Formula, b: Formula) -> Formula:
     return Joined("and", (_implication(a, b), _implication(b, a)))
 
 
+def _parity(parts: Sequence[Formula]) -> Formula:
+    if len(parts) == 1:
+        return parts[0]
+    half = len(parts) // 2
+    return negation(_equivalence(_parity(parts[:half]), _parity(parts[half:])))
+
+
+# These share their parts, where sympy's own normal forms would copy them exponentially often.
+_CONNECTIVES: dict[str, Callable[[tuple[Formula, ...]], Formula]] = {
+    "And": partial(Joined, "and"),
+    "Or": partial(Joined, "or"),
+    "Not": partial(Joined, "not"),
+    "Implies": lambda parts: _implication(*parts),
+    "Equivalent": lambda parts: Joined("and", tuple(starmap(_equivalence, pairwise(parts)))),
+    "Xor": _parity,
+    "ITE": lambda p: Joined("and", (_implication(p[0], p[1]), Joined("or", (p[0], p[2])))),
+}
+
+
 def _comparison(name: str, sign: str, value: str) -> Formula:
     test = Test(name, "in" if sign in ("=", "!=") else sign, (value,))
     return negation(test) if sign == "!=" else test
@@ -84,6 +105,11 @@ def tests_in(formula: Formula) -> Iterator[Test]:
                 stack += part.parts
 
 
+def is_sympy(given: Any) -> bool:
+    """Without importing it, which is slow."""
+    return type(given).__module__.startswith("sympy")
+
+
 def read_formula(given: Any) -> Formula:
     """
     >>> read_formula("petal length < 2.5")
@@ -93,7 +119,7 @@ def read_formula(given: Any) -> Formula:
         return given
     if isinstance(given, str):
         return _Parser(given).whole()
-    if type(given).__module__.startswith("sympy"):
+    if is_sympy(given):
         return _from_sympy(given)
     raise FormulaError(f"A formula is text or a sympy expression, not {shortened(repr(given))}.")
 
@@ -219,7 +245,7 @@ def _from_sympy(expression: Any, depth: int = 0) -> Formula:
     kind = type(expression).__name__
     if depth > _DEEPEST:
         raise FormulaError(f"A formula may be nested {_DEEPEST} deep at most.")
-    if expression.is_Symbol:
+    if getattr(expression, "is_Symbol", False):
         name, equals, value = map(spell, expression.name.partition("="))
         return _comparison(name, "=", value) if equals else Test(name)
     if kind in ("BooleanTrue", "BooleanFalse"):
@@ -228,10 +254,8 @@ def _from_sympy(expression: Any, depth: int = 0) -> Formula:
         turned = expression if expression.lhs.is_Symbol else expression.reversed
         value = str(turned.rhs) if not turned.rhs.is_Number else spell(float(turned.rhs))
         return _comparison(str(turned.lhs), _SIGN_OF.get(turned.rel_op, turned.rel_op), value)
-    if kind in ("Implies", "Equivalent", "Xor", "ITE", "Nand", "Nor", "Xnor"):
-        return _from_sympy(expression.to_nnf(simplify=False), depth + 1)
-    if kind in ("And", "Or", "Not"):
-        return Joined(kind.lower(), tuple(_from_sympy(a, depth + 1) for a in expression.args))
+    if kind in _CONNECTIVES:
+        return _CONNECTIVES[kind](tuple(_from_sympy(part, depth + 1) for part in expression.args))
     raise FormulaError(
         f"Cannot use {shortened(str(expression))}. Join symbols such as Symbol('Sky=Sunny'), or "
         "comparisons of a column with a value, by And, Or, Not, Implies and Equivalent."

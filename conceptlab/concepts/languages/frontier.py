@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.concepts.bits import bits_of, mask_of, transposed
-from conceptlab.concepts.languages.engine import Reach
+from conceptlab.concepts.languages.census import Reach
 from conceptlab.concepts.languages.rows import Rows, check_room
 from conceptlab.concepts.languages.scales import mask_at
 from conceptlab.concepts.languages.universe import Box
@@ -35,12 +35,15 @@ class Frontier:
         self.costs = _hardest(self.costs_of(rows.codes[:, ~rows.labels]))
 
     def costs_of(self, codes: Codes, gaps_leave: bool = True) -> NDArray[Any]:
-        """A cost beyond an axis's length says that no step shuts the point out."""
+        """A cost beyond an axis's length says that no step shuts the point out.
+
+        A lookup has the cells, then a new value, which the first step shuts out, and then a gap.
+        """
         costs = np.empty(
             (len(self.axes), codes.shape[1]), np.min_scalar_type(self.lengths.max(initial=0) + 1)
         )
         for row, (column, axis), never in zip(costs, self.axes, self.lengths + 1, strict=True):
-            lookup = np.append(np.where(axis, axis, never), 1 if gaps_leave else never)
+            lookup = np.append(np.where(axis, axis, never), [1, 1 if gaps_leave else never])
             lookup.astype(costs.dtype).take(codes[column], out=row)
         return costs
 

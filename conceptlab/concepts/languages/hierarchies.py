@@ -4,18 +4,21 @@ import csv
 import json
 import re
 from collections.abc import Iterator, Mapping
+from os import PathLike
 from typing import Any
 
 from conceptlab.concepts.bits import union
 from conceptlab.concepts.languages.scales import Hierarchy
 from conceptlab.core.errors import OptionError
 from conceptlab.core.files import decode, detect_encoding, naming_errors, read_bytes
-from conceptlab.core.phrases import listed
+from conceptlab.core.phrases import listed, shortened
 from conceptlab.core.reading.matching import Domain
 from conceptlab.core.spelling import MISSING, spell
 
 Tree = dict[str, "Tree"]
 _DEEPEST = 100
+_COMMENT = re.compile(r'("[^"]*")|^\s*#.*|\s#.*')
+_SEPARATOR = re.compile(r'("[^"]*")|[，、;；]')
 _LINE = re.compile(r'(\s*)(?:[-*•] +)?("(?:[^"]|"")*"|.*?)(?:\s*(?::(?!\S)|：)(.*))?')
 
 
@@ -27,6 +30,8 @@ def read_hierarchy(source: Any) -> Tree:
     """
     if isinstance(source, Mapping):
         return _tree(source)
+    if not isinstance(source, str | PathLike):
+        raise OptionError(f"A hierarchy is a path or a dict, not {shortened(repr(source))}.")
     with naming_errors(str(source)):
         data = read_bytes(source)
         text = decode(data, detect_encoding(data)) if data else ""
@@ -58,8 +63,9 @@ def _outline(text: str) -> Tree:
     top: Tree = {}
     path = [(-1, top)]
     for number, line in enumerate(text.splitlines(), 1):
+        line = _COMMENT.sub(r"\1", line)
         match = _LINE.fullmatch(line.rstrip().expandtabs(4))
-        if not match or not spell(line) or line.lstrip().startswith("#"):
+        if not match or not spell(line):
             continue
         path = [level for level in path if level[0] < len(match[1])]
         names, children = _names(match[2]), _names((match[3] or "").strip().strip("[]"))
@@ -78,7 +84,8 @@ def _outline(text: str) -> Tree:
 
 
 def _names(text: str) -> list[str]:
-    cells = next(csv.reader([re.sub("[，、]", ",", text)[:100_000]], skipinitialspace=True), [])
+    text = _SEPARATOR.sub(lambda match: match[1] or ",", text[:100_000])
+    cells = next(csv.reader([text], skipinitialspace=True), [])
     return [name for name in map(spell, cells) if name]
 
 
@@ -111,6 +118,6 @@ def hierarchy_of(
         if below
     }
     loose = [name for name in values if name not in leaves]
-    notes = [f"in no row of {column}, but in its hierarchy: {listed(new, 5)}"] * bool(new)
-    notes += [f"in no group of {column}: {listed(loose, 5)}"] * bool(loose)
+    odd = {f"in no row of {column}, but in its hierarchy": new, f"in no group of {column}": loose}
+    notes = [f"{how}: {listed(names, 5)}" for how, names in odd.items() if names]
     return Hierarchy(column, domain.values, groups), notes

@@ -23,18 +23,24 @@ def read_rows(
     return read_instances(rows, kinds_of(universe), origin, **options)
 
 
-def cells_of(scale: Scale, column: Column) -> Codes:
-    """A value that the scale does not know counts as missing."""
+def cells_of(scale: Scale, column: Column, unknown: int = ABSENT) -> Codes:
+    """`unknown` is the cell for a value that the scale does not have."""
     known = column.categorical()
     if isinstance(scale, RealLine):
         cells = scale.cells(np.array(known.values, np.float64)).tolist()
     else:
-        cells = [ABSENT if c is None else c for c in map(Domain(scale.values).code, known.values)]
+        cells = [unknown if c is None else c for c in map(Domain(scale.values).code, known.values)]
     return np.array([*cells, scale.gap], np.int32).take(known.codes)
 
 
-def codes_of(universe: Universe, table: Table) -> Codes:
-    return np.stack(list(map(cells_of, universe.scales, table.attributes)))
+def codes_of(universe: Universe, table: Table, in_conjunction: bool = False) -> Codes:
+    """In a conjunction, only ? covers a new value of a plain column. Others count as missing."""
+    return np.stack(
+        [
+            cells_of(scale, column, scale.size if in_conjunction and scale.is_plain else ABSENT)
+            for scale, column in zip(universe.scales, table.attributes, strict=True)
+        ]
+    )
 
 
 def one_row(universe: Universe, instance: Instance) -> Table:
@@ -42,5 +48,5 @@ def one_row(universe: Universe, instance: Instance) -> Table:
     return read_rows(universe, [dict(zip(universe.names, values, strict=True))])
 
 
-def point_of(universe: Universe, instance: Instance) -> Point:
-    return tuple(codes_of(universe, one_row(universe, instance))[:, 0].tolist())
+def point_of(universe: Universe, instance: Instance, in_conjunction: bool = False) -> Point:
+    return tuple(codes_of(universe, one_row(universe, instance), in_conjunction)[:, 0].tolist())

@@ -42,7 +42,7 @@ class Meaning:
         whole = self.universe.whole
         if isinstance(formula, Test):
             if (holds := self.label_test(formula)) is not None:
-                return [whole] * (holds == truth)
+                return [whole] if holds == truth else []
             column, mask = self._constraint(formula)
             mask = mask if truth else whole[column] ^ mask
             return [narrowed(whole, column, mask)] if mask else []

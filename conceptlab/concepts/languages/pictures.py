@@ -46,52 +46,48 @@ def _widest_layer(count: int, edges: Sequence[tuple[int, int]]) -> int:
     return max(Counter(depths).values())
 
 
+def _texts_of(h: Any) -> list[str]:
+    """A hypothesis with a line for each constraint, term or clause."""
+    if not isinstance(h, Concept):
+        return [str(h)]
+    if len(h.boxes) != 1 or h.negated or not h.length:
+        return h.parts(_STACKED)
+    phrases = [scale.phrase(mask) for scale, mask in h.universe.constraints(h.boxes[0])]
+    shown, hidden = phrases[: 2 * _STACKED], phrases[2 * _STACKED :]
+    return [*shown, f"and {len(hidden)} more"] if hidden else shown
+
+
 def lines_of(h: Any) -> list[str]:
     """A hypothesis as lines of markup."""
-    if isinstance(h, Concept) and len(h.boxes) == 1 and not h.negated and h.length:
-        phrases = [scale.phrase(mask) for scale, mask in h.universe.constraints(h.boxes[0])]
-        hidden = len(phrases) - 2 * _STACKED
-        parts = phrases[: 2 * _STACKED] + [f"and {hidden} more"] * (hidden > 0)
-    else:
-        parts = h.parts(_STACKED) if isinstance(h, Concept) else [str(h)]
-    return [dot.markup(part, most=130) for part in parts]
+    return [dot.markup(text, most=130) for text in _texts_of(h)]
 
 
 def _lattice(space: Solutions, members: list[Any], edges: list[tuple[int, int]]) -> dot.Graph:
-    arrows = "; arrows point to the more specific" * bool(edges)
-    graph = dot.new_graph(report.title(space), hypotheses(len(members)) + arrows, ranksep="0.5")
-    for number, h in enumerate(members):
-        marks = [
-            name for name, side in (("S", 1), ("G", 0)) if all(e[side] != number for e in edges)
-        ]
-        mark = counted(space.errors(h), "error") if space.tolerate else " = ".join(marks)
-        lattice.hypothesis_node(graph, f"h{number}", mark, lines_of(h))
-    for specific, general in edges:
-        graph.edge(f"h{specific}", f"h{general}", dir="back")
-    return graph
+    inner = {"S": {general for _, general in edges}, "G": {specific for specific, _ in edges}}
+
+    def mark(number: int) -> str:
+        if space.tolerate:
+            return counted(space.errors(members[number]), "error")
+        return " = ".join(name for name, others in inner.items() if number not in others)
+
+    nodes = [(mark(number), lines_of(h)) for number, h in enumerate(members)]
+    return lattice.lattice_picture(report.title(space), hypotheses(len(members)), nodes, edges)
 
 
 def _summary(space: Solutions) -> dot.Graph:
-    graph = dot.new_graph(report.title(space), report.size_phrase(space), ranksep="0.5")
-    for name, boundary in (("S", space.specific), ("G", space.general)):
-        members, shown = boundary.members, boundary.first(_SUMMARISED)
-        lines = [dot.markup(written(h), most=130) for h in shown]
-        lines = lines_of(members[0]) if len(members) == 1 else lines
-        if hidden := len(members) - len(shown):
-            lines.append(dot.markup(f"and {hidden:,} more", dot.MUTED))
-        count = "at least " * (not boundary.is_complete) + hypotheses(max(1, len(members)))
-        lattice.hypothesis_node(graph, name, name, lines, f": {count}")
-    between = dot.label([dot.markup("the hypotheses in between", dot.MUTED)])
-    graph.node("between", between, style="rounded,dashed", margin="0.5,0.25")
-    graph.edge("S", "between", dir="back")
-    graph.edge("between", "G", dir="back")
-    return graph
+    S, G = space.specific.listing(_SUMMARISED), space.general.listing(_SUMMARISED)
+    alone = [side.members[0] for side in (S, G) if side.count == 1]
+
+    def texts_of(h: Any) -> list[str]:
+        return _texts_of(h) if h in alone else [written(h)]
+
+    return lattice.summary_picture(report.title(space), report.size_phrase(space), S, G, texts_of)
 
 
 def _best(space: Solutions) -> dot.Graph:
     graph, best = dot.new_graph(report.title(space), report.size_phrase(space)), space.best
     wrong = dot.markup(f"wrong in rows {listed(best.rows) or '(none)'}", dot.MUTED, most=130)
-    mark = f"{'best' if best.is_proved else 'best found'}: {counted(best.errors, 'error')}"
+    mark = f"{best.title.lower()}: {counted(best.errors, 'error')}"
     lattice.hypothesis_node(graph, "best", mark, [*lines_of(best.hypothesis), wrong])
     return graph
 
@@ -145,8 +141,12 @@ def _view(scale: Scale, axis: Any) -> tuple[float, float]:
 def _rectangles(
     axes: Axes, name: str, members: Sequence[Concept], views: Sequence[tuple[float, float]]
 ) -> None:
-    """S is solid. Members of G are dashed, and on a grid each stands a little apart."""
-    shown, is_general = members[:_RECTANGLES], name == "G"
+    """S is solid. Members of G are dashed, and on a grid each stands a little apart.
+
+    Where members have several boxes each, only one is drawn, as more could not be told apart.
+    """
+    is_union, is_general = any(len(h.boxes) > 1 for h in members), name == "G"
+    shown = members[: 1 if is_union else _RECTANGLES]
     label = name if len(members) == len(shown) else f"{name}: {len(shown)} of {len(members):,}"
     for number, h in enumerate(shown):
         colour = dot.PALETTE[2 + number % 6] if is_general else dot.BLUE

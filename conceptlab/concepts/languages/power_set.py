@@ -2,27 +2,39 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
 
-from conceptlab.concepts.languages.census import Census, Tally
+from conceptlab.concepts.languages.census import Census, Reach, Tally
 from conceptlab.concepts.languages.concept import INSTANCES, Concept
-from conceptlab.concepts.languages.engine import BuiltIn, Reach
-from conceptlab.concepts.languages.rows import Counts, Rows
+from conceptlab.concepts.languages.engine import BuiltIn
+from conceptlab.concepts.languages.rows import Counts, Rows, check_room
 from conceptlab.concepts.languages.universe import Point, Universe, corner
 from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.table import ABSENT, Codes, Flags
 from conceptlab.show.document import count_text
+
+_CHECKED_EVERY, _LONGEST_EXPONENT = 256, 10**15
 
 
 def _set_of(universe: Universe, points: Iterable[Point], negated: bool = False) -> Concept:
     return Concept(universe, tuple(map(universe.box, points)), negated, INSTANCES)
 
 
+def _in_time(points: Iterable[Point], universe: Universe, deadline: Deadline) -> Iterator[Point]:
+    bits = sum(universe.sizes) // 2
+    for count, point in enumerate(points):
+        if not count % _CHECKED_EVERY:
+            deadline.check()
+            check_room(count, bits)
+        yield point
+
+
 class PowerSet(BuiltIn):
-    reads_gaps = False
+    reads_gaps, is_unbiased = False, True
 
     def most_specific(self) -> Iterable[Concept]:
         return [_set_of(self.universe, ())]
@@ -48,12 +60,14 @@ class PowerSet(BuiltIn):
         errors = rows.errors_by_point
         if sum(map(min, errors.values())) > tolerate:
             return None
-        return _set_of(self.universe, (point for point, (p, n) in errors.items() if p < n))
+        points = (point for point, (p, n) in errors.items() if p < n)
+        return _set_of(self.universe, _in_time(points, self.universe, deadline))
 
     def boundary(self, rows: Rows, rising: bool, deadline: Deadline) -> Iterator[Concept]:
         errors = rows.errors_by_point
         if not any(map(min, errors.values())):
-            yield _set_of(self.universe, (p for p in errors if errors[p][rising]), not rising)
+            points = (point for point, counts in errors.items() if counts[rising])
+            yield _set_of(self.universe, _in_time(points, self.universe, deadline), not rising)
 
     def census(self, rows: Rows, tolerate: int, deadline: Deadline) -> Census:
         return Subsets(rows, tolerate)
@@ -73,6 +87,8 @@ class PowerSet(BuiltIn):
 class Subsets(Census):
     """Each point is labelled freely, so the count is a coefficient sum of a product."""
 
+    is_power = True
+
     def __init__(self, rows: Rows, tolerate: int) -> None:
         self.universe, self.tolerate = rows.universe, min(tolerate, len(rows))
         self.errors = rows.errors_by_point
@@ -80,7 +96,9 @@ class Subsets(Census):
         ways = self._ways(())
         if self.universe.is_small or not ways:
             self.size = Bounds.exactly(ways and ways << self.unseen)
-        self.size_words = f"{count_text(ways)} × " * (ways > 1) + f"2^{self.unseen:,}"
+        is_short = self.unseen < _LONGEST_EXPONENT
+        power = f"2^{self.unseen:,}" if is_short else f"2^(about {Decimal(self.unseen):.5e})"
+        self.size_words = f"{count_text(ways)} × {power}" if ways > 1 else power
 
     @cached_property
     def _kinds(self) -> Counter[Counts]:
@@ -110,7 +128,7 @@ class Subsets(Census):
         fillings = (list(self.universe.fillings(tuple(x))) for x in codes.T.tolist())
         return [(all_labelled(f, True), size - all_labelled(f, False)) for f in fillings]
 
-    def members(self) -> Iterator[Concept]:
+    def members(self, deadline: Deadline) -> Iterator[Concept]:
         if self.size is None:
             return
         points = map(tuple, self.universe.codes.T.tolist())

@@ -22,14 +22,14 @@ from conceptlab.concepts.languages.hierarchies import Tree, hierarchy_of
 from conceptlab.concepts.languages.locating import cells_of
 from conceptlab.concepts.languages.power_set import PowerSet
 from conceptlab.concepts.languages.rows import Rows
-from conceptlab.concepts.languages.scales import Intervals, RealLine, Scale, ValueSets
+from conceptlab.concepts.languages.scales import Intervals, RealLine, Scale, SeenNumbers, ValueSets
 from conceptlab.concepts.languages.universe import Universe
 from conceptlab.concepts.training import POSITIVE, Examples
 from conceptlab.core.errors import LimitError, OptionError, TableError
 from conceptlab.core.phrases import listed
 from conceptlab.core.reading.numerals import parse_number
 from conceptlab.core.spelling import Names, find_name, spell
-from conceptlab.core.table import ABSENT, Categorical
+from conceptlab.core.table import ABSENT, Categorical, Table
 from conceptlab.learning.options import several
 
 MOST_VALUES, MOST_PLAIN_VALUES = 10_000, 100_000
@@ -37,11 +37,15 @@ MOST_VALUES, MOST_PLAIN_VALUES = 10_000, 100_000
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Real columns are cut at the numbers of the rows, and at those of `formulas`."""
+    """Real columns are cut at the numbers of the rows, and at those of `formulas`.
+
+    A user's own language is also shown the new values in the rows that are `asked` about.
+    """
 
     examples: Examples
     choice: Choice
     formulas: tuple[Formula, ...] = ()
+    asked: Table | None = None
 
     @cached_property
     def _scales(self) -> list[tuple[Scale, list[str]]]:
@@ -68,10 +72,18 @@ class Problem:
         return rows.take(examples.labels != ABSENT) if (examples.labels == ABSENT).any() else rows
 
     @cached_property
+    def scored_rows(self) -> Rows:
+        """The rows as errors are counted on them: no gap is filled to suit its label."""
+        return replace(self.rows, fills_gaps=False)
+
+    @cached_property
     def engine(self) -> Engine:
         choice = self.choice
         if choice.own is not None:
-            return Custom(self.universe, choice.own)
+            texts = [scale.values for scale in self.universe.scales]
+            if self.asked is not None:
+                texts = [column.categorical().values for column in self.asked.attributes]
+            return Custom(self.universe, choice.own, tuple(texts))
         if choice.shape in (kinds.DNF, kinds.CNF):
             return (TermDNF if choice.shape == kinds.DNF else ClauseCNF)(self.universe, choice.k)
         return (PowerSet if choice.shape else Boxes)(self.universe)
@@ -79,11 +91,24 @@ class Problem:
     def notes(self) -> list[str]:
         scales = self.universe.scales
         plain = [s.name for s in scales if not isinstance(s, RealLine) and self._is_bare(s.name)]
-        ordered = [s.name for s in scales if type(s) is Intervals and s.size > 2]
-        gaps = [s.name for s in scales if s.gap != ABSENT]
+        special: dict[str, list[Scale]] = {
+            "ordered by their domains:": [s for s in scales if type(s) is Intervals and s.size > 2],
+            "a gap is a value of its own in": [s for s in scales if s.gap != ABSENT],
+        }
         notes = self.examples.notes(plain) + [note for _, own in self._scales for note in own]
-        notes += [f"ordered by their domains: {listed(ordered, 5)}"] * bool(ordered)
-        return notes + [f"a gap is a value of its own in {listed(gaps, 5)}"] * bool(gaps)
+        return notes + [
+            f"{how} {listed([s.name for s in some], 5)}" for how, some in special.items() if some
+        ]
+
+    @property
+    def new_value_rule(self) -> str:
+        """What becomes of a value that no row shows."""
+        kinds = {
+            s.is_plain and self.choice.is_conjunction for s in self.universe.scales if s.values
+        }
+        if len(kinds) > 1:
+            return "covered only by ?, or in a set, group or interval taken as missing"
+        return "covered only by ?" if True in kinds else "taken as missing"
 
     def _is_bare(self, name: str) -> bool:
         return Names(list(self.choice.trees)).find(name) is None
@@ -93,6 +118,8 @@ class Problem:
         name, values = attributes.names[column], attributes.values[column]
         declared, notes = attributes.declared[column], list[str]()
         is_ordered = declared or name in self.examples.numeric
+        if tree is not None and kind not in (None, kinds.HIERARCHIES):
+            raise OptionError(f"{name} has a hierarchy, so it cannot take {kind}. Leave one out.")
         if kind is None:
             is_usual = self.choice.scale == kinds.SETS or (
                 self.choice.scale == kinds.INTERVALS and is_ordered
@@ -102,6 +129,8 @@ class Problem:
             scale: Scale = self._ordered(column)
         elif kind == kinds.HIERARCHIES:
             scale, notes = hierarchy_of(name, attributes.seen[column], tree or {}, declared)
+        elif self.choice.own is not None and name in self.examples.numeric:
+            scale = SeenNumbers(name, attributes.seen[column])
         else:
             scale = (ValueSets if kind == kinds.SETS else Scale)(name, values)
         if len(scale.values) > (most := MOST_PLAIN_VALUES if self.choice.is_plain else MOST_VALUES):
@@ -155,6 +184,13 @@ class Problem:
         if isinstance(given, dict):
             return Joined("and", tuple(map(_one_of, given, given.values())))
         return read_formula(repr(given) if isinstance(given, Concept) else given)
+
+    def facing(self, instances: Table) -> "Problem":
+        """The problem whose engine can locate these rows, which were read to match its columns."""
+        if self.choice.own is None:
+            return self
+        sizes = tuple(len(column.categorical().values) for column in instances.attributes)
+        return self if sizes == self.universe.sizes else replace(self, asked=instances)
 
     def mentioning(self, formulas: Iterable[Formula]) -> "Problem":
         return self if self.universe.is_finite else replace(self, formulas=tuple(formulas))

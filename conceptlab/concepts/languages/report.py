@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from conceptlab.concepts.data import Data, examples_data, hypotheses_data
+from conceptlab.concepts.data import Data, hypotheses_data
 from conceptlab.concepts.languages.boundary import Boundary
-from conceptlab.concepts.languages.power_set import Subsets
+from conceptlab.concepts.languages.census import Uncounted
 from conceptlab.concepts.languages.solutions import Solutions
 from conceptlab.concepts.languages.steps import Step
+from conceptlab.concepts.listing import Listing
 from conceptlab.concepts.wording import (
     LISTED_MEMBERS,
+    at_least,
     hypotheses,
     row_title,
     rows_grid,
@@ -25,18 +27,16 @@ _MOST_RANKED, _LARGEST_SPELT = 5000, 10**9
 
 
 def title(space: Solutions) -> str:
-    errors = f", with at most {counted(space.tolerate, 'error')}" * bool(space.tolerate)
-    return (
-        f"Version space of {space.problem.examples.concept} in {space.problem.choice.name}{errors}"
-    )
+    text = f"Version space of {space.problem.examples.concept} in {space.problem.choice.name}"
+    return f"{text}, with at most {counted(space.tolerate, 'error')}" if space.tolerate else text
 
 
 def size_text(space: Solutions) -> str:
     """A bare count, or what is known of it."""
     size, census = space.size_bounds, space.census
-    if size is None or (isinstance(census, Subsets) and size.low > _LARGEST_SPELT):
+    if size is None or (census.is_power and size.low > _LARGEST_SPELT):
         return census.size_words
-    return "at least " * (size.exact is None) + count_text(size.low)
+    return at_least(size.low) if size.exact is None else count_text(size.low)
 
 
 def size_phrase(space: Solutions) -> str:
@@ -50,18 +50,6 @@ def ranked(space: Solutions, limit: int) -> list[tuple[int, Any]]:
     members = space.first(_MOST_RANKED if is_few else limit)
     scored = [(space.errors(h), h) for h in members]
     return sorted(scored, key=lambda pair: (pair[0], space.engine.rank(pair[1])))[:limit]
-
-
-def _member_rows(name: str, members: Sequence[Any], limit: int, is_all: bool) -> list[list[str]]:
-    shown = members[:limit]
-    lines = [line for h in shown for _, line in written_rows("", h)]
-    if not is_all and not members:
-        lines.append("(not found within the budget)")
-    elif not is_all or len(members) > limit:
-        lines.append(
-            f"... the first {len(shown):,} of {'at least ' * (not is_all)}{len(members):,}"
-        )
-    return [["" if n else name, line] for n, line in enumerate(lines or ["(none)"])]
 
 
 def _boundaries(space: Solutions) -> dict[str, Boundary]:
@@ -94,9 +82,8 @@ def answer_blocks(space: Solutions, limit: int) -> Iterator[Block]:
 
 def _empty_blocks(space: Solutions) -> Iterator[Block]:
     if (conflict := space.conflict) is None:
-        yield Paragraph(
-            f"Empty: every hypothesis makes more than {counted(space.tolerate, 'error')}."
-        )
+        within = f"with at most {counted(space.tolerate, 'error')}" if space.tolerate else "exactly"
+        yield Paragraph(f"Empty: no hypothesis fits the examples {within}.")
         return
     yield Paragraph(f"Empty from row {conflict.emptied_at} on: no hypothesis fits the examples.")
     yield Paragraph(f"Rows {listed(conflict.rows, 50)} conflict; without any one, the others fit.")
@@ -106,13 +93,11 @@ def _empty_blocks(space: Solutions) -> Iterator[Block]:
 def _member_blocks(space: Solutions, limit: int) -> Iterator[Block]:
     rows = []
     for name, boundary in _boundaries(space).items():
-        rows += _member_rows(name, boundary.members, limit, boundary.is_complete)
+        rows += boundary.listing(limit).rows(name)
     if space.tolerate:
         best = space.best
-        rows += written_rows("Best" if best.is_proved else "Best found", best.hypothesis)
-        rows.append(
-            ["Errors", f"{best.errors:,}" + f", in rows {listed(best.rows, 20)}" * bool(best.rows)]
-        )
+        where = f", in rows {listed(best.rows, 20)}" if best.rows else ""
+        rows += [*written_rows(best.title, best.hypothesis), ["Errors", f"{best.errors:,}{where}"]]
     elif not all(boundary.members for boundary in _boundaries(space).values()):
         rows += written_rows("A member", space.witness)
     is_open = (
@@ -120,6 +105,8 @@ def _member_blocks(space: Solutions, limit: int) -> Iterator[Block]:
     )
     state = "" if is_open else "; converged" if space.converged else "; not converged"
     yield Grid([*rows, ["Size", size_phrase(space) + state]])
+    if isinstance(space.census, Uncounted):
+        yield Paragraph("To count them, give each column of numbers its values with domains=.")
     if space.tolerate and space.size_bounds and not space.converged and limit:
         members = ranked(space, limit)
         yield Heading("Members" if len(members) == space.exact_size else "Some members")
@@ -140,8 +127,7 @@ def working_blocks(space: Solutions, steps: Sequence[Step]) -> Iterator[Block]:
     else:
         yield from (Heading("Start"), _step_grid(steps[0]))
         for before, step in pairwise(steps):
-            label = examples.label(step.row - 1)
-            yield Heading(row_title(step.row, examples.instance(step.row - 1), label))
+            yield Heading(row_title(step.row, step.instance, step.positive))
             changes = list(_changes(space, before, step))
             yield Bullets(changes or ["Every member of S and G already fits this row."])
             yield _step_grid(step)
@@ -154,8 +140,9 @@ def is_cut_short(space: Solutions, steps: Sequence[Step]) -> bool:
 
 
 def _step_grid(step: Step) -> Grid:
-    rows = _member_rows(f"S{step.row}", step.specific or (), LISTED_MEMBERS, True)
-    rows += _member_rows(f"G{step.row}", step.general or (), LISTED_MEMBERS, True)
+    rows = []
+    for name, side in (("S", step.specific or ()), ("G", step.general or ())):
+        rows += Listing(side[:LISTED_MEMBERS], len(side), len(side)).rows(f"{name}{step.row}")
     return Grid(rows if step.size is None else [*rows, ["Left", hypotheses(step.size)]])
 
 
@@ -175,43 +162,16 @@ def _changes(space: Solutions, before: Step, after: Step) -> Iterator[str]:
             yield f"{name}: and likewise {len(refuted) - LISTED_MEMBERS:,} more."
 
 
-def space_data(space: Solutions, limit: int) -> Data:
-    data = examples_data(space.problem.examples)
-    data["domains"] = {s.name: list(s.values) or None for s in space.universe.scales}
-    data |= {"language": space.problem.choice.name, "tolerate": space.tolerate}
-    for key, name in (("specific", "S"), ("general", "G")):
-        data |= _boundary_data(key, _boundaries(space).get(name), limit)
-    size, conflict = space.size_bounds, space.conflict
-    data |= {"size": space.exact_size, "size_text": size_text(space), "converged": space.converged}
-    if size is not None and size.exact is None:
-        data["size_bounds"] = [size.low, size.high if size.high < 10**1000 else None]
-    data |= {
-        "consistent": None if space.is_empty is None else not space.is_empty,
-        "witness": None if space.witness is None else str(space.witness),
-        "complete": is_settled(space),
-        "emptied_at": conflict and conflict.emptied_at,
-        "conflict": conflict and list(conflict.rows),
-    }
-    if space.repair is not None:
-        return data | space.repair.data()
+def members_data(space: Solutions, limit: int) -> Data:
+    """What only these languages have to say."""
+    domains = {s.name: list(s.values) or None for s in space.universe.scales}
+    data: Data = {"domains": domains, "size_text": size_text(space)}
     if space.tolerate and space.witness is not None:
-        errors, members = zip(*ranked(space, max(1, limit)), strict=True)
-        data |= {"best": space.best.data(), "members": hypotheses_data(members[:limit])}
-        data["member_errors"] = list(errors[:limit])
+        members = ranked(space, limit)
+        data["best"] = space.best.data()
+        data["members"] = hypotheses_data(h for _, h in members)
+        data["member_errors"] = [errors for errors, _ in members]
     return data
-
-
-def _boundary_data(key: str, boundary: Boundary | None, limit: int) -> Data:
-    if boundary is None:
-        return {key: None, f"{key}_count": None}
-    members = boundary.first(limit)
-    count = len(boundary) if boundary.is_complete else None
-    return {
-        key: hypotheses_data(members),
-        f"{key}_text": list(map(str, members)),
-        f"{key}_count": count,
-        f"{key}_truncated": len(members) != count,
-    }
 
 
 def step_data(step: Step, limit: int) -> Data:

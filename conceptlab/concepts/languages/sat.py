@@ -1,9 +1,11 @@
 """A SAT solver that stops at a deadline."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from conceptlab.core.budget import Deadline
 
+Found = TypeVar("Found")
 _CONFLICTS_BETWEEN_CHECKS = 1000
 
 
@@ -63,15 +65,23 @@ class Solver:
                 raise KeyboardInterrupt from None
         return set(self._solver.get_model()) if is_solved else None
 
-    def ever_fewer(self, literals: Sequence[int]) -> Iterator[set[int]]:
-        """Solutions with ever fewer of these true; the last is the least."""
-        exceeds: list[int] = []
-        solution = self.solve()
-        while solution is not None:
-            yield solution
-            count = sum(literal in solution for literal in literals)
-            exceeds = exceeds or self.counter(literals, count)
-            solution = self.solve([-exceeds[count - 1]]) if count else None
+    def ever_fewer(
+        self,
+        literals: Sequence[int],
+        find: Callable[[list[int]], Found | None],
+        count_of: Callable[[Found], int],
+        than: int | None = None,
+    ) -> Iterator[Found]:
+        """What `find` gives when it must assume ever fewer of these true; the last is the least."""
+        if than is None:
+            if (found := find([])) is None:
+                return
+            yield found
+            than = count_of(found)
+        exceeds = self.counter(literals, than)
+        while than and (found := find([-exceeds[than - 1]])) is not None:
+            yield found
+            than = count_of(found)
 
 
 def smaller_covers(needs: Sequence[Sequence[int]], deadline: Deadline) -> Iterator[list[int]]:
@@ -84,5 +94,9 @@ def smaller_covers(needs: Sequence[Sequence[int]], deadline: Deadline) -> Iterat
     taken = {item: solver.new() for item in sorted({item for need in needs for item in need})}
     for need in needs:
         solver.add(*(taken[item] for item in need))
-    for solution in solver.ever_fewer(list(taken.values())):
-        yield [item for item, literal in taken.items() if literal in solution]
+
+    def cover(assumed: list[int]) -> list[int] | None:
+        solution = solver.solve(assumed)
+        return None if solution is None else [item for item in taken if taken[item] in solution]
+
+    yield from solver.ever_fewer(list(taken.values()), cover, len)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,10 @@ def quoted(text: str) -> str:
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 
+def comparison(name: str, sign: str, value: Any) -> str:
+    return f"{quoted(name)} {sign} {quoted(spell(value))}"
+
+
 @dataclass(frozen=True, eq=False)
 class Scale:
     """One value, or any. `gap` is the cell of a missing value, if that is a value of its own."""
@@ -39,10 +43,16 @@ class Scale:
     name: str
     values: tuple[str, ...]
     gap: int = field(default=ABSENT, kw_only=True)
+    is_finite: ClassVar[bool] = True
 
     @property
     def size(self) -> int:
         return len(self.values)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a constraint is a single value, as in the books' conjunctions."""
+        return type(self) is Scale
 
     @cached_property
     def full(self) -> int:
@@ -96,6 +106,12 @@ class Scale:
     def data(self, mask: int) -> Any:
         values = [self.values[cell] for cell in bits_of(mask)]
         return values[0] if len(values) == 1 else values
+
+
+class SeenNumbers(Scale):
+    """The numbers that the rows show, of a column that may hold any."""
+
+    is_finite = False
 
 
 class ValueSets(Scale):
@@ -174,7 +190,7 @@ class Hierarchy(Scale):
 
     def phrase(self, mask: int) -> str:
         group = self._group(mask)
-        return f"{quoted(self.name)} = {quoted(group)}" if group else super().phrase(mask)
+        return comparison(self.name, "=", group) if group else super().phrase(mask)
 
     def data(self, mask: int) -> Any:
         return self._group(mask) or super().data(mask)
@@ -232,13 +248,12 @@ class Intervals(Scale):
             starts, stops = bits_of(mask & ~(mask << 1)), bits_of(mask & ~(mask >> 1))
             return f"({' or '.join(map(self.phrase, map(run, starts, stops)))})"
         (low, has_low), (high, has_high) = self.limits(mask)
-        name, start, stop = quoted(self.name), quoted(spell(low)), quoted(spell(high))
         if low == high:
-            return f"{name} = {start}"
+            return comparison(self.name, "=", low)
         if mask >> self.size - 1:
-            return f"{name} >{'=' * has_low} {start}"
-        upper = f"{name} <{'=' * has_high} {stop}"
-        return upper if mask & 1 else f"{start} <{'=' * has_low} {upper}"
+            return comparison(self.name, ">=" if has_low else ">", low)
+        upper = comparison(self.name, "<=" if has_high else "<", high)
+        return upper if mask & 1 else f"{quoted(spell(low))} {'<=' if has_low else '<'} {upper}"
 
     def data(self, mask: int) -> Any:
         (low, has_low), (high, has_high) = self.limits(mask)
@@ -253,6 +268,7 @@ class RealLine(Intervals):
     """
 
     cuts: Floats
+    is_finite = False
 
     @property
     def size(self) -> int:
@@ -262,13 +278,15 @@ class RealLine(Intervals):
         return self.cuts.searchsorted(numbers, "left") + self.cuts.searchsorted(numbers, "right")
 
     def value(self, cell: int) -> float:
-        """A number in the cell."""
-        room = 1 + np.abs(self.cuts).max(initial=0) / 1e6
-        if cell in (0, self.size - 1):
-            return float(self.cuts[-1] + room if cell else self.cuts.min(initial=room) - room)
-        low, high = self.cuts[(cell - 1) // 2], self.cuts[cell // 2]
-        middle = float(low / 2 + high / 2)
-        return short if low < (short := float(f"{middle:.12g}")) < high else middle
+        """A round number in the cell."""
+        (low, _), (high, _) = self.limits(1 << cell)
+        if low is not None and high is not None:
+            near = low if low == high else low / 2 + high / 2
+        else:
+            edge, outwards = (high or 0, -1) if low is None else (low, 1)
+            near = round(edge) + outwards * max(1, abs(edge) // 1e6)
+        roundest_first = np.array([float(f"{near:.{digits}g}") for digits in range(1, 17)])
+        return float(next(iter(roundest_first[self.cells(roundest_first) == cell]), near))
 
     def limits(self, mask: int) -> tuple[End, End]:
         low, high = ends(mask)

@@ -3,45 +3,54 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import combinations, islice, product
+from itertools import islice, takewhile
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from conceptlab.concepts.asking import Query
-from conceptlab.concepts.conflict import Conflict
+from conceptlab.concepts.conflict import Conflict, least_enough
+from conceptlab.concepts.languages.best import Best, best_of
 from conceptlab.concepts.languages.boundary import Boundary
-from conceptlab.concepts.languages.census import Census, Tally, gathered
-from conceptlab.concepts.languages.claims import least_enough, obeying
-from conceptlab.concepts.languages.concept import INSTANCES, Concept
+from conceptlab.concepts.languages.census import Census, Tally, Uncounted, gathered
+from conceptlab.concepts.languages.claims import obeying
+from conceptlab.concepts.languages.concept import Concept
 from conceptlab.concepts.languages.meaning import Meaning
 from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.repair import Best, Repair, best_of
+from conceptlab.concepts.languages.repair import Repair
 from conceptlab.concepts.languages.rows import Rows, check_room
-from conceptlab.concepts.languages.universe import Point, corner
+from conceptlab.concepts.languages.universe import MOST_LISTED
 from conceptlab.concepts.languages.verdicts import verdicts_on, vote_of
 from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError, OptionError
-from conceptlab.core.table import Codes
+from conceptlab.core.table import Codes, Table
 from conceptlab.learning.options import given, whole
 
-_FEW_MEMBERS, _MOST_SAMPLED_FROM, _COMPARED = 300, 200_000, 12
+_FEW_MEMBERS, _MOST_SAMPLED_FROM = 300, 200_000
 
 
 class Solutions:
-    """`budget` is the seconds allowed for each hard question."""
+    """`budget` is the seconds allowed for each hard question. A `best` spares one search."""
 
-    def __init__(self, problem: Problem, tolerate: int, budget: float) -> None:
+    def __init__(
+        self, problem: Problem, tolerate: int, budget: float, best: Best | None = None
+    ) -> None:
         given({"tolerate": tolerate}, {"tolerate": whole(0)})
-        self.problem, self.budget = problem, Deadline(budget).seconds
-        self.engine, self.rows, self.universe = problem.engine, problem.rows, problem.universe
-        self.tolerate = int(tolerate or 0)
+        self._problem, self.tolerate = problem, int(tolerate or 0)
+        self.budget, self._known_best = Deadline(budget).seconds, best
+        self.engine, self.universe = problem.engine, problem.universe
+        self.rows = problem.scored_rows if self.tolerate else problem.rows
         self._spare = min(self.tolerate, len(self.rows))
+
+    @property
+    def problem(self) -> Problem:
+        return self._problem
 
     @cached_property
     def _search(self) -> tuple[Any, bool]:
+        if self._known_best is not None and self._known_best.errors <= self.tolerate:
+            return self._known_best.hypothesis, True
         with suppress(BudgetError):
             return self.engine.fit(self.rows, self._spare, Deadline(self.budget)), True
         return None, False
@@ -84,6 +93,8 @@ class Solutions:
     @property
     def size(self) -> int:
         """The number of members that differ in meaning."""
+        if isinstance(self.census, Uncounted):
+            self.universe.require(MOST_LISTED, "Counting in a language of your own")
         if self.size_bounds is None:
             raise LimitError(f"The size is no int: there are {self.census.size_words} hypotheses.")
         return self.size_bounds.require("The size of the version space")
@@ -94,12 +105,19 @@ class Solutions:
         return self.size
 
     def __iter__(self) -> Iterator[Any]:
-        return self.census.members() if self.size else iter(())
+        """Every member; the budget limits the wait for each."""
+        deadline = Deadline(self.budget)
+        for h in self.census.members(deadline) if self.size else ():
+            yield h
+            deadline.restart()
 
     def first(self, number: int) -> list[Any]:
         """Some members, as many as one budget finds."""
-        found, _ = gathered(islice(self.census.members(), max(0, number)))
-        return found or [self.witness][: max(0, number) * (self.witness is not None)]
+        if number <= 0 or self.witness is None:
+            return []
+        census, deadline = self.census, Deadline(self.budget)
+        in_time = takewhile(lambda _: not deadline.passed, census.members(deadline))
+        return gathered(islice(in_time, number))[0] or [self.witness]
 
     def sample(self, number: int = 1, seed: int | None = None) -> list[Any]:
         """Draw members uniformly and independently, so one may come twice."""
@@ -109,10 +127,20 @@ class Solutions:
             raise LimitError(f"This language samples from {_MOST_SAMPLED_FROM:,} members at most.")
         return Random(seed).choices(list(self), k=max(0, number))
 
+    def within(self, errors: int) -> Self:
+        """The members with at most so many errors, counted as this set counts them."""
+        inner = type(self)(self.problem, min(errors, self.tolerate), self.budget)
+        inner.rows = self.rows
+        return inner
+
     def errors(self, h: Any) -> int:
         """How many rows a member, or a formula, gets wrong."""
         problem, h = self._read(h)
-        return int(problem.engine.wrong(h, problem.rows).sum())
+        return int(problem.engine.wrong(h, problem.scored_rows).sum())
+
+    def hypothesis(self, given: Any) -> Any:
+        """Read a formula, or a dict of constraints, as a hypothesis over these attributes."""
+        return self._read(given)[1]
 
     def _read(self, h: Any) -> tuple[Problem, Any]:
         if self.problem.choice.own or getattr(h, "universe", None) is self.universe:
@@ -125,7 +153,8 @@ class Solutions:
         if isinstance(h, Concept):
             claims, none = [(h, True), (~h, False)], Rows.none(problem.universe)
             h, _ = obeying(problem.engine, none, claims, Deadline(self.budget))
-        return h is not None and problem.engine.fits(h, problem.rows, self.tolerate)
+        rows = problem.rows if self.rows.fills_gaps else problem.scored_rows
+        return h is not None and problem.engine.fits(h, rows, self.tolerate)
 
     @cached_property
     def specific(self) -> Boundary:
@@ -166,27 +195,27 @@ class Solutions:
     @property
     def converged(self) -> bool:
         """Whether exactly one hypothesis is known to be left."""
-        return self.exact_size == 1
+        if self.problem.choice.own is None or self.tolerate:
+            return self.exact_size == 1
+        # A user's hypotheses may differ on instances that the domains do not have.
+        S, G = self.specific.members, self.general.members
+        return len(S) == 1 and S == G
 
     @cached_property
     def best(self) -> Best:
         """A hypothesis with the fewest errors, whether or not that makes it a member."""
+        if self._known_best is not None:
+            return self._known_best
         if self.repair is not None:
             return self.repair.best
         found = [best_of(self.problem, self.budget)]
         found += [Best.of(self.witness, self.problem, False)] if self.witness is not None else []
         return min(found, key=lambda best: best.errors)
 
-    def know(self, best: Best) -> None:
-        """Take over a search for the best hypothesis, so that it is not run again."""
-        self.best = best
-        if best.errors <= self.tolerate:
-            self._search = best.hypothesis, True
-
     @cached_property
     def repair(self) -> Repair | None:
         """How to revive an empty space, or None if it is not known to be empty."""
-        return Repair(self.problem, self.budget) if self.is_empty else None
+        return Repair(self.problem, self.budget / 3, self._known_best) if self.is_empty else None
 
     @cached_property
     def conflict(self) -> Conflict | None:
@@ -202,6 +231,14 @@ class Solutions:
                 rows = self.rows.numbers[least_enough(len(self.rows), is_unfit)].tolist()
                 return Conflict(max(rows, default=0), tuple(rows))
         return None
+
+    def located(self, instances: Table) -> tuple["Solutions", Codes]:
+        """The points of some rows, and this set as it must be asked about them."""
+        problem = self.problem.facing(instances)
+        if problem is self.problem:
+            return self, self.engine.locate(instances)
+        wider = Solutions(problem, self.tolerate, self.budget, self._known_best)
+        return wider, wider.engine.locate(instances)
 
     def verdicts(self, codes: Codes) -> list[str]:
         if self.witness is None:
@@ -224,40 +261,3 @@ class Solutions:
         with suppress(BudgetError):
             return self.census.tallies(points)
         return None
-
-    def ask(self) -> Query | None:
-        """The instance that splits the members most evenly, or None if none splits them.
-
-        Where they cannot be counted on every instance, it is one that splits them somehow.
-        """
-        if not self or self.converged:
-            return None
-        is_whole = self.universe.is_small and self.exact_size is not None
-        points = self.universe.codes if is_whole else np.array(self._disputed()).T
-        split = [(n, vote) for n, vote in enumerate(self.votes(points)) if vote.verdict == "split"]
-        if not split:
-            if is_whole:
-                return None
-            raise BudgetError("No instance was found to split the hypotheses within the budget.")
-        place, vote = min(split, key=lambda pair: _lead(pair[1]))
-        is_best = (
-            self.size_bounds is None or (isinstance(vote, Vote) and is_whole) or _lead(vote) < 2
-        )
-        return Query(self.universe.instance(tuple(points[:, place].tolist())), vote, is_best)
-
-    def _disputed(self) -> list[Point]:
-        """Points on which some two members differ, and some that no row shows."""
-        members = self.first(_COMPARED)
-        if not self.tolerate:
-            members = [*self.general.first(_COMPARED), *self.specific.first(1), *members]
-        concepts = [h for h in members if isinstance(h, Concept) and h.form != INSTANCES]
-        seen = {point for point, _ in self.rows}
-        deadline = Deadline(self.budget)
-        pairs = (p for a, b in combinations(concepts, 2) for p in ((a, b), (b, a)))
-        points, _ = gathered(a.beyond(b, deadline) for a, b in islice(pairs, 4 * _COMPARED))
-        unseen = (x for x in product(*map(range, self.universe.sizes)) if x not in seen)
-        return [*filter(None, points), *islice(unseen, _COMPARED), corner(self.universe.whole)]
-
-
-def _lead(vote: Vote | Verdict) -> float:
-    return abs(vote.positive - vote.negative) if isinstance(vote, Vote) else float("inf")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
+from conceptlab.concepts.hypothesis import Values
 from conceptlab.concepts.languages.candidates import eliminate
 from conceptlab.concepts.languages.solutions import Solutions
 from conceptlab.core.budget import Deadline
@@ -22,6 +23,8 @@ class Step:
     """
 
     row: int
+    instance: Values
+    positive: bool | None
     specific: tuple[Any, ...] | None
     general: tuple[Any, ...] | None
     size: int | None
@@ -30,22 +33,26 @@ class Step:
 def steps_of(space: Solutions) -> Iterator[Step]:
     """Until the rows or the hypotheses run out. The budget limits the whole run."""
     engine, rows, deadline = space.engine, space.rows, Deadline(space.budget)
-    counting = Deadline(space.budget / 3)
+    examples, counting = space.problem.examples, Deadline(space.budget / 3)
     boundaries = (
         repeat(None) if space.tolerate else eliminate(engine, engine.filled(rows), deadline)
     )
     for done, (row, pair) in enumerate(zip([0, *rows.numbers.tolist()], boundaries, strict=False)):
         deadline.check()
         size = _size(space, done) if space.tolerate or not counting.passed else None
-        if pair is None:
-            yield Step(row, None, None, size)
-        else:
-            S, G = engine.shown(pair[0], True, deadline), engine.shown(pair[1], False, deadline)
-            size = size if S else 0
-            yield Step(
-                row, tuple(sorted(S, key=engine.rank)), tuple(sorted(G, key=engine.rank)), size
+        step = Step(row, (), None, None, None, size)
+        if row:
+            step = replace(
+                step, instance=examples.instance(row - 1), positive=examples.label(row - 1)
             )
-        if size == 0:
+        if pair is not None:
+            S, G = (
+                tuple(sorted(engine.shown(side, rising, deadline), key=engine.rank))
+                for side, rising in zip(pair, (True, False), strict=True)
+            )
+            step = replace(step, specific=S, general=G, size=size if S else 0)
+        yield step
+        if step.size == 0:
             return
 
 

@@ -1,6 +1,7 @@
 """The instance space X as a grid of cells, and boxes in it.
 
-A point has a cell of each column, or ABSENT for a gap. A box has a mask of each column.
+A point has a cell of each column, ABSENT for a gap, or a cell past the last for a value that no
+row showed. A box has a mask of each column.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from conceptlab.concepts.bits import flags_of, mask_of
-from conceptlab.concepts.languages.scales import RealLine, Scale, ends
+from conceptlab.concepts.languages.scales import Scale, ends
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import LimitError
 from conceptlab.core.table import ABSENT, Codes, Flags
@@ -48,7 +49,7 @@ class Universe:
 
     @property
     def is_finite(self) -> bool:
-        return not any(isinstance(scale, RealLine) for scale in self.scales)
+        return all(scale.is_finite for scale in self.scales)
 
     @property
     def is_small(self) -> bool:
@@ -59,7 +60,7 @@ class Universe:
             count = count_text(self.count) if self.is_finite else "infinitely many"
             raise LimitError(
                 f"{purpose} needs at most {most:,} possible instances, and these columns have "
-                f"{count}. Leave some out with --ignore, or give numbers a --domain."
+                f"{count}. Leave some out with --ignore, or give numbers a --domain (domains=)."
             )
 
     @cached_property
@@ -136,6 +137,8 @@ class Universe:
 
 
 def meeting(scale: Scale, mask: int, cells: Codes, gaps: Flags | bool = False) -> Flags:
+    if mask == scale.full:
+        return np.ones(len(cells), np.bool_)
     if mask.bit_count() == 1:
         met: Flags = cells == mask.bit_length() - 1
     else:

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.concepts.languages.scales import quoted
-from conceptlab.core.spelling import spell
+from conceptlab.concepts.languages.scales import comparison, quoted
 from conceptlab.core.table import ABSENT, Column, Flags, Numeric
 from conceptlab.learning.schema import Schema
 
@@ -45,7 +44,7 @@ class Condition:
 
     def text(self, schema: Schema) -> str:
         name, sign, value = self.data(schema).values()
-        return f"{quoted(name)} {sign}" + ("" if value is None else f" {quoted(spell(value))}")
+        return f"{quoted(name)} {sign}" if value is None else comparison(name, sign, value)
 
 
 def meeting(conditions: Iterable[Condition], columns: Sequence[Column], rows: Places) -> Places:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from conceptlab.concepts.bits import irredundant, mask_of
 from conceptlab.concepts.rules.conditions import Condition, Counter, Offer, Places, meeting
 from conceptlab.core.table import Flags
 
@@ -70,15 +71,9 @@ class Covering:
     def _trimmed(self, grown: Sequence[Offer], rows: Places) -> Conditions:
         """Drop each condition whose negatives the others shut out."""
         negatives = rows[~self.labels[rows]]
-        fails = {o.condition: ~o.condition.holds(self.counter.columns, negatives) for o in grown}
-        times_failed = np.sum(list(fails.values()), axis=0, dtype=np.int32)
-        kept = []
-        for condition, failed in fails.items():
-            if (failed & (times_failed == 1)).any():
-                kept.append(condition)
-            else:
-                times_failed -= failed
-        return tuple(kept)
+        latest_first = [offer.condition for offer in reversed(grown)]
+        fails = [mask_of(~c.holds(self.counter.columns, negatives)) for c in latest_first]
+        return tuple(latest_first[place] for place in reversed(irredundant(fails)))
 
     def with_pruning(self, random: np.random.Generator) -> Iterator[Round]:
         """Grow on two thirds of the rows, and cut back on the rest (IREP: Cohen, 1995)."""
@@ -107,10 +102,6 @@ class Covering:
         """Drop each rule, smallest first, whose positives the others cover."""
         positives = self.rows[self.labels[self.rows]]
         covered = [self.covered(found.conditions, positives) for found in rounds]
-        times = np.bincount(np.concatenate([positives[:0], *covered]), minlength=len(self.labels))
-        spare = set()
-        for place in sorted(range(len(rounds)), key=lambda place: len(covered[place])):
-            if (times[covered[place]] > 1).all():
-                times[covered[place]] -= 1
-                spare.add(place)
-        return [found for place, found in enumerate(rounds) if place not in spare]
+        order = sorted(range(len(rounds)), key=lambda place: len(covered[place]))[::-1]
+        masks = [mask_of(np.isin(positives, covered[place], kind="table")) for place in order]
+        return [rounds[place] for place in sorted(order[n] for n in irredundant(masks))]

@@ -1,0 +1,1 @@
+"""A version space as a model that predicts."""

@@ -1,0 +1,40 @@
+"""The first members of S or G in any language, and what is known of their number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from conceptlab.concepts.wording import at_least, written_rows
+from conceptlab.core.budget import Bounds
+from conceptlab.show.document import count_text
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Some members of a set that has from `low` to `high` of them; None if no bound is known."""
+
+    members: Sequence[Any]
+    low: int
+    high: int | None
+
+    @classmethod
+    def of(cls, members: Sequence[Any], count: Bounds) -> "Listing":
+        return cls(members, count.low, count.high)
+
+    @property
+    def count(self) -> int | None:
+        return self.low if self.low == self.high else None
+
+    @property
+    def count_text(self) -> str:
+        return at_least(self.low) if self.high is None else count_text(Bounds(self.low, self.high))
+
+    def rows(self, name: str) -> list[list[str]]:
+        """They say how many members there are, if these are not all."""
+        lines = [line for h in self.members for _, line in written_rows("", h)]
+        if self.high is None and not self.low:
+            lines.append("(not found within the budget)")
+        elif self.count != len(self.members):
+            lines.append(f"... the first {len(self.members):,} of {self.count_text}")
+        first, *others = lines or ["(none)"]
+        return [[name, first], *(["", line] for line in others)]
