@@ -12,7 +12,7 @@ from conceptlab.concepts.any_space import Space
 from conceptlab.concepts.choosing import space_of
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.language_space import LanguageSpace
-from conceptlab.concepts.languages.problem import Problem
+from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.wording import label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import BudgetError, LimitError

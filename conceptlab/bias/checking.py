@@ -27,7 +27,7 @@ from conceptlab.bias.setting import (
 from conceptlab.bias.theory import Theory
 from conceptlab.concepts.bits import union
 from conceptlab.concepts.data import Data
-from conceptlab.concepts.languages.rows import Example, Rows
+from conceptlab.concepts.languages.cells.rows import Example, Rows
 from conceptlab.concepts.wording import instance_text, label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import BudgetError, LimitError, OptionError

@@ -13,10 +13,10 @@ from conceptlab.bias.learners import BIASES, CLASSIC, Labeller
 from conceptlab.bias.setting import problem_of, without_rows
 from conceptlab.bias.unseen import Unseen
 from conceptlab.concepts.data import Data
+from conceptlab.concepts.languages.answers.problem import Problem
+from conceptlab.concepts.languages.answers.solutions import Solutions
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.report import size_text
-from conceptlab.concepts.languages.solutions import Solutions
+from conceptlab.concepts.languages.views.report import size_text
 from conceptlab.concepts.wording import at_least
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import LimitError, TableError

@@ -13,10 +13,10 @@ from conceptlab.bias.theory import Assumption, Theory
 from conceptlab.concepts.conflict import least_enough
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.hypothesis import Instance
-from conceptlab.concepts.languages.locating import one_row
-from conceptlab.concepts.languages.pictures import lines_of
-from conceptlab.concepts.languages.rows import Example
-from conceptlab.concepts.languages.scales import Scale
+from conceptlab.concepts.languages.cells.locating import one_row
+from conceptlab.concepts.languages.cells.rows import Example
+from conceptlab.concepts.languages.cells.scales import Scale
+from conceptlab.concepts.languages.views.pictures import lines_of
 from conceptlab.concepts.lattice import hypothesis_node
 from conceptlab.concepts.voting import LABELS
 from conceptlab.concepts.wording import instance_text, label_word, row_title, rows_grid, written

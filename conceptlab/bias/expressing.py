@@ -17,9 +17,9 @@ from conceptlab.bias.finding import (
 from conceptlab.bias.setting import problem_over, target_of
 from conceptlab.concepts.conflict import least_enough
 from conceptlab.concepts.data import Data
-from conceptlab.concepts.languages.claims import obeying
-from conceptlab.concepts.languages.concept import Concept
-from conceptlab.concepts.languages.rows import Rows
+from conceptlab.concepts.languages.answers.claims import obeying
+from conceptlab.concepts.languages.cells.concept import Concept
+from conceptlab.concepts.languages.cells.rows import Rows
 from conceptlab.concepts.wording import written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import BudgetError

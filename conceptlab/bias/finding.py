@@ -7,9 +7,9 @@ from textwrap import wrap
 from typing import Any
 
 from conceptlab.concepts.data import Data, examples_data, hypothesis_data
-from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.rows import Example
-from conceptlab.concepts.languages.universe import Universe
+from conceptlab.concepts.languages.answers.problem import Problem
+from conceptlab.concepts.languages.cells.rows import Example
+from conceptlab.concepts.languages.cells.universe import Universe
 from conceptlab.concepts.wording import label_word
 from conceptlab.core.spelling import spell
 from conceptlab.core.status import DONE, REFUTED

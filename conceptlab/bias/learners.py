@@ -9,11 +9,11 @@ import numpy as np
 
 from conceptlab.concepts.attributes import Attributes
 from conceptlab.concepts.find_s import FindS
-from conceptlab.concepts.languages.boxes import Boxes
-from conceptlab.concepts.languages.rows import Rows
-from conceptlab.concepts.languages.scales import Scale
-from conceptlab.concepts.languages.universe import Universe
-from conceptlab.concepts.languages.verdicts import verdicts_on
+from conceptlab.concepts.languages.answers.verdicts import verdicts_on
+from conceptlab.concepts.languages.cells.rows import Rows
+from conceptlab.concepts.languages.cells.scales import Scale
+from conceptlab.concepts.languages.cells.universe import Universe
+from conceptlab.concepts.languages.engines.boxes import Boxes
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.voting import LABELS
 from conceptlab.core.budget import Deadline

@@ -13,10 +13,10 @@ from conceptlab.bias.learners import Labeller
 from conceptlab.bias.setting import problem_over
 from conceptlab.concepts.bits import mask_of
 from conceptlab.concepts.data import Data
+from conceptlab.concepts.languages.answers.problem import Problem
+from conceptlab.concepts.languages.cells.locating import point_of
+from conceptlab.concepts.languages.cells.rows import Rows
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.locating import point_of
-from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.rows import Rows
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.phrases import counted
 from conceptlab.core.table import ABSENT

@@ -8,9 +8,9 @@ from typing import Any
 from conceptlab.bias.finding import INCOMPLETE, Finding, described
 from conceptlab.bias.setting import problem_of
 from conceptlab.concepts.data import Data
-from conceptlab.concepts.languages.census import gathered
+from conceptlab.concepts.languages.answers.solutions import Solutions
 from conceptlab.concepts.languages.choice import CNF
-from conceptlab.concepts.languages.solutions import Solutions
+from conceptlab.concepts.languages.search.census import gathered
 from conceptlab.concepts.wording import JSON_MEMBERS, LISTED_MEMBERS, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.phrases import counted

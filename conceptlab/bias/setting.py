@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from conceptlab.concepts.hypothesis import Hypothesis
+from conceptlab.concepts.languages.answers.problem import Problem
+from conceptlab.concepts.languages.answers.solutions import Solutions
+from conceptlab.concepts.languages.cells.concept import Concept
+from conceptlab.concepts.languages.cells.universe import MOST_LISTED
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.concept import Concept
-from conceptlab.concepts.languages.formulas import is_sympy
-from conceptlab.concepts.languages.meaning import Meaning
-from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.solutions import Solutions
-from conceptlab.concepts.languages.universe import MOST_LISTED
+from conceptlab.concepts.languages.logic.formulas import is_sympy
+from conceptlab.concepts.languages.logic.meaning import Meaning
 from conceptlab.concepts.training import Examples
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import BudgetError, LimitError

@@ -17,10 +17,10 @@ from conceptlab.bias.setting import all_concepts, problem_over, target_of, witho
 from conceptlab.concepts.bits import bits_of
 from conceptlab.concepts.clauses import components, simplified
 from conceptlab.concepts.data import Data
-from conceptlab.concepts.languages.census import gathered
-from conceptlab.concepts.languages.concept import Concept
-from conceptlab.concepts.languages.sat import smaller_covers
-from conceptlab.concepts.languages.universe import MOST_LISTED
+from conceptlab.concepts.languages.cells.concept import Concept
+from conceptlab.concepts.languages.cells.universe import MOST_LISTED
+from conceptlab.concepts.languages.search.census import gathered
+from conceptlab.concepts.languages.search.sat import smaller_covers
 from conceptlab.concepts.wording import label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import OptionError

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from conceptlab.concepts.languages.claims import Claim, obeying
-from conceptlab.concepts.languages.concept import INSTANCES, TERMS, Concept
-from conceptlab.concepts.languages.formulas import Formula, FormulaError, Test, tests_in
-from conceptlab.concepts.languages.meaning import Meaning
-from conceptlab.concepts.languages.power_set import PowerSet
-from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.rows import Rows
-from conceptlab.concepts.languages.universe import MOST_LISTED, Box
+from conceptlab.concepts.languages.answers.claims import Claim, obeying
+from conceptlab.concepts.languages.answers.problem import Problem
+from conceptlab.concepts.languages.cells.concept import INSTANCES, TERMS, Concept
+from conceptlab.concepts.languages.cells.rows import Rows
+from conceptlab.concepts.languages.cells.universe import MOST_LISTED, Box
+from conceptlab.concepts.languages.engines.power_set import PowerSet
+from conceptlab.concepts.languages.logic.formulas import Formula, FormulaError, Test, tests_in
+from conceptlab.concepts.languages.logic.meaning import Meaning
 from conceptlab.concepts.voting import LABELS
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import OptionError

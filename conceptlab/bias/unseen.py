@@ -6,9 +6,9 @@ import numpy as np
 
 from conceptlab.bias.setting import random_seed
 from conceptlab.concepts.data import Data
+from conceptlab.concepts.languages.answers.problem import MOST_PLAIN_VALUES, Problem
+from conceptlab.concepts.languages.cells.scales import RealLine, Scale
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.problem import MOST_PLAIN_VALUES, Problem
-from conceptlab.concepts.languages.scales import RealLine, Scale
 from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import counted
 from conceptlab.core.spelling import spell

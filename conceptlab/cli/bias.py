@@ -16,8 +16,8 @@ from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.space import BUDGET, HIERARCHY, LANGUAGE, instances_for
 from conceptlab.cli.tables import say_how_read, split_list, table_options
 from conceptlab.concepts.language_space import LanguageSpace
+from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.wording import instance_text
 from conceptlab.core.budget import DEFAULT_BUDGET

@@ -22,9 +22,9 @@ from conceptlab.show.document import Block
 from conceptlab.show.result import Result
 
 if TYPE_CHECKING:  # loaded on demand, so that plain conjunctions start quickly
-    from conceptlab.concepts.languages.best import Best
-    from conceptlab.concepts.languages.problem import Problem
-    from conceptlab.concepts.languages.repair import Repair
+    from conceptlab.concepts.languages.answers.best import Best
+    from conceptlab.concepts.languages.answers.problem import Problem
+    from conceptlab.concepts.languages.answers.repair import Repair
 
 _LARGEST_BOUND = 10**4000
 

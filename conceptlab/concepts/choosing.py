@@ -23,7 +23,7 @@ def space_of(
     if choice.is_plain and tolerate in (None, 0):
         return VersionSpace(examples, budget)
     from conceptlab.concepts.language_space import LanguageSpace
-    from conceptlab.concepts.languages.problem import Problem
+    from conceptlab.concepts.languages.answers.problem import Problem
 
     seconds = DEFAULT_BUDGET if budget is None else budget
     return LanguageSpace(Problem(examples, choice), 0 if tolerate is None else tolerate, seconds)

@@ -9,15 +9,15 @@ from typing import Any, Self, Unpack
 from conceptlab.concepts.any_space import Space
 from conceptlab.concepts.asking import Query
 from conceptlab.concepts.hypothesis import Instance
-from conceptlab.concepts.languages import report
-from conceptlab.concepts.languages.best import Best
-from conceptlab.concepts.languages.census import gathered
-from conceptlab.concepts.languages.locating import one_row, read_rows
-from conceptlab.concepts.languages.pictures import space_picture
-from conceptlab.concepts.languages.problem import Problem
-from conceptlab.concepts.languages.questions import query_of
-from conceptlab.concepts.languages.solutions import Solutions
-from conceptlab.concepts.languages.steps import Step, steps_of
+from conceptlab.concepts.languages.answers.best import Best
+from conceptlab.concepts.languages.answers.problem import Problem
+from conceptlab.concepts.languages.answers.questions import query_of
+from conceptlab.concepts.languages.answers.solutions import Solutions
+from conceptlab.concepts.languages.answers.steps import Step, steps_of
+from conceptlab.concepts.languages.cells.locating import one_row, read_rows
+from conceptlab.concepts.languages.search.census import gathered
+from conceptlab.concepts.languages.views import report
+from conceptlab.concepts.languages.views.pictures import space_picture
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.concepts.wording import LISTED_MEMBERS, WORKED_ROWS

@@ -28,9 +28,9 @@ from conceptlab.show.document import Block
 from conceptlab.show.dot import Graph
 
 if TYPE_CHECKING:  # loaded on demand, so that plain conjunctions start quickly
-    from conceptlab.concepts.languages.best import Best
-    from conceptlab.concepts.languages.problem import Problem
-    from conceptlab.concepts.languages.repair import Repair
+    from conceptlab.concepts.languages.answers.best import Best
+    from conceptlab.concepts.languages.answers.problem import Problem
+    from conceptlab.concepts.languages.answers.repair import Repair
 
 _TEXTBOOK_CELLS, _GLANCE_SECONDS = 200, 0.03
 
@@ -50,7 +50,7 @@ class VersionSpace(Consistent, Space):
     @cached_property
     def problem(self) -> Problem:
         """The examples as the searches that count errors see them."""
-        from conceptlab.concepts.languages.problem import Problem
+        from conceptlab.concepts.languages.answers.problem import Problem
 
         return Problem(self.examples, Choice())
 
@@ -71,13 +71,13 @@ class VersionSpace(Consistent, Space):
     @cached_property
     def best(self) -> Best:
         """A hypothesis with the fewest errors, whether or not that makes it a member."""
-        from conceptlab.concepts.languages.best import best_of
+        from conceptlab.concepts.languages.answers.best import best_of
 
         return best_of(self.problem, self.budget) if self.repair is None else self.repair.best
 
     def errors(self, h: Any) -> int:
         """How many rows a member, or a formula, gets wrong."""
-        from conceptlab.concepts.languages.solutions import Solutions
+        from conceptlab.concepts.languages.answers.solutions import Solutions
 
         return Solutions(self.problem, 0, self.budget).errors(h)
 
@@ -95,8 +95,8 @@ class VersionSpace(Consistent, Space):
     def _repair_within(self, seconds: float) -> Repair | None:
         if self:
             return None
-        from conceptlab.concepts.languages.problem import MOST_PLAIN_VALUES
-        from conceptlab.concepts.languages.repair import Repair
+        from conceptlab.concepts.languages.answers.problem import MOST_PLAIN_VALUES
+        from conceptlab.concepts.languages.answers.repair import Repair
 
         is_past_limit = max(map(len, self.attributes.values)) > MOST_PLAIN_VALUES
         return None if is_past_limit else Repair(self.problem, seconds)

@@ -7,9 +7,9 @@ from concept_lists import LANGUAGES, Case, greatest, least
 
 import conceptlab
 from conceptlab.concepts.language_space import LanguageSpace
+from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.engine import Engine
-from conceptlab.concepts.languages.problem import Problem
+from conceptlab.concepts.languages.engines.engine import Engine
 from conceptlab.concepts.training import Examples
 from conceptlab.core.budget import Deadline
 

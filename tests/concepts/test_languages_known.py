@@ -209,6 +209,6 @@ def test_the_best_box_is_found_among_too_many_edges_to_try(monkeypatch):
     X = np.random.default_rng(0).random((3000, 2))
     y = (X[:, 0] > 0.3) & (X[:, 1] < 0.6)
     y[np.argsort(-X[:, 1])[:2]] = True
-    monkeypatch.setattr("conceptlab.concepts.languages.boxes._BITS_OF_TESTS", 1)
+    monkeypatch.setattr("conceptlab.concepts.languages.engines.boxes._BITS_OF_TESTS", 1)
     best = version_space(np.column_stack([X, y]), language="intervals", budget=60).best
     assert (best.errors, best.is_proved) == (2, True)

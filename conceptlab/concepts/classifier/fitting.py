@@ -8,10 +8,10 @@ import numpy as np
 from conceptlab.concepts.any_space import Space
 from conceptlab.concepts.classifier.model import ON_SPLIT, SpaceModel
 from conceptlab.concepts.language_space import LanguageSpace
-from conceptlab.concepts.languages.best import best_of
+from conceptlab.concepts.languages.answers.best import best_of
+from conceptlab.concepts.languages.answers.problem import Problem
+from conceptlab.concepts.languages.cells.locating import kinds_of
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.locating import kinds_of
-from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.training import Examples
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import TableError

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from conceptlab.concepts.classifier.ballot import Ballot
 from conceptlab.concepts.classifier.saving import saved_space, space_state
 from conceptlab.concepts.language_space import LanguageSpace
-from conceptlab.concepts.languages.solutions import Solutions
+from conceptlab.concepts.languages.answers.solutions import Solutions
 from conceptlab.concepts.voting import LABELS, Vote
 from conceptlab.concepts.wording import written
 from conceptlab.core.saving import (

@@ -1,11 +1,11 @@
 """A version space is saved as its rows, from which it is found again, and its best member."""
 
 from conceptlab.concepts.language_space import LanguageSpace
-from conceptlab.concepts.languages.best import Best
+from conceptlab.concepts.languages.answers.best import Best
+from conceptlab.concepts.languages.answers.problem import Problem
+from conceptlab.concepts.languages.cells.concept import Concept
+from conceptlab.concepts.languages.cells.locating import kinds_of
 from conceptlab.concepts.languages.choice import Choice
-from conceptlab.concepts.languages.concept import Concept
-from conceptlab.concepts.languages.locating import kinds_of
-from conceptlab.concepts.languages.problem import Problem
 from conceptlab.concepts.training import Examples
 from conceptlab.core.errors import OptionError
 from conceptlab.core.saving import (

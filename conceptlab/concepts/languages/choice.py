@@ -46,7 +46,7 @@ class Choice:
             return language
         choice = cls()
         if hierarchy is not None:
-            from conceptlab.concepts.languages.hierarchies import read_hierarchy
+            from conceptlab.concepts.languages.cells.hierarchies import read_hierarchy
 
             choice = cls(trees=read_hierarchy(hierarchy))
         if isinstance(language, Language) and not isinstance(language, type):

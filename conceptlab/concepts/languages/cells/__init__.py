@@ -1,0 +1,1 @@
+"""Columns as cells, the instances and rows made of them, and concepts as boxes."""

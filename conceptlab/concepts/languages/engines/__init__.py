@@ -1,0 +1,1 @@
+"""Each language, with the searches that suit it."""

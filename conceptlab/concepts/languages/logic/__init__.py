@@ -1,0 +1,1 @@
+"""Formulas over the columns, and the concepts that they mean."""

@@ -1,0 +1,1 @@
+"""Those answers as blocks, JSON and pictures."""
