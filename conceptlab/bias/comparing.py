@@ -21,7 +21,6 @@ from conceptlab.concepts.wording import at_least
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import LimitError, TableError
 from conceptlab.core.phrases import listed
-from conceptlab.core.table import ABSENT
 from conceptlab.learning.options import several
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, count_text
 
@@ -129,7 +128,7 @@ class Languages(Finding):
         )
         if any("at least" in cell for line in lines for cell in line):
             yield Paragraph("At least: the count was too long for its share of --budget.")
-        if (self.unseen.problem.rows.codes == ABSENT).any():
+        if self.unseen.problem.rows.has_gaps:
             yield Paragraph(
                 "Gaps: a single conjunction fits a row if it fits some filling of it, while a DNF, "
                 "a CNF and the power set take a gap as one more value, and so have more instances."

@@ -15,7 +15,6 @@ from conceptlab.bias.finding import (
     labelled_data,
 )
 from conceptlab.bias.setting import problem_over, target_of
-from conceptlab.concepts.conflict import least_enough
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.answers.claims import obeying
 from conceptlab.concepts.languages.cells.concept import Concept
@@ -80,9 +79,6 @@ def expresses(
         if h is not None:
             return replace(found, is_expressible=True, hypothesis=engine.tidied(h))
         found = replace(found, is_expressible=False, obstacles=labelled(problem.universe, demands))
-        rows = none.demanding(demands)
-        needed = least_enough(
-            len(rows), lambda some: engine.fit(rows.take(some), 0, deadline) is None
-        )
-        found = replace(found, obstacles=labelled(problem.universe, rows.take(needed)))
+        needed = engine.conflicting(none.demanding(demands), deadline)
+        found = replace(found, obstacles=labelled(problem.universe, needed))
     return found

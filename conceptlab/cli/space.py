@@ -22,6 +22,7 @@ from conceptlab.core.phrases import listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Categorical, Table
+from conceptlab.show.result import Result
 
 ALGORITHMS = ("candidate-elimination", "find-s", "list-then-eliminate")
 LANGUAGE = click.option(
@@ -98,27 +99,29 @@ def space(
         raise ConceptLabError("--classify, --ask and --sample need candidate elimination.")
     if algorithm != ALGORITHMS[0] and (tolerate or save or not choice.is_plain):
         raise ConceptLabError("--language, --tolerate and --save need candidate elimination.")
-    limit = (JSON_MEMBERS if view.as_json else LISTED_MEMBERS) if limit is None else limit
-    table = read_table(source, **reading)
-    examples, inputs = Examples.read(table), [source, classify, hierarchy]
-    # A saved model needs the full search for the best hypothesis, so the report may as well use it.
-    learnt = space_of(
-        examples, choice, tolerate, DEFAULT_BUDGET if save and budget is None else budget
-    )
+    if limit is None:
+        limit = JSON_MEMBERS if view.as_json else LISTED_MEMBERS
+    if save is not None and budget is None:
+        budget = DEFAULT_BUDGET  # so that the report shows the very search that the model needs
+    table, inputs = read_table(source, **reading), [source, classify, hierarchy]
+    learnt = space_of(Examples.read(table), choice, tolerate, budget)
     say_how_read(table, learnt.notes())
+    if algorithm != ALGORITHMS[0]:
+        view.show(_by_other_algorithm(algorithm, learnt, table, limit), inputs)
+        return
     if save is not None:
         _save(learnt, table, save, inputs)
+    rows = None if classify is None else instances_for(learnt, classify, classify_sheet, reading)
+    inquiry = Inquiry(learnt, limit, rows, ask, sample, seed)
+    view.show(inquiry, inputs)
+    if not inquiry.is_settled:
+        stop_undecided(learnt)
+
+
+def _by_other_algorithm(algorithm: str, learnt: Space, table: Table, limit: int) -> Result:
     if algorithm == "find-s":
-        view.show(FindS(examples), [source])
-    elif algorithm == "list-then-eliminate":
-        view.show(replace(list_then_eliminate(table, budget=learnt.budget), limit=limit), [source])
-    else:
-        rows = (
-            None if classify is None else instances_for(learnt, classify, classify_sheet, reading)
-        )
-        view.show(inquiry := Inquiry(learnt, limit, rows, ask, sample, seed), inputs)
-        if not inquiry.is_settled:
-            stop_undecided(learnt)
+        return FindS(learnt.examples)
+    return replace(list_then_eliminate(table, budget=learnt.budget), limit=limit)
 
 
 def _save(learnt: Space, table: Table, path: str, inputs: list[str | None]) -> None:

@@ -146,7 +146,7 @@ def summary_picture(
 def _some_of(side: Listing, texts_of: Callable[[Any], Sequence[str]]) -> list[str]:
     """A few members, less those that would look alike once abridged."""
     shown = dict.fromkeys(tuple(texts_of(h)) for h in side.members)
-    lines = [dot.markup(text, most=110) for texts in shown for text in texts]
+    lines = [dot.markup(text, most=130) for texts in shown for text in texts]
     if side.count is None:
         lines.append(dot.markup("and more", dot.MUTED))
     elif more := side.count - len(shown):

@@ -1,6 +1,6 @@
 """Every language straight from its definition. A concept is a frozenset of instances."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 from brute_force import fillings, table_of
@@ -87,6 +87,7 @@ class Case:
     domains: list
     rows: list
     concepts: set
+    blank: str | None = None  # a value of the first column that the table leaves out
 
     @classmethod
     def random(cls, language, random, gaps=True):
@@ -103,7 +104,16 @@ class Case:
             label = (x in target) != (random.random() < noise)
             x = tuple(None if random.random() < holes else value for value in x)
             rows.append((x, None if random.random() < 0.05 else label))
+        if is_joined and gaps and rows and len(domains[0]) > 2 and random.random() < 0.6:
+            return cls(language, domains, rows, every)._with_last_value_as_a_gap()
         return cls(language, domains, rows, every)
+
+    def _with_last_value_as_a_gap(self):
+        """In a joined language a gap is a value, so the table may leave that value blank."""
+        last = self.domains[0][-1]
+        is_shown = any(x[0] == last for x, _ in self.rows)
+        is_unordered = self.language.rpartition(",")[2] not in ("intervals", "hierarchies")
+        return replace(self, blank=last) if is_shown and is_unordered else self
 
     @property
     def instances(self):
@@ -111,7 +121,11 @@ class Case:
 
     @property
     def table(self):
-        return table_of(self.domains, self.rows)
+        domains = [[v for v in self.domains[0] if v != self.blank], *self.domains[1:]]
+        return table_of(domains, [(self.as_written(x), label) for x, label in self.rows])
+
+    def as_written(self, x):
+        return (None if x[0] == self.blank else x[0], *x[1:])
 
     @property
     def options(self):
@@ -137,7 +151,12 @@ class Case:
 
     def extension(self, h):
         """Read through the hypothesis's JSON, which also checks that."""
-        return frozenset(x for x in self.instances if self._covers(h.constraints, x))
+        return frozenset(
+            x for x in self.instances if self._covers(h.constraints, self._as_named(x))
+        )
+
+    def _as_named(self, x):
+        return ("missing" if x[0] == self.blank else x[0], *x[1:])
 
     def _covers(self, data, x):
         if isinstance(data, list):

@@ -1,5 +1,6 @@
 from fractions import Fraction
 from itertools import combinations, product
+from math import comb
 from random import Random
 
 import pytest
@@ -176,6 +177,99 @@ def test_no_free_lunch(learner):
     assert bias.no_free_lunch(learner, {"x": [1, 2, 3]}, [[1], [3]]).total_error == Fraction(4, 3)
     lunch = bias.no_free_lunch(learner, {"a": range(2), "b": range(3)}, 2)
     assert (lunch.total_error, sum(lunch.targets.values())) == (Fraction(2**5 * 4, 6), 2**6)
+
+
+@pytest.mark.parametrize("learner", ["find-s", "id3", "svm"])
+def test_errors_off_the_training_set_are_binomial(learner):
+    lunch = bias.no_free_lunch(learner, {"a": range(2), "b": range(3)}, 2)
+    assert lunch.targets == {errors: 2**2 * comb(4, errors) for errors in range(5)}
+    assert bias.no_free_lunch("rote", {"a": range(2), "b": range(3)}, 2).targets == {2: 2**6}
+
+
+def test_the_empty_training_set_is_tried():
+    def rash(table):
+        return lambda x: None if len(table) else True
+
+    check = bias.check_bias(rash, SQUARE)
+    assert (check.verdict, check.counterexample.examples) == ("refuted", ())
+    assert "Given no examples" in str(check)
+
+
+@pytest.mark.parametrize(
+    "assume", [["a = x -> positive", "b = x -> negative"], "positive <-> (a = x <-> b = x)"]
+)
+def test_a_bias_that_nothing_meets_is_refused(assume):
+    with pytest.raises(conceptlab.ConceptLabError, match="meets all the assumptions"):
+        bias.check_bias("find-s", SQUARE, assume=assume)
+
+
+def test_an_oracle_that_cannot_be_learnt_is_named():
+    rainy = bias.active_learning("enjoysport", "Rainy")
+    assert (rainy.contradicted_rows, rainy.is_inexpressible) == ((1, 2, 3, 4), False)
+    assert "contradicts rows 1, 2, 3, 4" in str(rainy)
+    either = bias.active_learning("enjoysport", "Sunny or Weak", most=None)
+    assert (either.contradicted_rows, either.is_inexpressible) == ((), True)
+    assert "cannot express it" in str(either)
+    assert "not learnt" not in str(bias.active_learning("enjoysport", "Sunny"))
+
+
+def test_calls_that_need_rows_read_a_dict_as_a_table():
+    table = {"a": ["p", "q"], "y": ["yes", "no"]}
+    assert list(map(str, bias.occam(table).shortest)) == ["a = p"]
+    assert bias.entails(table, ["q"]).proof.rows == (2,)
+    assert bias.capacity(table).size == 1 + 3 * 3
+
+
+def test_sympys_connectives_mean_what_they_do_in_sympy():
+    symbols = a, b, c = sympy.symbols("a b c")
+    domains = {name: ["yes", "no"] for name in "abc"}
+    for formula in (
+        a ^ b ^ c,
+        sympy.Equivalent(a, b, c),
+        sympy.ITE(a, b, c),
+        sympy.Nand(a, b >> c),
+    ):
+        target = bias.expresses(domains, formula, language="power-set").target
+        for truths in product([True, False], repeat=3):
+            expected = bool(formula.subs(dict(zip(symbols, truths, strict=True))))
+            assert target.covers(["yes" if truth else "no" for truth in truths]) == expected
+
+
+def answering(answer):
+    return lambda table: lambda x: answer
+
+
+MANY = {f"s{n}": ["yes", "no"] for n in range(22)}
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: bias.no_free_lunch("rote", SQUARE, seen=2.5), "seen takes"),
+        (lambda: bias.no_free_lunch("rote", SQUARE, seen="ab"), "seen takes"),
+        (lambda: bias.no_free_lunch(KNeighborsClassifier, SQUARE), "not its class"),
+        (lambda: bias.no_free_lunch(answering([True]), SQUARE), "must answer"),
+        (lambda: bias.no_free_lunch(answering({}), SQUARE), "must answer"),
+        (lambda: bias.compare_learners("xor", seed=-1), "seed"),
+        (lambda: bias.futility("xor", seed="a"), "seed"),
+        (lambda: bias.check_bias("rote", SQUARE, seed=[]), "seed"),
+        (lambda: bias.occam("xor", hierarchy=3.5), "path or a dict"),
+        (lambda: bias.entails("xor", [0, 0], assume=sympy.Matrix([1])), "Cannot use"),
+        (lambda: bias.expresses(MANY, sympy.Xor(*sympy.symbols(list(MANY)))), "1,000 terms"),
+        (lambda: bias.entails("enjoysport", ["Suny", *SUNNY_WEAK[1:]]), "'Suny'.*Sunny, Cloudy"),
+    ],
+)
+def test_bad_input_says_what_to_do(call, message):
+    with pytest.raises(conceptlab.ConceptLabError, match=message):
+        call()
+
+
+def test_no_more_hypotheses_are_left_than_exist():
+    (row,) = bias.compare_languages("enjoysport", ["3-term-dnf"], budget=0.6).rows
+    exist, left = (
+        int(t.split()[-1].replace(",", "")) for t in (row.expressible_text, row.left_text)
+    )
+    assert exist >= left
 
 
 def test_enjoysport_side_by_side():

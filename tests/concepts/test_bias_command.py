@@ -2,30 +2,49 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from concept_lists import Case, concepts
 
 import conceptlab
 
 WEAK = "Sunny,Warm,Normal,Weak,Warm,Same"
 HOSTILE = ['<b>&amp;"x"', "a\\Nb\\", "$%_{#}", "\x1b[31m红 and", "it's (so)"]
-QUESTIONS = [
-    [],
-    ["--instance", WEAK],
-    ["--instance", WEAK, "--assume", "irrelevant(Wind)", "--language", "value-sets"],
-    ["--classify", "enjoysport", "--assume", "negative by default"],
-    ["--express", "Sky != Rainy", "--occam", "--vc"],
-    ["--teach", "<Sunny, ?, ?, ?, ?, ?>"],
-    ["--ask", "--oracle", "Sunny"],
-    ["--no-free-lunch", "id3", "--ignore", "Sky,Water,Wind"],
-]
+# Each question with a part of its answer, which the books give or the other tests derive.
+QUESTIONS = {
+    ("--languages", "value-sets"): "1,702",
+    ("--instance", WEAK): "Not entailed",
+    (
+        "--instance",
+        WEAK,
+        "--assume",
+        "irrelevant(Wind)",
+        "--language",
+        "value-sets",
+    ): "it is positive",
+    ("--classify", "enjoysport", "--assume", "negative by default"): "it is negative",
+    ("--express", "Sky != Rainy", "--occam", "--vc"): "973",
+    ("--teach", "<Sunny, ?, ?, ?, ?, ?>"): "3 examples",
+    ("--ask", "--oracle", "Sunny"): "Converged on",
+    ("--no-free-lunch", "id3", "--ignore", "Sky,Water,Wind"): "256, all tried",
+}
 
 
 @pytest.mark.parametrize("question", QUESTIONS, ids=lambda q: " ".join(q[:3]))
 def test_every_view_of_every_question(question, run, tmp_path):
-    arguments = ("bias", "enjoysport", *question, *["--languages", "value-sets"] * (not question))
-    assert json.loads(run(*arguments, "--json").stdout)["attributes"]
+    arguments = ("bias", "enjoysport", *question)
+    assert json.loads(run(*arguments, "--json").stdout)["attributes"][-1] == "Forecast"
+    assert QUESTIONS[question] in run(*arguments).stdout
     result = run(*arguments, "--steps", "--latex", "--draw", tmp_path / "a.svg")
     assert (result.exit_code, result.stdout[:14]) == (0, r"\subsubsection")
+    assert QUESTIONS[question] in result.stdout
     assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")
+
+
+def test_the_comparison_explains_gaps_and_shortens_huge_counts(run, write):
+    assert "Gaps: " in run("bias", write("a,b,y\nx,?,yes\nz,p,no\nx,q,yes\n")).stdout
+    assert "Gaps: " not in run("bias", "xor").stdout
+    wide = {f"a{n}": range(10) for n in range(70)}
+    assert "2^(about 1.00000e+70)" in repr(conceptlab.hypothesis_space(wide, language="power-set"))
+    assert "at least 7.89747e+72" in repr(conceptlab.hypothesis_space(wide, language="2-term-dnf"))
 
 
 def test_a_proof_in_json(run):
@@ -95,7 +114,15 @@ def test_every_view_of_every_language(language, tolerate, run, tmp_path):
     arguments += ("--classify", "xor", "--sample", 1)
     data = json.loads(run(*arguments, "--json").stdout)
     assert (data["language"], data["complete"], len(data["votes"])) == (language, True, 4)
+    rows = [(("0", "0"), False), (("0", "1"), True), (("1", "0"), True), (("1", "1"), False)]
+    domains = [["0", "1"]] * 2
+    members = Case(language, domains, rows, concepts(language, domains)).members(tolerate)
+    assert data["size"] == len(members)
+    assert [vote["positive"] for vote in data["votes"]] == [
+        sum(x in h for h in members) for x, _ in rows
+    ]
     assert run(*arguments, "--draw", tmp_path / "a.html").exit_code == 0
+    assert f"Version space of y = 1 in {language}" in (tmp_path / "a.html").read_text("utf-8")
 
 
 def test_users_text_stays_text_and_reads_back(tmp_path):

@@ -27,19 +27,30 @@ def space_of(case, tolerate=0):
     return LanguageSpace(problem, tolerate, 60)
 
 
+def verdict_of(labels):
+    """From each member's set of labels, by the manual's definitions."""
+    if {True} in labels and {False} in labels:
+        return "split"
+    if {True, False} in labels:
+        return "unsure"
+    return "none" if not labels else "positive" if labels[0] == {True} else "negative"
+
+
 def check_votes(case, space, members):
-    asked = [*case.instances, (None, *case.instances[-1][1:])]
-    asked = [dict(zip(space.universe.names, x, strict=True)) for x in asked]
+    instances = [*case.instances, (*case.instances[-1][:-1], None)]
+    if case.blank and len(case.domains) == 1:
+        instances.pop()
+    asked = [dict(zip(space.universe.names, case.as_written(x), strict=True)) for x in instances]
     codes = space.engine.locate(space.instances(asked))
     verdicts = [*space.verdicts(codes[:, :-1]), *space.verdicts(codes[:, -1:])]
     assert verdicts == space.verdicts(codes)
-    for x, vote, verdict in zip(asked, space.classify(asked), verdicts, strict=True):
-        labels = [case.labels(h, tuple(x.values())) for h in members]
+    for x, vote, verdict in zip(instances, space.classify(asked), verdicts, strict=True):
+        labels = [case.labels(h, x) for h in members]
         counts = [labels.count(each) for each in ({True}, {False}, {True, False})]
         assert [vote.positive, vote.negative, vote.unsure] == counts
-        agreed = {(True,): "positive", (False,): "negative", (): "none"}
-        expected = agreed.get(tuple(set().union(*labels)))
-        assert {verdict, vote.verdict} <= ({expected} if expected else {"split", "unsure"})
+        assert vote.verdict == verdict_of(labels)
+        # Without a count, any disagreement on a row with gaps is called unsure.
+        assert verdict == ("unsure" if None in x and vote.verdict == "split" else vote.verdict)
 
 
 @every_language
@@ -58,7 +69,7 @@ def test_consistent_hypotheses(language):
 
 
 @every_language
-def test_the_one_candidate_elimination_follows_every_row(language):
+def test_candidate_elimination_follows_every_row(language):
     for case in cases(language):
         space = space_of(case)
         for step in space.steps():
@@ -66,9 +77,16 @@ def test_the_one_candidate_elimination_follows_every_row(language):
             assert case.extensions(step.specific) == least(members)
             assert case.extensions(step.general) == greatest(members)
             assert step.size in (None, len(members))
+
+
+@every_language
+def test_the_protocol_alone_gives_the_boundaries_that_the_faster_searches_do(language):
+    for case in cases(language):
+        space = space_of(case)
         for rising, expected in ((True, least), (False, greatest)):
-            found = space.engine.boundary(space.rows, rising, Deadline(60))
-            assert case.extensions(found) == expected(case.members())
+            for boundary in (Engine.boundary, type(space.engine).boundary):
+                found = boundary(space.engine, space.rows, rising, Deadline(60))
+                assert case.extensions(found) == expected(case.members())
 
 
 @every_language
@@ -83,6 +101,18 @@ def test_tolerating_errors(language):
         assert (space.best.errors, case.errors(case.extension(space.best.hypothesis))) == (
             fewest,
         ) * 2
+
+
+@every_language
+def test_the_errors_of_the_best_are_those_of_its_predictions(language):
+    for case in cases(language):
+        best = space_of(case).best
+        wrong = [
+            number
+            for number, (x, label) in enumerate(case.rows, 1)
+            if label not in (None, best.hypothesis.covers(case.as_written(x)))
+        ]
+        assert list(best.rows) == wrong
 
 
 @every_language

@@ -131,6 +131,7 @@ def test_a_spent_budget_leaves_what_is_certain(language, run, write):
         "shape\n  polygon\n    square\n    triangle\n    kite\n  round\n    circle\n    oval\n",
         "# shapes\r\nShape:\r\n\tpolygon: Square, triangle, kite\r\n\r\n\tround: circle, oval",
         "shape:\n  polygon:\n    - square\n    - triangle\n    - kite\n  round: [circle, oval]\n",
+        "shape  # of a tile\n  polygon: square; triangle; kite # flat\n  round: circle; oval",
         '{"shape": {"polygon": ["square", "triangle", "kite"], "round": ["circle", "oval"]}}',
     ],
 )
@@ -164,47 +165,6 @@ def test_a_bad_hierarchy(outline, message, write):
         version_space(write(SHAPES), hierarchy=write(outline, "shapes.txt"))
 
 
-class Thresholds:
-    """x >= t, for whole numbers t up to 10."""
-
-    def most_specific(self):
-        return [10]
-
-    def most_general(self):
-        return [0]
-
-    def covers(self, h, x):
-        return x["x"] >= h
-
-    def is_more_general(self, g, h):
-        return g <= h
-
-    def generalise(self, h, x):
-        return [x["x"]]
-
-    def specialise(self, h, x):
-        return [x["x"] + 1]
-
-
-def test_a_language_of_ones_own(tmp_path):
-    rows = [["x", "label"], [2, "no"], [7, "yes"], [8, "yes"]]
-    options = {"language": Thresholds(), "domains": {"x": range(10)}}
-    space = version_space(rows, **options)
-    assert (set(space.specific), set(space.general), set(space)) == ({7}, {3}, {3, 4, 5, 6, 7})
-    assert (space.vote([4]).positive, space.vote([4.5]).positive, 5 in space, 2 in space) == (
-        2,
-        2,
-        True,
-        False,
-    )
-    assert space.ask().instance["x"] in ("4", "5")
-    assert set(version_space(rows, tolerate=1, **options)) == set(range(9))
-    assert [step.size for step in space.steps()] == [8, 5, 5]
-    assert space.add([9], False).conflict.rows == (2, 4)
-    assert json.dumps(space.to_json(steps=True))
-    space.draw(tmp_path / "own.html")
-
-
 def test_the_best_box_is_found_among_too_many_edges_to_try(monkeypatch):
     X = np.random.default_rng(0).random((3000, 2))
     y = (X[:, 0] > 0.3) & (X[:, 1] < 0.6)
@@ -212,3 +172,111 @@ def test_the_best_box_is_found_among_too_many_edges_to_try(monkeypatch):
     monkeypatch.setattr("conceptlab.concepts.languages.engines.boxes._BITS_OF_TESTS", 1)
     best = version_space(np.column_stack([X, y]), language="intervals", budget=60).best
     assert (best.errors, best.is_proved) == (2, True)
+
+
+def test_a_hierarchy_beside_value_sets_is_named(write):
+    table = write(SHAPES + "kite,big,yes\nstar,big,no\n")
+    tree = {"shape": {"polygon": ["square", "triangle"]}}
+    space = version_space(table, language="value-sets", hierarchy=tree)
+    assert (space.language, bool(space)) == ("value-sets, shape=hierarchies", False)
+    assert "--language value-sets without --hierarchy" in str(space)
+    with pytest.raises(ConceptLabError, match="has a hierarchy"):
+        version_space(table, language={"shape": "value-sets"}, hierarchy=tree)
+
+
+def test_hypotheses_of_two_tables_compare_by_their_values():
+    def only_s(rows, language="intervals"):
+        (s,) = version_space([["x", "label"], *rows], language=language).specific
+        return s
+
+    small, large = ([[3 * n, "yes"], [5 * n, "yes"]] for n in (1, 10))
+    assert only_s(small) != only_s(large)
+    assert len({only_s(small), only_s([*small, [4, "yes"], [1, "no"]])}) == 1
+    assert not only_s(small) >= only_s(large)
+    assert only_s([[3, "yes"], [50, "yes"]]) > only_s(large)
+    space = version_space(RECTANGLES, language="intervals")
+    later = space.add([8.5, 4], False)
+    assert all(any(old > new for old in space.general) for new in later.general)
+    sets = version_space("enjoysport", language="value-sets")
+    grown = sets.add(["Cloudy", "Warm", "High", "Strong", "Warm", "Same"], True)
+    assert next(iter(grown.specific)) > next(iter(sets.specific))
+
+
+def test_a_column_too_wide_for_other_languages_leaves_the_plain_answer(run, write):
+    rows = (f"u{n},{'pq'[n % 2]},{'yes' if n % 3 else 'no'}" for n in range(12_000))
+    result = run(
+        "space", write("id,a,y\n" + "\n".join(rows)), "--keep", "id", "--budget", 30, "--json"
+    )
+    data = json.loads(result.stdout)
+    assert (result.exit_code, data["best"]["errors"], data["simplest_language"]) == (0, 4000, None)
+
+
+def test_only_a_given_budget_or_repair_searches_a_large_table_fully(monkeypatch):
+    monkeypatch.setattr("conceptlab.concepts.space._GLANCE_SECONDS", 1e-9)
+    rows = [[a, b, a != b] for a in "pqr" for b in "pqr"] * 20
+    space = version_space(rows, header=False)
+    assert "Best found" in str(space)
+    assert (space.repair.best.errors, space.repair.best.is_proved) == (60, True)
+    assert version_space(rows, header=False, budget=30).to_json()["best"]["proved"]
+    assert version_space(rows[:9], header=False).to_json()["best"]["proved"]
+
+
+@pytest.mark.parametrize("language", ["3-term-dnf", "2-cnf"])
+def test_a_joined_language_starts_from_the_best_conjunction(language):
+    random = np.random.default_rng(0)
+    bits = random.integers(0, 2, (3000, 30))
+    flipped = random.random(3000) < 0.1
+    table = np.column_stack([bits, (bits[:, 0] & bits[:, 1]) ^ flipped])
+    assert version_space(table, language=language, budget=1.5).best.errors <= flipped.sum()
+
+
+def test_an_exact_dnf_is_found_where_errors_are_allowed(shared):
+    table = shared / "tables/agaricus-lepiota.data.gz"
+    space = version_space(
+        table, target=1, positive="p", language="6-term-dnf", tolerate=5, budget=20
+    )
+    assert space.errors(space.witness) == 0
+
+
+def test_first_stops_at_its_budget():
+    domains = {f"a{n}": range(6) for n in range(12)}
+    space = hypothesis_space(domains, language="value-sets", budget=0.05)
+    assert 0 < len(space.first(10**9)) < 10**9 < space.size
+
+
+def test_the_power_set_heeds_its_budget():
+    assert version_space("enjoysport", language="power-set", budget=1e-9).is_empty is None
+
+
+def test_a_question_on_the_reals_is_a_round_number():
+    rows = [["x", "label"], [0.99999, "yes"], [9, "no"]]
+    asked = version_space(rows, language="intervals").ask().instance["x"]
+    assert asked in (0, 5)
+
+
+def test_a_domain_may_be_a_range(run, write):
+    path = write("\n".join(",".join(map(str, row)) for row in RECTANGLES))
+    domains = ("--domain", "x=0..10", "--domain", "y=0..10")
+    data = json.loads(run("space", path, "--language", "intervals", *domains, "--json").stdout)
+    assert "3 <= x <= 8 and 2 <= y <= 7" in data["general_text"]
+    assert run("space", path, "--domain", "x=10..0").exit_code == 2
+
+
+def test_both_kinds_of_space_answer_alike():
+    plain, other = version_space("enjoysport"), version_space("enjoysport", language="1-term-dnf")
+    day = ["Sunny", "Warm", "Normal", "Weak", "Warm", "Same"]
+    for space in (plain, other):
+        assert (space.exact_size, space.is_empty, space.best.errors) == (6, False, 0)
+        assert (space.errors("Water = Warm"), space.search(covering=[day]).size) == (2, 3)
+        assert space.witness in space
+        assert space.hypothesis({"Sky": "Sunny"}) in space.general
+        steps = [(s.row, s.positive, s.size, len(s.general)) for s in space.steps()]
+        assert steps == [(1, True, 64, 1), (2, True, 32, 1), (3, False, 28, 3), (4, True, 6, 2)]
+    assert plain.to_json().keys() ^ other.to_json().keys() == {"hypothesis_count", "size_text"}
+
+
+def test_the_layers_of_a_tolerant_space_count_errors_alike():
+    """Only by filling the gap would b = u fit both rows."""
+    rows = [["a", "b", "label"], ["p", None, "yes"], ["q", "v", "no"]]
+    space = version_space(rows, domains={"b": ["u", "v"]}, tolerate=1)
+    assert texts(space.within(0)) == {"a = p"} == texts(h for h in space if not space.errors(h))

@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from math import log2
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import conceptlab
+from conceptlab.concepts.language_space import LanguageSpace
 from conceptlab.estimators import RuleSetClassifier, VersionSpaceClassifier
 
 CHECKS = {
@@ -91,6 +93,80 @@ def test_the_estimator_abstains_between_s_and_g():
     asked = pd.DataFrame({"x": [0.0, 2, 5, 8.5, 9], "colour": list("rrrrr")})
     assert model.predict(asked).tolist() == [0, -1, 1, -1, 0]
     assert model.score(asked, [0, 0, 1, 1, 0]) == 3 / 5
+
+
+def test_the_best_hypothesis_gains_nothing_from_gaps(run, write, tmp_path):
+    """Were gaps filled to suit their labels, cabin = c1 would make no error."""
+    rows = ["f,?,yes"] * 5 + ["m,?,no"] * 5 + ["m,c1,yes", "f,c2,no"]
+    path, saved = write("\n".join(["sex,cabin,y", *rows])), tmp_path / "model.json"
+    best = json.loads(run("fit", "version-space", path, "--save", saved, "--json").stdout)["best"]
+    assert (best["text"], best["rows"]) == ("sex = f", [11, 12])
+    assert "Right on 10 of 12 rows" in run("predict", saved, path).stderr
+
+
+@pytest.mark.parametrize("tolerate", [0, 1])
+def test_only_a_question_mark_covers_a_new_value(tolerate, run, tmp_path):
+    table = list(conceptlab.example("enjoysport"))
+    rows = [(list(row.values())[:-1], row["EnjoySport"] == "Yes") for row in table]
+    domains = conceptlab.hypothesis_space("enjoysport").attributes.values
+
+    def covers(h, x):
+        return all(wanted in (None, value) for wanted, value in zip(h, x, strict=True))
+
+    every = product(*([None, *domain] for domain in domains))
+    members = [h for h in every if sum(covers(h, x) != y for x, y in rows) <= tolerate]
+    days = [[*day[:n], "New", *day[n + 1 :]] for day in DAYS for n in range(6)]
+    counts = [sum(covers(h, day) for h in members) for day in days]
+    plain = conceptlab.version_space("enjoysport", tolerate=tolerate)
+    general = LanguageSpace(plain.problem, tolerate, 60)
+    for space in (plain, general):
+        assert [vote.positive for vote in space.classify(days)] == counts
+    agreed = {0: "negative", len(members): "positive"}
+    verdicts = general.verdicts(general.engine.locate(general.instances(days)))
+    assert verdicts == [agreed.get(count, "split") for count in counts]
+    run("space", "enjoysport", "--tolerate", tolerate, "--save", tmp_path / "model.json")
+    model = conceptlab.load(tmp_path / "model.json")
+    shares = model.probabilities(days)[:, model.classes.index("Yes")]
+    assert shares.tolist() == pytest.approx([count / len(members) for count in counts])
+
+
+def test_a_saved_space_keeps_its_unlabelled_rows_and_votes(run, write, tmp_path):
+    path = write("a,b,y\np,u,red\nq,u,green\nr,v,?\nq,v,blue\n")
+    run("space", path, "--positive", "red", "--save", tmp_path / "model.json")
+    model = conceptlab.load(tmp_path / "model.json")
+    assert model.probabilities(path)[:, model.classes.index("red")].tolist() == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("names", [("inside", "outside"), ("within", "beyond")])
+def test_the_estimator_describes_the_class_that_fits_whatever_its_name(names):
+    X = np.arange(10.0)[:, None]
+    y = np.where((X[:, 0] > 1) & (X[:, 0] < 8), *names)
+    model = VersionSpaceClassifier().fit(X, y)
+    assert (model.positive_, model.score(X, y)) == (names[0], 1)
+
+
+def test_a_vote_that_cannot_be_counted_is_certain_only_if_unanimous():
+    model = VersionSpaceClassifier().fit([[1.0], [4], [6], [9]], [0, 1, 1, 0])
+    asked = [[0.0], [5], [2], [8]]
+    shares = model.predict_proba(asked)[:, 1]
+    assert shares[:2].tolist() == [0, 1]
+    assert abs(shares[2:] - 1 / 2).tolist() == pytest.approx([1 / 6, 1 / 6])
+    assert (shares > 1 / 2).tolist() == model.predict(asked).tolist()
+    assert "the best hypothesis decides" in str(model.model_)
+
+
+def test_an_incomplete_fit_exits_as_space_does(run):
+    assert run("fit", "version-space", "playtennis", "--budget", 1e-9).exit_code == 3
+
+
+def test_abstentions_are_scored_apart(run, write, tmp_path):
+    run(
+        "fit", "version-space", "enjoysport", "--on-split", "abstain", "--save", tmp_path / "a.json"
+    )
+    header = ",".join(next(iter(conceptlab.example("enjoysport"))))
+    path = write("\n".join([header, *(",".join([*day, "Yes"]) for day in DAYS)]))
+    score = "Right on 1 of 2 decided rows (50.0%). Undecided on 2 of 4 rows."
+    assert score in run("predict", tmp_path / "a.json", path).stderr
 
 
 @pytest.mark.parametrize("learner", ["rules", "version-space"])

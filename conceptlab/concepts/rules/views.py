@@ -106,7 +106,9 @@ def picture(rules: Sequence[Rule], schema: Schema, fired: int | None = None) -> 
     for earlier, place in zip([None, *shown], shown, strict=False):
         rule = rules[place]
         asked = [dot.markup(c.text(schema)) for c in rule.conditions] or [dot.markup("otherwise")]
-        tally = counted(sum(rule.counts), "row") + f", {rule.wrong:,} wrong" * bool(rule.wrong)
+        tally = counted(sum(rule.counts), "row")
+        if rule.wrong:
+            tally += f", {rule.wrong:,} wrong"
         answer = [
             dot.markup(_class(rule.label, schema), colours[rule.label], 13),
             dot.markup(tally, dot.MUTED, 10),
@@ -125,6 +127,6 @@ def picture(rules: Sequence[Rule], schema: Schema, fired: int | None = None) -> 
         if earlier is not None:
             skipped = place - earlier - 1
             graph.edge(
-                f"if{earlier}", f"if{place}", " no" + f", nor {skipped:,} more" * bool(skipped)
+                f"if{earlier}", f"if{place}", f" no, nor {skipped:,} more" if skipped else " no"
             )
     return graph

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -182,7 +181,9 @@ class Problem:
                 f"{scale.name} has gaps, which a DNF of intervals cannot place. Fill them, or "
                 "leave the column out with --ignore."
             )
-        word = next(word for n in count() if (word := "missing" + "?" * n) not in scale.values)
+        word = "missing"
+        while word in scale.values:
+            word += "?"
         return replace(scale, values=(*scale.values, word), gap=scale.size)
 
     def formula(self, given: Any) -> Formula:

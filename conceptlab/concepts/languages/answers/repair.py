@@ -10,7 +10,6 @@ from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.languages.answers.simplest import Simplest, simplest_language
 from conceptlab.concepts.wording import written_rows
 from conceptlab.core.phrases import counted, listed
-from conceptlab.core.table import ABSENT
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 
 
@@ -38,7 +37,7 @@ class Repair:
     def _by_rows(self) -> list[list[str]]:
         best, rows = self.best, self.problem.rows
         which = "the fewest" if best.is_proved else "the fewest found"
-        if (rows.codes == ABSENT).any(axis=0)[rows.labels].any():  # a filling might save some
+        if rows.has_gaps and rows.take(rows.labels).has_gaps:  # a filling might save some
             which = "which it predicts wrongly"
         return [
             *written_rows(best.title, best.hypothesis),

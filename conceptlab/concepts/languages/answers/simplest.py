@@ -43,7 +43,7 @@ def simplest_language(problem: Problem, seconds: float) -> Simplest:
             unsettled.append(name)
         except (LimitError, TableError):
             continue  # the table is past this language's limits
-    pair = problem.rows.contradiction()
+    pair = problem.rows.contradiction() if problem.rows.has_gaps else ()  # now a gap is a value
     fits = not pair and max(map(len, problem.examples.attributes.values)) <= MOST_VALUES
     return Simplest(POWER_SET if fits else None, None, tuple(unsettled), pair)
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from conceptlab.concepts.conflict import Conflict, least_enough
+from conceptlab.concepts.conflict import Conflict
 from conceptlab.concepts.languages.answers.best import Best, best_of
 from conceptlab.concepts.languages.answers.boundary import Boundary
 from conceptlab.concepts.languages.answers.claims import obeying
@@ -220,15 +220,9 @@ class Solutions:
     @cached_property
     def conflict(self) -> Conflict | None:
         """Why no hypothesis is consistent, if none is and the budget allows the search."""
-        deadline = Deadline(self.budget)
-
-        def is_unfit(rows: list[int]) -> bool:
-            deadline.check()
-            return self.engine.fit(self.rows.take(rows), 0, deadline) is None
-
         if self.is_empty and not self.tolerate:
             with suppress(BudgetError):
-                rows = self.rows.numbers[least_enough(len(self.rows), is_unfit)].tolist()
+                rows = self.engine.conflicting(self.rows, Deadline(self.budget)).numbers.tolist()
                 return Conflict(max(rows, default=0), tuple(rows))
         return None
 

@@ -58,9 +58,11 @@ class Rows:
         keys, span = np.zeros(len(self), np.int64), 1
         for cells in self.codes:
             base = int(cells.max(initial=0)) + 2
-            if span * base >= 2**63:
+            if span * base >= 2**62:
                 keys, span = np.unique(keys, return_inverse=True)[1], len(self)
-            keys, span = keys * base + cells + 1, span * base
+            keys *= base
+            keys += cells
+            span *= base
         return keys
 
     @cached_property
@@ -75,10 +77,11 @@ class Rows:
     def contradiction(self) -> tuple[int, ...]:
         """The numbers of two rows that differ only in their label, if there are any."""
         keys, labels = self._keys, self.labels
-        is_disputed = np.isin(keys, keys[labels]) & np.isin(keys, keys[~labels])
-        if not is_disputed.any():
+        ordered = np.sort(2 * keys + labels)
+        disputed = ordered[1:][ordered[1:] ^ ordered[:-1] == 1] // 2
+        if not len(disputed):
             return ()
-        same = keys == keys[is_disputed.argmax()]
+        same = keys == keys[np.isin(keys, disputed).argmax()]
         return tuple(sorted(int(self.numbers[same & side][0]) for side in (labels, ~labels)))
 
     def take(self, rows: Any) -> "Rows":
@@ -86,9 +89,12 @@ class Rows:
             self, codes=self.codes[:, rows], labels=self.labels[rows], numbers=self.numbers[rows]
         )
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.codes.min(initial=0) == ABSENT)
+
     def without_gaps(self) -> "Rows":
-        is_whole = (self.codes != ABSENT).all(axis=0)
-        return self if is_whole.all() else self.take(is_whole)
+        return self.take((self.codes != ABSENT).all(axis=0)) if self.has_gaps else self
 
     def demanding(self, demands: Sequence[Example]) -> "Rows":
         if not demands:

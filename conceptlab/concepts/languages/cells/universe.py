@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from conceptlab.concepts.bits import flags_of, mask_of
-from conceptlab.concepts.languages.cells.scales import Scale, ends
+from conceptlab.concepts.languages.cells.scales import Scale, SeenNumbers, ends
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import LimitError
 from conceptlab.core.table import ABSENT, Codes, Flags
@@ -87,6 +87,11 @@ class Universe:
     def fillings(self, point: Point) -> Iterable[Point]:
         if ABSENT not in point:
             return [point]
+        for scale, cell in zip(self.scales, point, strict=True):
+            if cell == ABSENT and isinstance(scale, SeenNumbers):
+                raise LimitError(
+                    f"A gap in {scale.name} could be any number. List them in domains=."
+                )
         pairs = zip(point, self.sizes, strict=True)
         choices = [range(size) if cell == ABSENT else [cell] for cell, size in pairs]
         if prod(map(len, choices)) > _MOST_FILLINGS:

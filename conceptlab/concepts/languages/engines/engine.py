@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from conceptlab.concepts.bits import mask_of
+from conceptlab.concepts.conflict import least_enough
 from conceptlab.concepts.languages.cells.concept import Concept
 from conceptlab.concepts.languages.cells.locating import codes_of
 from conceptlab.concepts.languages.cells.rows import Example, Rows
@@ -175,6 +176,15 @@ class Engine(ABC):
         while tolerate >= 0 and (h := self.fit(rows, tolerate, deadline)) is not None:
             yield h
             tolerate = int(self.wrong(h, rows).sum()) - 1
+
+    def conflicting(self, rows: Rows, deadline: Deadline) -> Rows:
+        """Of rows that no hypothesis fits, some that none fits either and have none to spare."""
+
+        def is_unfit(some: list[int]) -> bool:
+            deadline.check()
+            return self.fit(rows.take(some), 0, deadline) is None
+
+        return rows.take(least_enough(len(rows), is_unfit))
 
     def improving(
         self, candidates: Iterable[Any], rows: Rows, tolerate: int

@@ -14,7 +14,7 @@ from conceptlab.concepts.languages.cells.scales import Intervals, RealLine, Scal
 from conceptlab.concepts.languages.views import report
 from conceptlab.concepts.wording import hypotheses, written
 from conceptlab.core.phrases import counted, listed
-from conceptlab.core.table import ABSENT, Floats
+from conceptlab.core.table import Floats
 from conceptlab.learning import plots
 from conceptlab.show import dot
 from conceptlab.show.plot import Axes, Plot, caption, new_plot
@@ -110,7 +110,7 @@ def _sides(scale: Scale, mask: int, view: tuple[float, float], room: float) -> l
 
 def _plane(space: Solutions) -> Plot:
     scales = space.universe.scales
-    rows = space.rows.take((space.rows.codes != ABSENT).all(axis=0))
+    rows = space.rows.without_gaps()
     rows = rows.take(plots.drawn_rows(len(rows)))
     xy = np.column_stack([_places(s, cells) for s, cells in zip(scales, rows.codes, strict=True)])
     with new_plot(report.title(space), *space.universe.names) as axes:
