@@ -457,6 +457,17 @@ def test_a_needless_condition_is_dropped():
     assert "less" in model.explain()
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rule_with_thresholds_is_a_hypothesis_too(seed):
+    rows = random_rows(Random(seed), 4, 80, numbers=2)
+    rows = [row | {"y": 1 < row["x0"] < 3 or row["x2"] == "b"} for row in rows]
+    model = trees.c45rules(rows)
+    hypotheses = model.hypotheses
+    first = [next(n for n, h in enumerate(hypotheses) if h.covers(row)) for row in rows]
+    assert first == model.fired(model.schema.read(rows)).tolist()
+    assert hypotheses[-1] > hypotheses[0] and "x0" in str(hypotheses)
+
+
 def test_the_bits_of_a_class_are_those_worked_by_hand():
     """One condition of two attributes with two values: 2 bits, halved. No exceptions."""
     rows = [["a", "b", "y"], *([a, b, a.upper()] for a in "pq" for b in "rs" for _ in range(4))]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from conceptlab.concepts.hypothesis import Hypothesis
 from conceptlab.concepts.rules.rule_set import RuleSet, counted_rules
 from conceptlab.core.errors import OptionError
 from conceptlab.core.reading.tables import read_table
@@ -15,6 +14,7 @@ from conceptlab.show.numbers import amount
 from trees.learners import fit
 from trees.rulesets.choosing import Chooser, Subset, in_order, polished
 from trees.rulesets.generalising import Draft, Generalised, Generaliser
+from trees.rulesets.hypotheses import as_hypothesis
 from trees.settings import CONFIDENCE, checked
 
 OPTIONS = ("confidence", "min_leaf", "max_depth", "plain")
@@ -32,14 +32,7 @@ class TreeRules(RuleSet):
     @property
     def hypotheses(self) -> list[Any]:
         """Each rule's conditions, as a hypothesis."""
-        names, domains = self.schema.names, self.schema.domains
-        return [
-            Hypothesis.of(
-                {names[c.column]: (domains[c.column] or ())[int(c.value)] for c in rule.conditions},
-                names,
-            )
-            for rule in self.rules
-        ]
+        return [as_hypothesis(rule.conditions, self.schema) for rule in self.rules]
 
     def _text(self, rule: Draft) -> str:
         premise = " and ".join(condition.text(self.schema) for condition in rule.conditions)
