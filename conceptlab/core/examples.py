@@ -90,6 +90,7 @@ TABLES = Catalogue(
         _table("lihang-points", "Li Hang, examples 7.1 and 7.2"),
         _table("lihang-five-points", "Li Hang, exercise 7.2"),
         _table("xor", "Zhou, figure 6.3"),
+        _table("encoder-8", "Mitchell, figure 4.7"),
         _table("lihang-regression", "Li Hang, table 5.2"),
     ),
 )

@@ -57,7 +57,10 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         while Names(list(names)).find(name) is not None:
             name = f"target {name}"
         table = Table(tuple(map(_column, names, cells)), replace(target, name=name))
-        self.model_ = self._learn(prepare(table, task, sample_weight))
+        rows = prepare(table, task, sample_weight)
+        if type(X) is np.ndarray and X.dtype == np.float64 and len(X) == len(rows):
+            rows = replace(rows, array=X)
+        self.model_ = self._learn(rows)
         return self
 
     def _names(self) -> list[str]:

@@ -85,12 +85,19 @@ class Model(Result):
         save_state(path, self.kind, {**self.schema.state(), "model": self.state()})
 
 
-def load(path: PathLike) -> Any:
-    """Open a model of any kind that `save` wrote."""
+def restored(state: State) -> Any:
+    """The model that a saved state describes, or None if no package knows its kind."""
     from importlib.metadata import entry_points
 
+    for point in entry_points(group="conceptlab.models", name=state["kind"]):
+        return point.load().from_state(state["model"], Schema.from_state(state))
+    return None
+
+
+def load(path: PathLike) -> Any:
+    """Open a model of any kind that `save` wrote."""
     state = load_state(path)
     with reporting_damage(path):
-        for point in entry_points(group="conceptlab.models", name=state["kind"]):
-            return point.load().from_state(state["model"], Schema.from_state(state))
+        if (model := restored(state)) is not None:
+            return model
     raise FileError(f"{path} holds a {state['kind']!r}, which no installed package can open.")

@@ -32,6 +32,7 @@ class Training:
     numbers: NDArray[Any]
     notes: tuple[str, ...] = ()
     table_rows: int = 0  # with any that were left out
+    array: Floats | None = None  # the columns side by side, if that is how they came
 
     def __len__(self) -> int:
         return len(self.targets)

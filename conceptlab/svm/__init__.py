@@ -1,5 +1,6 @@
 """Support vector machines, exact on a textbook's points and fast on real tables; and their kin."""
 
+from conceptlab.learning.hulls import InseparableError
 from conceptlab.svm import losses
 from conceptlab.svm.discriminant import KernelLDA, kernel_lda
 from conceptlab.svm.gram import check_gram
@@ -9,7 +10,6 @@ from conceptlab.svm.losses import loss_curves
 from conceptlab.svm.margins import margins
 from conceptlab.svm.model import SVM
 from conceptlab.svm.neighbours import Neighbours, knn
-from conceptlab.svm.separability import InseparableError
 
 __all__ = [
     "RBF",

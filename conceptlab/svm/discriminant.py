@@ -19,6 +19,7 @@ from conceptlab.learning.points import PointModel
 from conceptlab.learning.schema import Schema
 from conceptlab.learning.training import prepare
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from conceptlab.show.formulas import formula, vector
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Axes
 from conceptlab.svm.expansion import expansion
@@ -26,7 +27,6 @@ from conceptlab.svm.gram import space_of
 from conceptlab.svm.kernel_files import kernel_from_state, kernel_state
 from conceptlab.svm.kernels import Kernel, Linear, Precomputed
 from conceptlab.svm.settings import KernelSettings, kernel_of, names_of
-from conceptlab.svm.views.numbers import formula, vector
 
 MOST_ROWS = 5000
 _RIDGE, _LINEAR_RIDGE, _MOST_LINES = 1e-3, 1e-10, 20

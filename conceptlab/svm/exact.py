@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import ConvergenceError
+from conceptlab.learning.rational import Exact, fraction, fractions, from_flint, to_flint
 from conceptlab.svm.certificate import certify
 from conceptlab.svm.faces import advance, free_rows, slopes
 from conceptlab.svm.gram import Space
@@ -22,39 +23,13 @@ from conceptlab.svm.smo import Box
 from conceptlab.svm.solver import up_and_down
 
 MOST_ROWS = 1000
-_TYPED_DIGITS = 14
-Exact = NDArray[Any]  # of Fractions
-
-
-def fraction(number: Any) -> Any:
-    """The number that a float was meant to be: 0.1 is 1/10, and 1 / 3 is 1/3. Infinity stays."""
-    if isinstance(number, Fraction) or math.isinf(number):
-        return number
-    if float(short := f"{float(number):.{_TYPED_DIGITS}g}") == number:
-        return Fraction(short)
-    simple = Fraction(float(number)).limit_denominator(10**6)
-    return simple if float(simple) == number else Fraction(repr(float(number)))
-
-
-def fractions(numbers: NDArray[Any]) -> Exact:
-    return np.asarray(np.frompyfunc(fraction, 1, 1)(numbers), object)
-
-
-def _fast(number: Any) -> Any:
-    from flint import fmpq
-
-    return fmpq(*fraction(number).as_integer_ratio())
-
-
-def _slow(numbers: Any) -> Exact:
-    return np.array([Fraction(int(n.p), int(n.q)) for n in numbers], object)
 
 
 def exact_gram(kernel: Kernel, points: Points) -> NDArray[Any]:
     """Of lifted points, in FLINT's fractions, whose arithmetic is many times faster."""
-    exact = np.frompyfunc(_fast, 1, 1)(points)
+    exact = np.frompyfunc(to_flint, 1, 1)(points)
     places = points if kernel.name == "precomputed" else exact
-    return kernel.converted(_fast).block(exact, places)
+    return kernel.converted(to_flint).block(exact, places)
 
 
 def made_exact(solution: Solution, space: Space) -> Solution:
@@ -81,7 +56,9 @@ def _optimise(gram: NDArray[Any], y: Exact, box: Box) -> Exact | None:
     for _ in range(100 + 10 * len(y)):
         support = box.beta.nonzero()[0]
         if len(support):
-            box.residuals[:] = y - _slow(gram[:, support] @ list(map(_fast, box.beta[support])))
+            box.residuals[:] = y - from_flint(
+                gram[:, support] @ list(map(to_flint, box.beta[support]))
+            )
         direction, length = _direction(gram[np.ix_(rows, rows)], slopes(box, rows, sides), sides)
         is_open = (direction * sides >= 0).all() and math.isinf(box.high.max())
         if math.isinf(length) and is_open:
@@ -129,12 +106,12 @@ def _direction(face: NDArray[Any], slope: Exact, sides: NDArray[Any]) -> tuple[E
     size = len(slope)
     if size < 2:
         return slope * 0, 1
-    lines = [[*line, 1, _fast(value)] for line, value in zip(face, slope, strict=True)]
+    lines = [[*line, 1, to_flint(value)] for line, value in zip(face, slope, strict=True)]
     reduced = fmpq_mat([*lines, [1] * size + [0, 0]]).rref()[0]
     loose = next((n for n in range(size) if reduced[n, n] == 0), None)
     if loose is None:
-        return _slow(reduced[n, size + 1] for n in range(size)), 1
+        return from_flint(reduced[n, size + 1] for n in range(size)), 1
     line = np.zeros(size, object) + Fraction(0)
-    line[:loose], line[loose] = -_slow(reduced[n, loose] for n in range(loose)), Fraction(1)
+    line[:loose], line[loose] = -from_flint(reduced[n, loose] for n in range(loose)), Fraction(1)
     rise = line @ slope
     return (-line if rise < 0 or (rise == 0 and sides[loose] > 0) else line), math.inf

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 from threading import Event
@@ -12,15 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import ConvergenceError, LimitError, OptionError, TableError
-from conceptlab.core.labels import positive_labels
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.spelling import Matcher, spell
-from conceptlab.core.table import Categorical, Floats
 from conceptlab.core.threads import in_threads
 from conceptlab.learning.encoding import encode
+from conceptlab.learning.hulls import InseparableError, inseparable
+from conceptlab.learning.intake import positive_class
 from conceptlab.learning.options import parted
+from conceptlab.learning.rational import fraction, fractions
 from conceptlab.learning.training import Training, prepare
+from conceptlab.show.formulas import text
 from conceptlab.svm import exact
 from conceptlab.svm.expansion import own_threads
 from conceptlab.svm.fitting import Fitting
@@ -28,9 +29,7 @@ from conceptlab.svm.gram import Space, space_of
 from conceptlab.svm.kernels import Linear
 from conceptlab.svm.model import SVM, assembled
 from conceptlab.svm.problem import Problem, Solution
-from conceptlab.svm.separability import InseparableError
 from conceptlab.svm.settings import Settings, checked, names_of
-from conceptlab.svm.views.numbers import text
 
 MOST_CLASSES = 200
 _EPSILON, _ROWS_WORTH_THREADS = 0.1, 1000
@@ -48,16 +47,6 @@ def fit(table: Any, **options: Any) -> SVM:
     task = settings.task or ("regress" if settings.epsilon is not None else None)
     rows = prepare(table, task, settings.weights).without_empty_classes()
     return fit_rows(rows, settings, positive_class(rows, table.positive))
-
-
-def positive_class(rows: Training, chosen: object) -> int:
-    """Of two classes: the chosen one, or the one that means yes, or else the second."""
-    classes = rows.schema.classes or ()
-    with suppress(TableError):
-        labels = positive_labels(Categorical("", classes, np.zeros(0, np.int8)), chosen)
-        if len(labels) == 1 and labels[0] in classes:
-            return classes.index(labels[0])
-    return 1
 
 
 def fit_rows(
@@ -98,9 +87,9 @@ def fit_rows(
 
 
 def _problems(rows: Training, settings: Settings, positive: int) -> list[Problem]:
-    number = exact.fractions if settings.exact else np.asarray
+    number = fractions if settings.exact else np.asarray
     weights = number(rows.weights)
-    cost = exact.fraction(settings.C) if settings.exact else float(settings.C)
+    cost = fraction(settings.C) if settings.exact else float(settings.C)
     if not rows.classes:
         if settings.class_weight is not None or math.isinf(cost):
             wrong = "a finite -C" if math.isinf(cost) else "no --class-weight"
@@ -147,7 +136,7 @@ def class_weights(rows: Training, wanted: Any, number: Any = np.asarray) -> NDAr
 
 
 def _solve_exactly(problems: list[Problem], space: Space, settings: Settings) -> list[Solution]:
-    space.kernel.converted(exact.fraction)  # refuses an irrational kernel
+    space.kernel.converted(fraction)  # refuses an irrational kernel
     if space.notes:
         raise OptionError(f"--exact cannot certify this: {space.notes[0]}.")
     fitting = Fitting(space, settings, _PATIENCE_BEFORE_FRACTIONS, lambda: False)
@@ -194,23 +183,15 @@ def _unconverged(solution: Solution, settings: Settings, imbalance: str) -> Conv
 def _inseparable(solution: Solution, space: Space, rows: Training) -> InseparableError:
     problem, names = solution.problem, rows.schema.classes or ()
     assert problem.classes is not None and solution.witness is not None
-    witness, means = {}, []
-    for code, side in zip(problem.classes, (1, -1), strict=True):
-        shares: Floats = solution.witness * (problem.y == side)
-        numbers = rows.numbers[problem.rows[shares > 0]].tolist()
-        witness[names[code]] = dict(zip(numbers, shares[shares > 0].tolist(), strict=True))
-        terms = [
-            f"{text(s, tidy=True)} × row {n}".removeprefix("1 × ")
-            for n, s in witness[names[code]].items()
-        ]
-        means.append(f"{listed(terms, 8).replace(', ', ' + ')} (class {names[code]})")
     place = "in the kernel's feature space"
     if isinstance(space.kernel, Linear):
+        shares = solution.witness * (problem.y < 0)
         point = space.encoding.unscaled(shares @ space.given[problem.rows])
         place = f"at ({listed([text(value) for value in point], 8)})"
-    error = InseparableError(
-        f"No hard margin exists, because the classes' convex hulls meet {place}: "
-        f"{means[0]} = {means[1]}. Give a finite -C, or another --kernel."
+    return inseparable(
+        f"No hard margin exists, because the classes' convex hulls meet {place}",
+        [names[code] for code in problem.classes],
+        solution.witness * problem.y,
+        rows.numbers[problem.rows],
+        "Give a finite -C, or another --kernel.",
     )
-    error.witness = witness
-    return error

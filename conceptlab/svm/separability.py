@@ -5,21 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.errors import ConceptLabError, OptionError
+from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
+from conceptlab.learning.hulls import meeting_shares
 from conceptlab.svm.exact import exact_gram, is_null
 from conceptlab.svm.gram import Space
 from conceptlab.svm.kernels import RBF, Kernel, Laplacian, Linear, Points
 
 _MOST_FACTORED = 2000
 _MOST_CHECKED = 120
-_ROUNDING = 1e-12
-
-
-class InseparableError(ConceptLabError, ValueError):
-    """`witness` gives each class's rows, from 1, with shares that average to the same point."""
-
-    witness: dict[str, dict[int, float]]
 
 
 def twins(points: Points, y: Floats) -> Floats | None:
@@ -34,26 +28,12 @@ def twins(points: Points, y: Floats) -> Floats | None:
 
 
 def meeting_point(space: Space, rows: NDArray[Any], y: Floats) -> Floats | None:
-    """A share for each row, summing to 1 in each class, such that the two means coincide.
-
-    This is a linear programme in feature space. Its solution uses few rows, as it is a vertex.
-    """
-    from scipy.optimize import linprog
-
+    """As `meeting_shares`, in feature space."""
     if (features := _features(space.kernel, space.points[rows])) is None:
         return None
-    features = features - features.mean(axis=0)
-    features /= np.maximum(np.abs(features).max(axis=0), 1e-300)
-    system = np.vstack([features.T * y, y > 0, y < 0])
-    wanted = np.append(np.zeros(features.shape[1]), [1, 1])
-    found = linprog(np.zeros(len(y)), A_eq=system, b_eq=wanted, method="highs-ds")
-    if not found.success:
+    if (shares := meeting_shares(features, y)) is None:
         return None
-    used, shares = (found.x > 0).nonzero()[0], np.zeros(len(y))
-    shares[used] = np.linalg.lstsq(system[:, used], wanted)[0].clip(0)
-    shares[shares < _ROUNDING] = 0
-    is_close = np.abs(system @ shares - wanted).max() < 100 * _ROUNDING
-    return shares if is_close and _is_borne_out(space, rows[shares > 0], y[shares > 0]) else None
+    return shares if _is_borne_out(space, rows[shares > 0], y[shares > 0]) else None
 
 
 def _is_borne_out(space: Space, rows: NDArray[Any], y: Floats) -> bool:

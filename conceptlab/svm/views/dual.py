@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlab.learning.rational import fractions
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
-from conceptlab.svm.exact import fractions
+from conceptlab.show.formulas import combination, formula, text, vector
 from conceptlab.svm.problem import Problem
-from conceptlab.svm.views.numbers import combination, formula, text, vector
 
 MOST_WRITTEN = 6
 _MOST_REDUCED = 3

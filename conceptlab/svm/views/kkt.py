@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from conceptlab.show.document import Grid
-from conceptlab.svm.views.numbers import text
+from conceptlab.show.formulas import text
 from conceptlab.svm.views.quantities import Quantities
 
 _ROUNDING = 1e-9

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import OptionError
-from conceptlab.svm.exact import fractions
+from conceptlab.learning.rational import fractions
+from conceptlab.show.formulas import surd
 from conceptlab.svm.kernels import Linear
 from conceptlab.svm.machines import Machine, Machines
 from conceptlab.svm.problem import Solution
-from conceptlab.svm.views.numbers import surd
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,8 @@ import numpy as np
 
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.phrases import listed
-from conceptlab.svm.exact import exact_gram, fraction
+from conceptlab.learning.rational import fraction
+from conceptlab.svm.exact import exact_gram
 from conceptlab.svm.views.quantities import Quantities
 
 MOST_ROWS = 50

@@ -8,12 +8,12 @@ import numpy as np
 
 from conceptlab.core.phrases import counted, listed
 from conceptlab.show.document import Block, Grid, Heading, abridged
+from conceptlab.show.formulas import combination, in_full, root_text, text, vector
 from conceptlab.show.numbers import amount
 from conceptlab.svm.kernel_files import kernel_state
 from conceptlab.svm.machines import Machines
 from conceptlab.svm.views import trace
 from conceptlab.svm.views.kkt import kkt_rows, kkt_table
-from conceptlab.svm.views.numbers import combination, in_full, root_text, text, vector
 from conceptlab.svm.views.quantities import Quantities
 
 _FEW_COORDINATES, _MOST_WEIGHTS, _MOST_MACHINES, FEW_ROWS = 6, 20, 30, 20

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
-from conceptlab.svm.views.numbers import text
+from conceptlab.show.formulas import text
 from conceptlab.svm.views.quantities import Quantities
 
 _MOST_SHOWN, _FAINT = 30, 1e-5

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.show.formulas import combination, formula, text, vector
 from conceptlab.svm.faces import free_rows
 from conceptlab.svm.machines import History, Machines
 from conceptlab.svm.views import dual, trace
-from conceptlab.svm.views.numbers import combination, formula, text, vector
 from conceptlab.svm.views.quantities import Quantities
 from conceptlab.svm.views.summary import versus
 

@@ -92,10 +92,13 @@ _LATEX = (
     (r"(\d)e([-+]\d+)", r"\1\\cdot 10^{\2}"),
     (r"([αβxy]|\bK)(\d+)", r"\1_{\2}"),
     (r"(?<![\d.])(\d+)/(\d+)", r"\\frac{\1}{\2}"),
+    (r"\^-1", r"^{-1}"),
     (r"√(\d+)", r"\\sqrt{\1}"),
 )
 _SIGNS = {"α": r"\alpha", "β": r"\beta", "²": "^2", "≥": r"\ge ", "≤": r"\le ", "·": r"\cdot "}
 _SIGNS |= {"Σ": r"\sum ", "≈": r"\approx ", "×": r"\times ", "ε": r"\varepsilon ", "ξ": r"\xi "}
+_SIGNS |= {"δ": r"\delta ", "η": r"\eta ", "λ": r"\lambda ", "μ": r"\mu ", "σ": r"\sigma "}
+_SIGNS |= {"Δ": r"\Delta ", "←": r"\leftarrow ", "ᵀ": "^T "}
 
 
 def formula(line: str) -> Formula:

@@ -1,0 +1,93 @@
+"""How a learner of points begins: its options checked, its table read and its rows laid out."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.errors import TableError
+from conceptlab.core.labels import positive_labels
+from conceptlab.core.reading.tables import read_table
+from conceptlab.core.table import Categorical, Floats, Numeric
+from conceptlab.learning.encoding import Encoding, encode
+from conceptlab.learning.options import Rule, fill_methods, given, parted
+from conceptlab.learning.training import LARGEST, Training, as_counts, prepare
+
+
+@dataclass(frozen=True, eq=False)
+class Intake:
+    """`points` are scaled if the encoding is. They may be the user's array, so never change them.
+
+    `options` holds only those that were given. `positive` numbers one of two classes.
+    """
+
+    rows: Training
+    encoding: Encoding
+    points: Floats
+    options: dict[str, Any]
+    positive: int
+
+    @property
+    def is_positive(self) -> Floats:
+        return np.asarray(self.rows.targets == self.positive, np.float64)
+
+    def standardised(self) -> "Intake":
+        encoding = self.encoding.standardising(self.points, self.rows.weights)
+        return replace(self, encoding=encoding, points=encoding.scaled(self.points))
+
+    def noting(self, *notes: str) -> "Intake":
+        return replace(self, rows=replace(self.rows, notes=(*self.rows.notes, *notes)))
+
+
+def intake(
+    source: Any, options: Mapping[str, Any], rules: Mapping[str, Rule | None], task: str | None
+) -> Intake:
+    """Beside those in `rules`, the options are `scale`, `missing` and those of `read_table`.
+
+    An estimator's rows are prepared already.
+    """
+    own, reading = parted(options, [*rules, "scale", "missing"])
+    own = given(own, {"scale": bool} | {name: rule for name, rule in rules.items() if rule})
+    if isinstance(source, Training):
+        rows, positive = source.without_empty_classes(), 1
+    else:
+        table = read_table(source, **reading)
+        rows = prepare(table, own.get("task", task), own.get("weights")).without_empty_classes()
+        weights, notes = as_counts(rows.weights)
+        rows = replace(rows, weights=weights, notes=(*rows.notes, *notes))
+        positive = positive_class(rows, table.positive)
+    require_classes(rows)
+    taken = Intake(rows, *_laid_out(rows, fill_methods(own.get("missing", ()))), own, positive)
+    return taken.standardised() if own.get("scale") else taken
+
+
+def require_classes(rows: Training) -> None:
+    if rows.classes == 1:
+        raise TableError(
+            f"The rows have only one class of {rows.schema.target}. Add rows of another, "
+            "or name another column with --target."
+        )
+
+
+def _laid_out(rows: Training, fills: tuple[str, ...]) -> tuple[Encoding, Floats]:
+    """Plain numbers skip the general encoding, which would take longer than a linear fit."""
+    numbers = [column for column in rows.columns if isinstance(column, Numeric)]
+    if not fills and len(numbers) == len(rows.columns):
+        points = np.array([c.numbers for c in numbers]).T if rows.array is None else rows.array
+        cells = points.ravel("K")
+        with np.errstate(over="ignore", invalid="ignore"):
+            if cells @ cells <= LARGEST**2:  # false if there is a gap
+                return Encoding(rows.schema), points
+    return encode(rows, fills)[:2]
+
+
+def positive_class(rows: Training, chosen: object) -> int:
+    """Of two classes: the chosen one, or the one that means yes, or else the second."""
+    classes = rows.schema.classes or ()
+    with suppress(TableError):
+        labels = positive_labels(Categorical("", classes, np.zeros(0, np.int8)), chosen)
+        if len(labels) == 1 and labels[0] in classes:
+            return classes.index(labels[0])
+    return 1

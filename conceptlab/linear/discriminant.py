@@ -1,0 +1,211 @@
+"""Linear discriminant analysis (Zhou, 3.4).
+
+Sw is the scatter within the classes and Sb that between their means. Their sum is I in the
+columns of a `Basis`, so the eigenproblem is one small singular value decomposition there.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, Unpack
+
+import numpy as np
+
+from conceptlab.core.errors import TableError
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.saving import State, saved_numbers
+from conceptlab.core.table import Floats
+from conceptlab.learning import plots
+from conceptlab.learning.intake import Intake, intake
+from conceptlab.learning.schema import Schema
+from conceptlab.linear.account import Account, matrix_blocks, short_vector
+from conceptlab.linear.basis import Basis, basis_of, singularity
+from conceptlab.linear.model import LinearModel, Place
+from conceptlab.linear.squares import RULES
+from conceptlab.show.colours import class_colours
+from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.show.dot import LINE, MUTED
+from conceptlab.show.formulas import formula
+from conceptlab.show.numbers import amount
+from conceptlab.show.plot import Axes
+
+PRIORS = ("observed", "equal")
+_NO_SCATTER, _BLOCK_ROWS, _MOST_PROJECTED = 1e-10, 2048, 60
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LDA(LinearModel):
+    """The Bayes rule for normal classes that share a covariance.
+
+    `directions` has b and w for each discriminant, along which a class has a variance of 1.
+    """
+
+    kind = "lda"
+    directions: Floats = field(kw_only=True)
+
+    def project(self, rows: Any, **options: Unpack[TableOptions]) -> Floats:
+        """An array of rows by directions, of which there are fewer than classes."""
+        return self.projected(self.encoding.points(self.schema.encoded(rows, **options)))
+
+    def projected(self, points: Floats) -> Floats:
+        return np.asarray(points @ self.directions[1:] + self.directions[0])
+
+    def backdrop(self, axes: Axes, points: Floats) -> Place:
+        is_plane = len(self.encoding.names) == 2 and self.encoding.is_numeric.all()
+        if self.directions.shape[1] > 1 and not is_plane:
+            plots.label(axes, "first discriminant", "second discriminant")
+            return lambda x, _: self.projected(x)[:, :2]
+        place = super().backdrop(axes, points)
+        if is_plane and self.directions.shape[1] == 1 and self.directions[1:].any():
+            self._draw_projection(axes)
+        return place
+
+    def _draw_projection(self, axes: Axes) -> None:
+        """The line along w, with some rows dropped onto it, as in Zhou's figure 3.3."""
+        points, targets = self.sample()
+        some = slice(None, None, len(points) // _MOST_PROJECTED + 1)
+        centre, w = points.mean(axis=0), self.directions[1:, 0]
+        feet = centre + np.outer((points[some] - centre) @ w / (w @ w), w)
+        seen, feet = self.encoding.unscaled(points[some]), self.encoding.unscaled(feet)
+        ends = self.encoding.unscaled(np.array([centre, centre + w / (w @ w)]))
+        axes.axline(*ends, color=MUTED, linewidth=1, linestyle="--", label="direction w")
+        axes.plot(*np.stack([seen, feet]).transpose(2, 0, 1), color=LINE, linewidth=0.5)
+        colours = np.array(class_colours(self.schema.classes or ()))[targets[some].astype(int)]
+        axes.scatter(*feet.T, s=16, facecolors="white", edgecolors=colours, zorder=4)
+
+    def state(self) -> State:
+        return super().state() | {"directions": self.directions.tolist()}
+
+    @classmethod
+    def from_state(cls, state: State, schema: Schema) -> Self:
+        shape = (len(state["weights"]), len(state["directions"][0]))
+        directions = saved_numbers(state["directions"], *shape)
+        return cls(*cls._saved_fields(state, schema), directions=directions)
+
+
+class Scatter(NamedTuple):
+    """`offsets` are the classes' means less `centre`, the mean of all."""
+
+    sizes: Floats
+    centre: Floats
+    offsets: Floats
+    within: Floats
+    between: Floats
+
+
+def lda(table: Any, **options: Any) -> LDA:
+    """The directions that best part the classes' means, for the scatter within them.
+
+    >>> round(lda("watermelon-3.0a").figures["J"], 6)
+    0.103365
+    """
+    taken = intake(table, options, RULES | {"priors": PRIORS}, "classify")
+    basis = basis_of(taken, taken.options.get("ridge", 0))
+    if len(basis.kept) == 1:
+        raise TableError("Every attribute is constant, so no direction parts the classes.")
+    taken, dependent = singularity(taken, basis.dependent)
+    scatter = _scatter(taken, basis)
+    directions, quotients = _discriminants(basis, scatter)
+    if quotients[0] > 0.5 / _NO_SCATTER:
+        taken = taken.noting(
+            "Sw is singular: along one direction the classes differ and have no scatter, so J "
+            "has no limit and the probabilities mean little; --ridge steadies it"
+        )
+    account = _account(taken, scatter, directions, quotients, dependent)
+    # Rows that only place the classes' means say nothing of the spread about them.
+    total, classes = scatter.sizes.sum(), taken.rows.classes
+    directions = directions * np.sqrt(total - classes if total > classes else total)
+    directions = np.vstack([-scatter.centre @ directions, directions])
+    weights = _bayes_rule(taken, scatter, directions)
+    link = "logit" if classes == 2 else "softmax"
+    return LDA.fitted(taken, "LDA", link, weights, account, directions=directions)
+
+
+def _scatter(taken: Intake, basis: Basis) -> Scatter:
+    rows, labels = taken.rows, taken.rows.targets.astype(np.intp)
+    sizes, sums = np.bincount(labels, rows.weights), np.zeros((rows.classes, len(basis.shift)))
+    for top in range(0, len(rows), _BLOCK_ROWS):
+        part = slice(top, top + _BLOCK_ROWS)
+        members = (labels[part] == np.arange(rows.classes)[:, None]) * rows.weights[part]
+        sums += members @ (taken.points[part] - basis.shift)
+    mean = sums.sum(axis=0) / sizes.sum()
+    offsets = sums / sizes[:, None] - mean
+    between = (offsets.T * sizes) @ offsets
+    within = basis.gram[1:, 1:] - sizes.sum() * np.outer(mean, mean) - between
+    return Scatter(sizes, basis.shift + mean, offsets, within, between)
+
+
+def _discriminants(basis: Basis, scatter: Scatter) -> tuple[Floats, Floats]:
+    """Each w with Sb w = J Sw w, scaled so that w Sw w = 1; and each J, largest first."""
+    whitening = basis.unmixing[1:, 1:]
+    spread = np.sqrt(scatter.sizes)[:, None] * scatter.offsets @ whitening
+    _, roots, axes = np.linalg.svd(spread, full_matrices=False)
+    between = roots[: len(scatter.sizes) - 1] ** 2
+    within = np.maximum(1 - between, _NO_SCATTER)
+    directions = whitening @ axes[: len(between)].T / np.sqrt(within)
+    is_backwards = (scatter.offsets[-1] - scatter.offsets[0]) @ directions < 0
+    return directions * np.where(is_backwards, -1, 1), between / within
+
+
+def _bayes_rule(taken: Intake, scatter: Scatter, directions: Floats) -> Floats:
+    """A class scores its log prior, less half its mean's squared distance along the directions."""
+    means = scatter.offsets @ directions[1:]
+    weights = directions @ means.T
+    weights[0] -= np.square(means).sum(axis=1) / 2
+    if taken.options.get("priors") != "equal":
+        weights[0] += np.log(scatter.sizes / scatter.sizes.sum())
+    if len(means) > 2:
+        return weights
+    return np.asarray(weights[:, taken.positive] - weights[:, 1 - taken.positive])
+
+
+def _account(
+    taken: Intake, scatter: Scatter, directions: Floats, quotients: Floats, dependent: list[str]
+) -> Account:
+    means, between = scatter.centre + scatter.offsets, scatter.between
+    figures: dict[str, Any] = {"means": means.tolist(), "within_scatter": scatter.within.tolist()}
+    if len(means) == 2:
+        # The book's Sb for two classes leaves out their sizes, which only scales J.
+        gap = scatter.offsets[taken.positive] - scatter.offsets[1 - taken.positive]
+        w, between = directions @ (gap @ directions), np.outer(gap, gap)
+        figures |= {"direction": w.tolist(), "J": float(w @ gap)}
+        facts = [("Direction", short_vector(w)), ("Rayleigh quotient", f"J = {amount(w @ gap)}")]
+    else:
+        figures |= {"directions": directions.T.tolist(), "J": quotients.tolist()}
+        facts = [("Rayleigh quotients", f"J = {short_vector(quotients)}")]
+    figures |= {"between_scatter": between.tolist()}
+    figures |= {"singular": bool(dependent), "dependent": dependent}
+    steps = [{key: figures[key]} for key in ("means", "within_scatter", "between_scatter", "J")]
+    working = list(_working(taken, means, scatter.within, between, directions))
+    return Account(facts, figures, working, steps)
+
+
+def _working(
+    taken: Intake, means: Floats, within: Floats, between: Floats, directions: Floats
+) -> Iterator[Block]:
+    names, is_pair = taken.encoding.names, len(means) == 2
+    yield Heading("The classes' means")
+    yield from matrix_blocks(means, taken.rows.schema.classes or (), names)
+    yield Heading("Scatter within the classes")
+    yield formula("Sw = Σ (x - μ)(x - μ)ᵀ, where μ is the mean of the row's class")
+    yield from matrix_blocks(within, names, names)
+    if ridge := taken.options.get("ridge"):
+        yield Paragraph(f"The ridge adds {amount(ridge)} to its diagonal.")
+    yield Heading("Scatter between them")
+    if is_pair:
+        yield formula("Sb = d dᵀ, where d is the positive mean less the other")
+    else:
+        yield formula("Sb = Σ m d dᵀ, where d is the mean of a class of m rows less that of all")
+    yield from matrix_blocks(between, names, names)
+    yield Heading("The best direction")
+    yield formula("maximise J = wᵀ Sb w / wᵀ Sw w, so that Sb w = J Sw w")
+    if is_pair:
+        yield formula("w = Sw^-1 d")
+    else:
+        yield from matrix_blocks(directions, names, [f"w{n + 1}" for n in range(len(directions.T))])
+    yield Paragraph(
+        "The classifier is Bayes optimal if the classes are normal, with one covariance."
+    )
+    if taken.options.get("priors") == "equal":
+        yield Paragraph("With equal priors, a row takes the class of the nearest projected mean.")
+    else:
+        yield Paragraph("The priors are the classes' shares. --priors equal cuts at the midpoint.")

@@ -1,0 +1,205 @@
+"""How likely the targets are, given the linear scores, and how that changes with the scores.
+
+Scores are outputs by rows. A loss is half the deviance: for classes, the negative log-likelihood.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptlab.core.table import Floats
+from conceptlab.linear.links import FOR_SHARES, LINKS, Curve
+
+_BLOCK_CELLS, _LEAST_ROWS = 2**16, 1024
+_EDGE = 1e-15  # how near to 0 and 1 a probability is kept
+
+
+class Slopes(NamedTuple):
+    """`pulls` are the log-likelihood's derivatives by the scores; `bends` give its curvature."""
+
+    loss: float
+    pulls: Floats
+    bends: Floats
+
+
+class Family(NamedTuple):
+    """A distribution of y about its mean. Its first link is the usual one."""
+
+    links: tuple[str, ...]
+    allows: Curve
+    wanted: str
+    variance: Curve
+    loss: Callable[[Floats, Floats], Floats]
+
+
+def _entropy_term(y: Floats, mean: Floats) -> Floats:
+    """y ln(y / mean), which is 0 where y is, and not a number if the mean is negative."""
+    return np.asarray(y * np.log(np.where(y > 0, y, 1) / mean))
+
+
+FAMILIES = {
+    "gaussian": Family(
+        ("identity", "log", "inverse", "sqrt", *FOR_SHARES),
+        np.isfinite,
+        "finite",
+        np.ones_like,
+        lambda y, mean: (y - mean) ** 2 / 2,
+    ),
+    "binomial": Family(
+        FOR_SHARES,
+        lambda y: (y >= 0) & (y <= 1),
+        "a share from 0 to 1",
+        lambda mean: mean * (1 - mean),
+        lambda y, mean: _entropy_term(y, mean) + _entropy_term(1 - y, 1 - mean),
+    ),
+    "poisson": Family(
+        ("log", "identity", "sqrt"),
+        lambda y: y >= 0,
+        "0 or more",
+        lambda mean: mean,
+        lambda y, mean: _entropy_term(y, mean) - y + mean,
+    ),
+    "gamma": Family(
+        ("log", "inverse", "identity"),
+        lambda y: y > 0,
+        "above 0",
+        np.square,
+        lambda y, mean: y / mean - 1 - np.log(y / mean),
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """Any family with any link. Its curvature is the expected one, as in Fisher scoring."""
+
+    y: Floats
+    weights: Floats
+    family: str = "binomial"
+    link: str = "logit"
+    outputs: int = 1
+
+    def slopes(self, scores: Floats) -> Slopes:
+        family, link = FAMILIES[self.family], LINKS[self.link]
+        mean, slope = link.mean(scores[0]), link.slope(scores[0])
+        if self.family == "binomial":
+            mean = mean.clip(_EDGE, 1 - _EDGE)
+        if self.family == "poisson" and self.link == "log":
+            mean = np.maximum(mean, 1e-300)
+        gain = self.weights * slope / family.variance(mean)
+        loss = self.weights @ family.loss(self.y, mean)
+        return Slopes(loss, (gain * (self.y - mean))[None], gain * slope)
+
+    def information(self, design: Floats, bends: Floats) -> Floats:
+        """The loss's second derivatives by the weights. The design is columns by rows."""
+        total, roots = np.zeros((len(design),) * 2), np.sqrt(bends)
+        for rows in _parts(len(roots), len(design)):
+            block = design[:, rows] * roots[rows]
+            total += block @ block.T
+        return total
+
+    def separates(self, scores: Floats) -> bool:
+        """Whether every row is on its own class's side, so that larger weights always do better."""
+        is_right = np.where(scores[0] > 0, self.y == 1, (self.y == 0) & (scores[0] < 0))
+        return self.family == "binomial" and bool(is_right.all())
+
+    def maximum(self, loss: float) -> float:
+        """The log-likelihood of a fit with this loss, at the likeliest dispersion."""
+        y, weights, total = self.y, self.weights, self.weights.sum()
+        if self.family == "binomial":
+            ones = np.ones(len(y))
+            return float(weights @ (_entropy_term(y, ones) + _entropy_term(1 - y, ones)) - loss)
+        if self.family == "poisson":
+            values, places = np.unique(y, return_inverse=True)
+            factorials = np.array([math.lgamma(value + 1) for value in values.tolist()])
+            best = _entropy_term(values, np.ones(len(values))) - values - factorials
+            return float(weights @ best[places] - loss)
+        if loss <= 1e-24 * total:
+            return math.inf
+        if self.family == "gaussian":
+            return float(-total / 2 * (math.log(4 * math.pi * loss / total) + 1))
+        return _gamma_maximum(loss / total) * float(total) - float(weights @ np.log(y))
+
+
+class Logistic(Likelihood):
+    """Two classes with the logit link, in a form that is quick and keeps tiny probabilities."""
+
+    @cached_property
+    def _signs(self) -> Floats:
+        return 2 * self.y - 1
+
+    def slopes(self, scores: Floats) -> Slopes:
+        margins = scores[0] * self._signs
+        odds = np.exp(-np.maximum(margins, -700))  # against the row's own class
+        total = odds + 1
+        wrong = np.divide(odds, total, out=odds)
+        wrong *= self.weights
+        bends = wrong / total
+        wrong *= self._signs
+        return Slopes(self.weights @ np.log(total, out=total), wrong[None], bends)
+
+    def separates(self, scores: Floats) -> bool:
+        return bool((scores[0] * self._signs).min() > 0)
+
+    def maximum(self, loss: float) -> float:
+        return -float(loss)
+
+
+class Softmax(Logistic):
+    """Many classes (Li Hang, 6.1.4). Their scores sum to 0, so there is one output fewer."""
+
+    @cached_property
+    def contrasts(self) -> Floats:
+        """Classes by outputs, orthonormal, so that a ridge treats all classes alike."""
+        return np.linalg.qr(np.eye(self.outputs + 1)[:, :-1] - 1 / (self.outputs + 1))[0]
+
+    @cached_property
+    def _own(self) -> Any:
+        return self.y.astype(np.intp), np.arange(len(self.y))
+
+    def slopes(self, scores: Floats) -> Slopes:
+        shares = self.contrasts @ scores
+        shares -= shares.max(axis=0)
+        own = shares[self._own]
+        totals = np.exp(np.maximum(shares, -100, out=shares), out=shares).sum(axis=0)
+        shares /= totals
+        pulls = shares * -self.weights
+        pulls[self._own] += self.weights
+        return Slopes(self.weights @ (np.log(totals) - own), self.contrasts.T @ pulls, shares)
+
+    def information(self, design: Floats, bends: Floats) -> Floats:
+        classes, width = len(bends), len(design)
+        total, own = np.zeros((classes * width,) * 2), np.zeros((classes * width, width))
+        for rows in _parts(len(self.y), classes * width):
+            block = design[:, rows] * np.sqrt(self.weights[rows])
+            shared = (bends[:, None, rows] * block).reshape(classes * width, -1)
+            total -= shared @ shared.T
+            own += shared @ block.T
+        for top in range(0, classes * width, width):
+            total[top : top + width, top : top + width] += own[top : top + width]
+        contrasts = np.kron(self.contrasts, np.eye(width))
+        return np.asarray(contrasts.T @ total @ contrasts)
+
+    def separates(self, scores: Floats) -> bool:
+        scores = self.contrasts @ scores
+        own = scores[self._own]
+        scores[self._own] = -np.inf
+        return bool((own > scores.max(axis=0)).all())
+
+
+def _parts(rows: int, width: int) -> list[slice]:
+    height = max(_BLOCK_CELLS // width, _LEAST_ROWS)
+    return [slice(top, top + height) for top in range(0, rows, height)]
+
+
+def _gamma_maximum(loss: float) -> float:
+    """For one row, less ln y, at the best shape. That is within 1.5% of this closed form."""
+    shape = (3 - loss + math.sqrt((loss - 3) ** 2 + 24 * loss)) / (12 * loss)
+    if shape > 1e6:  # Stirling's formula, as the terms below would cancel
+        return math.log(shape / (2 * math.pi)) / 2 - shape * loss
+    shapes = (shape * np.linspace(0.98, 1.02, 401)).tolist()
+    return float(max(k * (math.log(k) - 1 - loss) - math.lgamma(k) for k in shapes))

@@ -1,0 +1,72 @@
+"""Link functions g, which make g(mean of y) the linear score z (Zhou, 3.2)."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptlab.core.table import Floats
+
+Curve = Callable[[Any], Any]
+_LARGEST_POWER = 700  # its exponential is still a float
+
+
+class Link(NamedTuple):
+    """`mean` is the inverse of g, `slope` its derivative, and `text` its formula in z."""
+
+    g: Curve
+    mean: Curve
+    slope: Curve
+    text: str
+
+
+def _exp(z: Floats) -> Floats:
+    return np.exp(np.minimum(z, _LARGEST_POWER))
+
+
+def sigmoid(z: Any) -> Any:
+    """1 / (1 + exp(-z)), for a number or an array (Mitchell, 4.5.1).
+
+    >>> float(sigmoid(0))
+    0.5
+    """
+    return 1 / (1 + _exp(-np.asarray(z, np.float64)))
+
+
+def softmax(scores: Floats, axis: int = 1) -> Floats:
+    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=axis, keepdims=True))
+
+
+def _special() -> Any:
+    from scipy import special
+
+    return special
+
+
+LINKS = {
+    "identity": Link(lambda y: y, lambda z: z, np.ones_like, "z"),
+    "log": Link(np.log, _exp, _exp, "exp(z)"),
+    "inverse": Link(lambda y: 1 / y, lambda z: 1 / z, lambda z: -1 / z**2, "1 / z"),
+    "sqrt": Link(np.sqrt, np.square, lambda z: 2 * z, "z²"),
+    "logit": Link(
+        lambda y: np.log(y / (1 - y)),
+        sigmoid,
+        lambda z: sigmoid(z) * sigmoid(-z),
+        "1 / (1 + exp(-z))",
+    ),
+    "probit": Link(
+        lambda y: _special().ndtri(y),
+        lambda z: _special().ndtr(z),
+        lambda z: np.exp(-z * z / 2) / math.sqrt(2 * math.pi),
+        "the standard normal probability below z",
+    ),
+    "cloglog": Link(
+        lambda y: np.log(-np.log1p(-y)),
+        lambda z: -np.expm1(-_exp(z)),
+        lambda z: np.exp(z - _exp(z)),
+        "1 - exp(-exp(z))",
+    ),
+}
+FOR_SHARES = ("logit", "probit", "cloglog")

@@ -1,0 +1,171 @@
+"""Least squares, with a ridge or on logarithms (Zhou, 3.2)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import LimitError, OptionError, TableError
+from conceptlab.core.table import Floats
+from conceptlab.learning.intake import Intake, intake
+from conceptlab.learning.options import Rule, number
+from conceptlab.learning.rational import Exact, fraction, fractions, from_flint, to_flint
+from conceptlab.linear.account import Account, Facts, matrix_blocks, short_vector
+from conceptlab.linear.basis import Basis, basis_of, references, singularity
+from conceptlab.linear.model import LinearModel
+from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.show.formulas import formula, in_full, text
+from conceptlab.show.numbers import amount, is_tidy
+
+MOST_EXACT_CELLS, MOST_EXACT_WEIGHTS = 100_000, 60
+_SMALL_CELLS, _TYPED_DECIMALS = 200, 4
+RULES: dict[str, Rule | None] = {"ridge": number(0), "weights": None}
+
+
+def least_squares(table: Any, **options: Any) -> LinearModel:
+    """The w and b with the least Σ (y - w·x - b)², plus `ridge` times Σ w².
+
+    >>> line = least_squares([["x", "y"], [0, 0], [1, 2], [2, 1]], exact=True)
+    >>> line.w, line.b
+    ([Fraction(1, 2)], Fraction(1, 2))
+    """
+    taken = intake(table, options, RULES | {"exact": bool}, "regress")
+    method = "Ridge regression" if taken.options.get("ridge") else "Least squares"
+    return _fit(taken, taken.rows.targets, method, "identity", _wants_fractions(taken))
+
+
+def ridge(table: Any, ridge: float | None = None, **options: Any) -> LinearModel:
+    """Least squares with a ridge, of 1 by default. b is not penalised."""
+    return least_squares(table, ridge=1 if ridge is None else ridge, **options)
+
+
+def log_linear(table: Any, **options: Any) -> LinearModel:
+    """Least squares on ln y, so that y = exp(w·x + b)."""
+    taken = intake(table, options, RULES, "regress")
+    check_targets(taken, taken.rows.targets > 0, "above 0, to have a logarithm")
+    return _fit(taken, np.log(taken.rows.targets), "Log-linear regression", "log", False)
+
+
+def check_targets(taken: Intake, allowed: NDArray[np.bool_], wanted: str) -> None:
+    if not allowed.all():
+        rows, row = taken.rows, int(allowed.argmin())
+        raise TableError(
+            f"{rows.schema.target} must be {wanted}, but in row {rows.numbers[row]} it is "
+            f"{amount(rows.targets[row])}. Correct it, or choose another model."
+        )
+
+
+def _wants_fractions(taken: Intake) -> bool:
+    """Unasked, only a small table of numbers that someone could have typed."""
+    asked, points = taken.options.get("exact"), taken.points
+    if asked and taken.options.get("scale"):
+        raise OptionError("--exact solves the table as it is. Leave out --scale.")
+    if asked and (points.size > MOST_EXACT_CELLS or points.shape[1] > MOST_EXACT_WEIGHTS):
+        raise LimitError(
+            f"--exact takes up to {MOST_EXACT_CELLS:,} cells and {MOST_EXACT_WEIGHTS} weights, "
+            f"not {len(points):,} rows by {points.shape[1]:,}. Leave it out."
+        )
+    if asked is not None or points.size > _SMALL_CELLS:
+        return bool(asked)
+    cells = np.append(points, taken.rows.targets)
+    return bool((cells.round(_TYPED_DECIMALS) == cells).all())
+
+
+def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> LinearModel:
+    penalty, weights = taken.options.get("ridge", 0), taken.rows.weights
+    mean = y[0] + np.average(y - y[0], weights=weights)
+    basis = basis_of(taken, penalty, y - mean)
+    solution, dependent = basis.lift @ basis.projection, basis.dependent
+    solution[0] += mean
+    system = _normal_equations(taken, basis, y, is_exact)
+    if is_exact:
+        solution, dependent = _solved_exactly(system, ~references(taken.encoding) | (penalty > 0))
+    taken, names = singularity(taken, dependent)
+    found = solution.astype(float)
+    error = float(weights @ (y - taken.points @ found[1:] - found[0]) ** 2)
+    facts, figures = _measures(error, float(weights @ (y - mean) ** 2), link)
+    figures |= {"ridge": float(penalty), "singular": bool(names), "dependent": names}
+    if not (penalty or names) and (spare := weights.sum() - len(basis.kept)) > 0:
+        errors = np.linalg.norm(basis.lift, axis=1) * np.sqrt(error / spare)
+        figures["standard_errors"] = errors.tolist()
+    if penalty:
+        facts.insert(0, ("Ridge", f"λ = {amount(penalty)}"))
+    is_asked = taken.options.get("exact")
+    if is_exact:
+        figures["exact"] = {"w": list(map(in_full, solution[1:])), "b": in_full(solution[0])}
+    if is_exact and not is_asked and all(map(is_tidy, solution)):
+        facts.insert(0, ("Exactly", f"w = {short_vector(solution[1:])}, b = {text(solution[0])}"))
+    working = list(_working(taken, system, solution, names, link))
+    steps = [{"normal_equations": system.astype(float).tolist()}]
+    account = Account(facts, figures, working, steps)
+    exact = solution if is_asked else None
+    return LinearModel.fitted(taken, method, link, found, account, fractions=exact)
+
+
+def _measures(error: float, total: float, link: str) -> tuple[Facts, dict[str, Any]]:
+    explained = 1 - error / total if total else None
+    line = amount(error) + (" in ln y" if link == "log" else "")
+    if explained is not None:
+        line += f", R² = {amount(explained)}"
+    return [("Squared error", line)], {"squared_error": error, "r_squared": explained}
+
+
+def _normal_equations(taken: Intake, basis: Basis, y: Floats, is_exact: bool) -> NDArray[Any]:
+    """[X'X + λI, X'y], in which the first column of X is all ones."""
+    points, weights, penalty = taken.points, taken.rows.weights, taken.options.get("ridge", 0)
+    if is_exact:
+        from flint import fmpq_mat
+
+        cells = fractions(np.column_stack([np.ones(len(y)), points, y]))
+        left, right = (
+            fmpq_mat(np.frompyfunc(to_flint, 1, 1)(part).tolist())
+            for part in (cells[:, :-1].T * fractions(weights), cells)
+        )
+        system = from_flint((left * right).entries()).reshape(left.nrows(), -1)
+    else:
+        unshift = np.eye(len(basis.gram))
+        unshift[0, 1:] = basis.shift
+        sums = np.append(weights @ y, (weights * y) @ points)
+        system = np.column_stack([unshift.T @ basis.gram @ unshift, sums])
+    penalised = np.arange(1, len(system))
+    system[penalised, penalised] += fraction(penalty) if is_exact else penalty
+    return system
+
+
+def _solved_exactly(system: Exact, is_wanted: NDArray[np.bool_]) -> tuple[Exact, NDArray[Any]]:
+    """(b, w) by Gauss-Jordan elimination, and the columns that have no pivot."""
+    from flint import fmpq_mat
+
+    wanted = np.flatnonzero([True, *is_wanted])
+    lines = [list(map(to_flint, system[row, [*wanted, -1]])) for row in wanted]
+    reduced, rank = fmpq_mat(lines).rref()
+    lines = reduced.tolist()[:rank]
+    pivots = wanted[[next(n for n, cell in enumerate(line) if cell != 0) for line in lines]]
+    solution = system[:, -1] * 0
+    solution[pivots] = from_flint(line[-1] for line in lines)
+    return solution, np.setdiff1d(wanted, pivots)
+
+
+def _working(
+    taken: Intake, system: NDArray[Any], solution: NDArray[Any], dependent: list[str], link: str
+) -> Iterator[Block]:
+    names, penalty = ["(b)", *taken.encoding.names], taken.options.get("ridge")
+    yield Heading("The problem")
+    if link == "log":
+        yield Paragraph("Below, y stands for the logarithm of the target.")
+    yield formula("minimise E = Σ (y - w·x - b)²" + (" + λ w·w" if penalty else ""))
+    yield Paragraph("X holds the rows, each after a 1 for b. Where E's derivatives are all 0,")
+    yield formula(f"{'(XᵀX + λI)' if penalty else 'XᵀX'} (b, w) = Xᵀy")
+    yield Heading("The normal equations")
+    yield from matrix_blocks(system, names, [*names, "right side"])
+    yield Heading("Their solution")
+    if not penalty and not taken.encoding.is_numeric.all():
+        yield Paragraph("The first value of each category has weight 0; b stands for it.")
+    if dependent:
+        yield Paragraph("The determinant is 0, so there are many solutions. This is one.")
+    elif len(names) == 2 and not penalty and system.dtype == object:
+        (m, sx, sy), (_, sxx, sxy) = (map(text, line) for line in system)
+        yield formula("w = (m Σxy - Σx Σy) / (m Σx² - (Σx)²),  b = (Σy - w Σx) / m")
+        yield formula(f"w = ({m} × {sxy} - ({sx}) × ({sy})) / ({m} × {sxx} - ({sx})²)")
+    yield Paragraph(f"w = {short_vector(solution[1:])}, b = {text(solution[0])}")

@@ -1,0 +1,113 @@
+"""What the wrappers share: the learner inside, its tables, and asking and saving its models."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.errors import ConceptLabError, OptionError
+from conceptlab.core.reading.options import TableOptions
+from conceptlab.core.reading.tables import read_table
+from conceptlab.core.saving import State, require
+from conceptlab.core.table import Categorical, Floats, Numeric, Table
+from conceptlab.learning.intake import require_classes
+from conceptlab.learning.learner import Learner
+from conceptlab.learning.model import Model, restored
+from conceptlab.learning.options import Rule, given
+from conceptlab.learning.schema import Encoded, Schema
+from conceptlab.learning.training import Training, prepare
+from conceptlab.show.document import Block, Heading
+
+DEFAULT_LEARNER, _MOST_NOTES = "logistic", 2
+
+
+@dataclass(frozen=True, eq=False)
+class Wrapping:
+    """`table` is the usable rows, with every category declared so that all members agree."""
+
+    rows: Training
+    table: Table
+    learner: Learner
+    options: dict[str, Any]
+
+    def member(self, table: Table, name: str) -> Model:
+        try:
+            model = self.learner(table)
+        except ConceptLabError as error:
+            error.args = (f"{self.learner.name}, on {name}: {error}",)
+            raise
+        if not isinstance(model, Model) or not model.schema.classes:
+            raise OptionError(f"The learner {self.learner.name} must give a model of classes.")
+        return model
+
+    def notes(self, members: Sequence[Model]) -> tuple[str, ...]:
+        said = [note for member in members for note in member.notes]
+        distinct = list(dict.fromkeys(said))[:_MOST_NOTES]
+        if len(members) > 1:
+            distinct = [f"in {said.count(n)} of {len(members)} models, {n}" for n in distinct]
+        return (*self.rows.notes, *distinct)
+
+
+def wrapping(
+    source: Any, learner: Any, options: Mapping[str, Any], rules: Mapping[str, Rule | None]
+) -> Wrapping:
+    """An option that is neither in `rules` nor for `read_table` goes to the learner inside."""
+    reading: Any = {k: v for k, v in options.items() if k in TableOptions.__annotations__}
+    rest = {name: value for name, value in options.items() if name not in reading}
+    rest = given(rest, {name: rule for name, rule in rules.items() if rule})
+    own = {name: rest.pop(name) for name in rules if name in rest}
+    inner = Learner.of(DEFAULT_LEARNER if learner is None else learner)
+    inner = replace(inner, options={**inner.options, **rest})
+    rows, positive = source, None
+    if not isinstance(source, Training):
+        table = read_table(source, **reading)
+        rows, positive = prepare(table, "classify"), table.positive
+    require_classes(rows := rows.without_empty_classes())
+    columns = tuple(
+        replace(column, declared=True)
+        if isinstance(column, Categorical)
+        else Numeric(column.name, np.ascontiguousarray(column.numbers))
+        for column in rows.columns
+    )
+    target = Categorical(rows.schema.target, rows.schema.classes, rows.targets.astype(np.int16))
+    return Wrapping(rows, Table(columns, target, positive=positive), inner, own)
+
+
+def class_shares(member: Model, rows: Encoded, classes: Sequence[str]) -> Floats | None:
+    """A member's probabilities, in the order of these classes."""
+    shares = member.shares(member.schema.encoded(rows))
+    return None if shares is None else shares @ _matching(member, classes)
+
+
+def class_votes(member: Model, rows: Encoded, classes: Sequence[str]) -> Floats:
+    """Rows by these classes, with a 1 for the member's answer."""
+    return np.asarray(_matching(member, classes)[member.answers(member.schema.encoded(rows))])
+
+
+def _matching(member: Model, classes: Sequence[str]) -> Floats:
+    return np.array(
+        [[own == name for name in classes] for own in member.schema.classes or ()], float
+    )
+
+
+def quoted(member: Model, name: str, steps: bool) -> list[Block]:
+    """A member's own account, under headings that say whose it is."""
+    return [
+        Heading(f"{name}: {block.text}") if isinstance(block, Heading) else block
+        for block in member.blocks(steps)
+    ]
+
+
+def members_state(members: Sequence[Model]) -> list[State]:
+    return [{"kind": m.kind, **m.schema.state(), "model": m.state()} for m in members]
+
+
+def saved_members(states: Sequence[State], schema: Schema) -> tuple[Model, ...]:
+    members = tuple(map(restored, states))
+    require(len(members) > 0, "it holds no model")
+    for member in members:
+        require(member is not None, "no installed package can open a model inside it")
+        fits = set(member.schema.names) <= set(schema.names) and bool(member.schema.classes)
+        require(fits, "a model inside it is of another table")
+    return members

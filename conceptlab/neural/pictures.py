@@ -1,0 +1,120 @@
+"""The sigmoid, a descent on its error surface, an error curve, and a network."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.table import Floats
+from conceptlab.learning import plots
+from conceptlab.linear.links import sigmoid
+from conceptlab.show import dot
+from conceptlab.show.document import Block, Grid, Heading
+from conceptlab.show.dot import BLUE, INK, LINE, MUTED, ORANGE, Graph
+from conceptlab.show.formulas import formula
+from conceptlab.show.numbers import amount
+from conceptlab.show.plot import Plot, new_plot
+from conceptlab.show.result import Result
+
+_GRID, _MOST_UNITS, _MOST_LABELLED = 50, 12, 10
+
+
+class SigmoidCurve(Result):
+    def answer(self) -> Iterator[Block]:
+        yield Heading("The sigmoid unit")
+        yield formula("σ(z) = 1 / (1 + exp(-z)), with slope σ (1 - σ)")
+        columns = self.to_json()
+        lines = [list(map(amount, line)) for line in zip(*columns.values(), strict=True)]
+        yield Grid(lines, list(columns))
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        output = sigmoid(z := np.arange(-4, 5, 2))
+        return {
+            "z": z.tolist(),
+            "output": output.tolist(),
+            "slope": (output * (1 - output)).tolist(),
+        }
+
+    def picture(self) -> Plot:
+        output = sigmoid(z := np.linspace(-7, 7, 281))
+        with new_plot("The sigmoid unit", "z = w·x + b") as axes:
+            axes.plot([-7, 0, 0, 7], [0, 0, 1, 1], color=LINE, linestyle="--", label="threshold")
+            axes.plot(z, output, label="σ(z)")
+            axes.plot(z, output * (1 - output), label="slope, σ (1 − σ)")
+            plots.legend(axes)
+        return axes.figure
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def sigmoid_curve() -> SigmoidCurve:
+    """The sigmoid and its slope, to print or draw."""
+    return SigmoidCurve()
+
+
+def error_surface(
+    title: str, error: Callable[[Floats], float], path: Floats, names: Sequence[str]
+) -> Plot:
+    """Over the two weights that moved most, with any others at their last values."""
+    moved = np.sort(np.argsort(-np.ptp(path, axis=0), kind="stable")[:2])
+    x, y = np.meshgrid(*(np.linspace(*plots.span(path[:, n], 0.4), _GRID) for n in moved))
+    weights = np.tile(path[-1], (x.size, 1))
+    weights[:, moved] = np.column_stack([x.ravel(), y.ravel()])
+    heights = np.reshape([error(each) for each in weights], x.shape)
+    levels = np.unique(np.quantile(heights, np.linspace(0, 1, 12) ** 2.2))
+    with new_plot(title, *(names[n] for n in moved)) as axes:
+        if len(levels) > 2:
+            lines = axes.contour(x, y, heights, levels[1:-1], colors=[LINE], linewidths=0.8)
+            axes.clabel(lines, fmt="%.3g", fontsize=7, colors=[MUTED])
+        surface = "E" if len(names) == 2 else "E, other weights final"
+        axes.plot([], [], color=LINE, linewidth=0.8, label=surface)
+        axes.plot(*path[:, moved].T, ".-", color=BLUE, linewidth=0.8, markersize=4, label="path")
+        axes.plot(*path[0, moved], "o", color=INK, label="start")
+        axes.plot(*path[-1, moved], "*", color=ORANGE, markersize=13, label="end")
+        plots.legend(axes)
+    return axes.figure
+
+
+def error_curve(title: str, errors: Sequence[float]) -> Plot:
+    with new_plot(title, "epoch", "E, met during the epoch") as axes:
+        axes.plot(np.arange(1, len(errors) + 1), errors, marker="." if len(errors) < 50 else "")
+        axes.set_ylim(bottom=0)
+    return axes.figure
+
+
+def network_graph(
+    title: str, names: list[list[str]], layers: Sequence[Floats], values: list[Floats] | None
+) -> Graph:
+    """A link's width is its weight's size. Each unit shows its bias, or its value for one row."""
+    key = "blue weights are positive, orange negative"
+    graph = dot.new_graph(title, key, rankdir="LR", splines="line", ranksep="1.5", nodesep="0.2")
+    for level, units in enumerate(names):
+        for unit, name in enumerate(units[:_MOST_UNITS]):
+            lines = [dot.markup(name, most=24)]
+            if values is not None:
+                lines.append(dot.markup(amount(values[level][unit], 3), size=10))
+            elif level:
+                lines.append(dot.markup(f"b = {amount(layers[level - 1][0, unit], 3)}", MUTED, 10))
+            graph.node(
+                f"u{level}_{unit}",
+                dot.label(lines),
+                shape="ellipse" if level else "box",
+                margin="0.06",
+            )
+        if (more := len(units) - _MOST_UNITS) > 0:
+            graph.node(f"more{level}", f"and {more:,} more", shape="plain", style="")
+            ends = (f"u{level - 1}_0", f"more{level}") if level else ("more0", "u1_0")
+            graph.edge(*ends, style="invis", weight="0")
+    is_labelled = sum(layer[1:].size for layer in layers) <= _MOST_LABELLED
+    for level, layer in enumerate(layers):
+        shown = layer[1 : _MOST_UNITS + 1, :_MOST_UNITS]
+        for (below, above), weight in np.ndenumerate(shown):
+            width = 0.2 + 2.8 * abs(weight) / (np.abs(shown).max() or 1)
+            look = {"color": BLUE if weight > 0 else ORANGE, "penwidth": f"{width:.2f}"}
+            if is_labelled:
+                look |= {"label": amount(weight, 3), "fontcolor": look["color"]}
+            graph.edge(f"u{level}_{below}", f"u{level + 1}_{above}", arrowhead="none", **look)
+    if is_labelled:
+        graph.attr(splines="true", ranksep="0.8", nodesep="0.4")
+    return graph

@@ -1,0 +1,213 @@
+"""The perceptron, in its primal and dual forms (Li Hang, 2; Mitchell, 4.4).
+
+y is +1 or -1. The rows are visited in turn, and one with y (w·x + b) ≤ 0 causes an update.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import ConvergenceError, LimitError
+from conceptlab.core.kernel import inner_kernel
+from conceptlab.core.phrases import counted
+from conceptlab.core.progress import Progress
+from conceptlab.core.table import Floats
+from conceptlab.learning.hulls import inseparable, meeting_shares
+from conceptlab.learning.intake import Intake, intake
+from conceptlab.learning.options import ABOVE_ZERO, Rule, number, whole
+from conceptlab.linear.account import MOST_LINES, Account, matrix_blocks, short_vector, step_grid
+from conceptlab.linear.model import LinearModel
+from conceptlab.neural.descent import require_two_classes
+from conceptlab.show.document import Block, Heading, Paragraph, abridged
+from conceptlab.show.formulas import formula
+from conceptlab.show.numbers import amount
+
+MOST_DUAL_ROWS = 5000
+_MOST_EPOCHS, _MOST_CELLS = 100_000, 5e9
+_CELLS_BEFORE_DOUBT, _EPOCHS_BEFORE_DOUBT, _LP_CELLS = 20_000, 5, 40_000
+_RULES: dict[str, Rule | None] = {
+    "rate": number(ABOVE_ZERO, 1e6),
+    "dual": bool,
+    "epochs": whole(1),
+    "progress": None,
+}
+
+
+@inner_kernel
+def _primal_epoch(
+    points: Floats, y: Floats, w: Floats, counts: Floats, log: NDArray[Any], updates: int
+) -> int:
+    """Algorithm 2.1 with η = 1, where w[0] is b. The first updates' rows go in `log`."""
+    for row in range(len(y)):
+        z = w[0]
+        for j in range(points.shape[1]):
+            z += w[j + 1] * points[row, j]
+        if y[row] * z <= 0:
+            w[0] += y[row]
+            for j in range(points.shape[1]):
+                w[j + 1] += y[row] * points[row, j]
+            updates = _counted(row, counts, log, updates)
+    return updates
+
+
+@inner_kernel
+def _dual_epoch(
+    gram: Floats, y: Floats, z: Floats, counts: Floats, log: NDArray[Any], updates: int
+) -> int:
+    """Algorithm 2.2 with η = 1, so that α is `counts`. Each row's z stays Σ α y (Gram + 1)."""
+    for row in range(len(y)):
+        if y[row] * z[row] <= 0:
+            for other in range(len(y)):
+                z[other] += y[row] * (gram[row, other] + 1)
+            updates = _counted(row, counts, log, updates)
+    return updates
+
+
+@inner_kernel
+def _counted(row: int, counts: Floats, log: NDArray[Any], updates: int) -> int:
+    counts[row] += 1
+    if updates < len(log):
+        log[updates] = row
+    return updates + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Epoch:
+    """The state after a pass over the rows. `counts` are each row's updates so far."""
+
+    number: int
+    updates: int
+    is_clean: bool
+    weights: Floats
+    counts: Floats
+    log: NDArray[Any]
+
+
+def _epochs(points: Floats, y: Floats, is_dual: bool) -> Iterator[Epoch]:
+    """From zero weights η only scales them, so it is left to the end, and spoils no ties."""
+    kernel, cells = (_dual_epoch, points @ points.T) if is_dual else (_primal_epoch, points)
+    state = np.zeros(len(y) if is_dual else points.shape[1] + 1)
+    counts, log, updates, number = np.zeros(len(y)), np.zeros(MOST_LINES, np.int64), 0, 0
+    while True:
+        before, number = updates, number + 1
+        updates = kernel.given(cells.size * 5e-7)(cells, y, state, counts, log, updates)
+        weights = np.append(counts @ y, (counts * y) @ points) if is_dual else state.copy()
+        yield Epoch(number, updates, updates == before, weights, counts.copy(), log[:updates])
+
+
+def perceptron(table: Any, **options: Any) -> LinearModel:
+    """A hyperplane that parts two classes. If there is none, the error shows why.
+
+    With `epochs`, it stops after so many, and keeps the best weights that ended one.
+
+    >>> unit = perceptron("lihang-points")
+    >>> unit.w.tolist(), unit.b
+    ([1.0, 1.0], -3.0)
+    """
+    taken = intake(table, options, _RULES, "classify")
+    require_two_classes(taken, "A perceptron")
+    if taken.options.get("dual") and len(taken.rows) > MOST_DUAL_ROWS:
+        raise LimitError(f"--dual takes up to {MOST_DUAL_ROWS:,} rows. Leave it out.")
+    points, y = np.ascontiguousarray(taken.points), 2 * taken.is_positive - 1
+    epochs = _epochs(points, y, bool(taken.options.get("dual")))
+    progress = Progress(taken.options.get("progress"))
+    if "epochs" in taken.options:
+        kept, last = _pocket(epochs, points, y, taken.options["epochs"], progress)
+    else:
+        kept = last = _until_clean(epochs, taken, y, progress)
+    if not last.is_clean:
+        stop = f"still updating after {counted(last.number, 'epoch')}"
+        taken = taken.noting(f"{stop}, so kept the best weights, from epoch {kept.number:,}")
+    weights = taken.options.get("rate", 1) * kept.weights
+    return LinearModel.fitted(
+        taken, "Perceptron", "identity", weights, _account(taken, y, kept, last)
+    )
+
+
+def _pocket(
+    epochs: Iterator[Epoch], points: Floats, y: Floats, most: int, progress: Progress
+) -> tuple[Epoch, Epoch]:
+    """The best epoch (Gallant, 1990), and the last."""
+    fewest = len(y) + 1
+    for epoch in epochs:
+        wrong = np.count_nonzero(y * (points @ epoch.weights[1:] + epoch.weights[0]) <= 0)
+        if wrong < fewest:
+            fewest, kept = int(wrong), epoch
+        progress.tell(f"epoch {epoch.number:,}: {fewest:,} wrong at best")
+        if epoch.is_clean or epoch.number == most:
+            break
+    return kept, epoch
+
+
+def _until_clean(epochs: Iterator[Epoch], taken: Intake, y: Floats, progress: Progress) -> Epoch:
+    size = len(y) ** 2 if taken.options.get("dual") else taken.points.size
+    doubt = max(_EPOCHS_BEFORE_DOUBT, min(100, _CELLS_BEFORE_DOUBT // size))
+    most = max(doubt, min(_MOST_EPOCHS, _MOST_CELLS // size))
+    while not (epoch := next(epochs)).is_clean:
+        if epoch.number == doubt:
+            _refuse_inseparable(taken, y, epoch.counts)
+            doubt *= 10 if taken.points.size > _LP_CELLS else 0
+        if epoch.number >= most:
+            raise ConvergenceError(
+                f"The perceptron is still updating after {epoch.number:,} epochs. If the classes "
+                "can be parted, it is narrowly. Try --scale, or --epochs N to keep the best."
+            )
+        progress.tell(f"epoch {epoch.number:,}: {epoch.updates:,} updates")
+    return epoch
+
+
+def _refuse_inseparable(taken: Intake, y: Floats, counts: Floats) -> None:
+    """If some rows cannot be parted then all cannot, and the most updated are the likeliest."""
+    width = taken.points.shape[1]
+    rows = np.sort(np.argsort(-counts, kind="stable")[: max(_LP_CELLS // width, 4 * width)])
+    if (shares := meeting_shares(taken.points[rows], y[rows])) is not None:
+        classes = taken.rows.schema.classes or ()
+        raise inseparable(
+            "The classes are not linearly separable, so a perceptron would never stop. "
+            "Their convex hulls meet",
+            (classes[taken.positive], classes[1 - taken.positive]),
+            shares * y[rows],
+            taken.rows.numbers[rows],
+            "Give --epochs N to keep the best weights, or use delta-rule or backprop.",
+        )
+
+
+def _account(taken: Intake, y: Floats, kept: Epoch, last: Epoch) -> Account:
+    rate, log = taken.options.get("rate", 1), last.log
+    path = rate * np.cumsum(y[log, None] * np.insert(taken.points[log], 0, 1, axis=1), axis=0)
+    steps = []
+    for update, (row, weights) in enumerate(zip(log, path.tolist(), strict=True), 1):
+        step: dict[str, Any] = {"update": update, "row": int(taken.rows.numbers[row])}
+        if taken.options.get("dual"):
+            step["alpha"] = (np.bincount(log[:update], minlength=len(y)) * float(rate)).tolist()
+        else:
+            step["w"] = weights[1:]
+        steps.append(step | {"b": weights[0]})
+    effort = f"{counted(last.updates, 'update')} in {counted(last.number, 'epoch')}"
+    facts = [("Found by", effort if last.is_clean else f"{effort}; not converged")]
+    figures = {"updates": last.updates, "epochs": last.number, "converged": last.is_clean}
+    figures_of_dual = {}
+    if taken.options.get("dual"):
+        figures_of_dual["alpha"] = (rate * kept.counts).tolist()
+        facts.append(("Dual", f"α = {short_vector(figures_of_dual['alpha'])}"))
+    return Account(
+        facts, figures | figures_of_dual, list(_working(taken, steps, last.updates)), steps
+    )
+
+
+def _working(taken: Intake, steps: list[dict[str, Any]], updates: int) -> Iterator[Block]:
+    rate = amount(taken.options.get("rate", 1))
+    yield Heading("The rule")
+    yield Paragraph(f"Start from 0, with η = {rate}, and take the rows in turn. y is +1 or -1.")
+    if taken.options.get("dual"):
+        yield formula("when y (Σ α y G + b) ≤ 0:  α ← α + η,  b ← b + η y")
+        yield Heading("The Gram matrix G, of the rows' inner products")
+        names, first = list(map(str, taken.rows.numbers.tolist())), taken.points[:MOST_LINES]
+        yield from matrix_blocks(first @ first.T, names, names)
+    else:
+        yield formula("when y (w·x + b) ≤ 0:  w ← w + η y x,  b ← b + η y")
+    yield Heading("Updates")
+    yield from abridged(step_grid(steps, list(steps[0])), updates)
