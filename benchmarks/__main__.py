@@ -9,12 +9,15 @@ from benchmarks import (
     decision_trees,
     derivations,
     languages,
+    linear_models,
     networks,
     spaces,
     svms,
 )
 
 SUITES = (spaces, languages, networks, bayes_learning, decision_trees, svms, derivations)
+
+SUITES += (linear_models,)
 
 if __name__ == "__main__":
     wanted = sys.argv[1] if len(sys.argv) > 1 else ""

@@ -74,6 +74,7 @@ def model_from(
 def run_learner(
     kind: Any,
     learner: Callable[..., Any],
+    /,
     source: str,
     save: str | None,
     view: View,

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import ContextDecorator
 from functools import cache
-from threading import Event
+from threading import Event, Lock
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
@@ -63,3 +64,33 @@ def _pool(threads: int, process: int) -> Any:
     from concurrent.futures import ThreadPoolExecutor
 
     return ThreadPoolExecutor(threads, "conceptlab")
+
+
+class _OneBlasThread(ContextDecorator):
+    """BLAS has one setting for a process, so the first user sets it and the last restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _controller().limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+# BLAS threads spin while they wait, which on a busy machine makes small products 50 times slower.
+one_blas_thread = _OneBlasThread()
+
+
+@cache
+def _controller() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

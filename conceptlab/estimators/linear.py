@@ -59,6 +59,9 @@ class WithProbabilities(Learning, Classifier):
 class Linear(Learning):
     """`coef_` and `intercept_` are in the units of X, with a coefficient for each category."""
 
+    coef_: Floats
+    intercept_: Any
+
     def _learn(self, rows: Training) -> Any:
         model = super()._learn(rows)
         encoding, w, b = model.encoding, model.weights[1:].T, model.weights[0]

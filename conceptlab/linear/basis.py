@@ -4,10 +4,10 @@ Columns are taken in order, and one that depends on those before it is left out.
 the rows √λ I below X, after which none does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,10 @@ from conceptlab.core.phrases import listed
 from conceptlab.core.table import Flags, Floats
 from conceptlab.learning.encoding import Encoding
 from conceptlab.learning.intake import Intake
+from conceptlab.linear.shards import over_shards
 
 MOST_WEIGHTS = 4000
-_BLOCK_CELLS, _LEAST_ROWS = 2**15, 1024
+
 # Shares of a column's length that the columns before it leave unexplained.
 _SAFE_TO_SQUARE, _DEPENDENT = 1e-3, 1e-10
 _ROUNDING = 1e-14  # of a column's distance from the origin
@@ -56,9 +57,13 @@ class Basis:
 
     def coordinates(self, points: Floats) -> Floats:
         """Q', before any weighting of rows."""
-        found = np.empty((len(self.kept), len(points)))
-        for rows, block in _blocks(points, self.shift):
-            np.matmul(self.unmixing.T, block[:, :-1].T, out=found[:, rows])
+        found, unmixing = np.empty((len(self.kept), len(points))), self.unmixing.T
+
+        def fill(shard: Sequence[slice]) -> None:
+            for rows, block in zip(shard, _blocks(shard, points, self.shift), strict=True):
+                np.matmul(unmixing, block[:, :-1].T, out=found[:, rows])
+
+        over_shards(fill, *points.shape)
         return found
 
 
@@ -67,9 +72,15 @@ def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
     check_width(taken.encoding, points.shape[1])
     sample = points[:: len(points) // 256 + 1]
     shift = sample[0] + (sample - sample[0]).mean(axis=0)  # exact for a constant column
-    gram = np.zeros((len(shift) + 2,) * 2)
-    for _, block in _blocks(points, shift, y, weights):
-        gram += block.T @ block
+    roots = None if (weights == 1).all() else np.sqrt(weights)
+
+    def squared(shard: Sequence[slice]) -> Any:
+        return sum(block.T @ block for block in _blocks(shard, points, shift, y, roots))
+
+    def factored(shard: Sequence[slice]) -> Any:
+        return reduce(_stacked_factor, _blocks(shard, points, shift, y, roots), penalty[:0])
+
+    gram = sum(over_shards(squared, *points.shape))
     penalty = np.diag([0, *[float(ridge)] * len(shift), 0])
     wanted = np.flatnonzero([True, *(~references(taken.encoding) | (ridge > 0))])
     lengths = np.sqrt((gram + penalty).diagonal()[:-1])
@@ -77,9 +88,7 @@ def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
     kept = wanted[lengths[wanted] > floors[wanted]]
     found = _by_cholesky(gram + penalty, kept)
     if found is None:
-        factor = np.sqrt(penalty)
-        for _, block in _blocks(points, shift, y, weights):
-            factor = np.linalg.qr(np.vstack([factor, block]), mode="r")
+        factor = reduce(_stacked_factor, over_shards(factored, *points.shape), np.sqrt(penalty))
         kept, found = _by_gram_schmidt(factor, kept, floors)
     return Basis(shift, gram[:-1, :-1], kept, np.setdiff1d(wanted, kept), *found)
 
@@ -113,22 +122,27 @@ def singularity(taken: Intake, dependent: NDArray[Any]) -> tuple[Intake, list[st
 
 
 def _blocks(
-    points: Floats, shift: Floats, y: Floats | None = None, weights: Floats | None = None
-) -> Iterator[tuple[slice, Floats]]:
-    """Rows of [1, points - shift, y] times √weights, in one buffer that stays in the cache."""
-    width = len(shift) + 2
-    height = max(_BLOCK_CELLS // width, _LEAST_ROWS, 2 * width)
-    buffer = np.zeros((min(height, len(points)), width), order="F")
-    roots = None if weights is None or (weights == 1).all() else np.sqrt(weights)
-    for top in range(0, len(points), height):
-        rows, block = slice(top, top + height), buffer[: len(points) - top]
+    shard: Sequence[slice],
+    points: Floats,
+    shift: Floats,
+    y: Floats | None = None,
+    roots: Floats | None = None,
+) -> Iterator[Floats]:
+    """Rows of [1, points - shift, y], each times the root of its weight, in one buffer."""
+    buffer = np.zeros((len(points[shard[0]]), len(shift) + 2), order="F")
+    for rows in shard:
+        block = buffer[: rows.stop - rows.start]
         block[:, 0], block[:, 1:-1] = 1, points[rows]
         block[:, 1:-1] -= shift
         if y is not None:
             block[:, -1] = y[rows]
         if roots is not None:
             block *= roots[rows, None]
-        yield rows, block
+        yield block
+
+
+def _stacked_factor(upper: Any, lower: Any) -> Any:
+    return np.linalg.qr(np.vstack([upper, lower]), mode="r")
 
 
 def _by_cholesky(gram: Floats, kept: NDArray[Any]) -> tuple[Floats, Floats] | None:

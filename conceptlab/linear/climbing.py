@@ -3,6 +3,7 @@
 Both work on weights θ for the orthonormal columns of a `Basis`, so units do not matter.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from conceptlab.linear.likelihoods import Likelihood, Slopes
 _SETTLED, _SLACK, _MOST_HALVINGS = 1e-12, 1e-14, 60
 _DAMPING = 1e-14  # lets a direction with no curvature left be solved for
 _RUNAWAY = 0.02  # a score that a step would still move so far has no finite best value
-_SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _SAMPLE_STEPS = 8, 20, 12
+_SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _HEAD_STEPS = 8, 5, 1000, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +38,13 @@ class Hill:
 
 @dataclass(frozen=True, eq=False)
 class Position:
-    """θ is outputs by columns."""
+    """θ is outputs by columns. `estimate` stands in for the information, if that is too dear."""
 
     hill: Hill
     theta: Floats
     scores: Floats
     slopes: Slopes
+    estimate: Floats | None = None
 
     @cached_property
     def loss(self) -> float:
@@ -54,6 +56,8 @@ class Position:
 
     @cached_property
     def information(self) -> Floats:
+        if self.estimate is not None:
+            return self.estimate
         hill = self.hill
         matrix = hill.likelihood.information(hill.design, self.slopes.bends)
         matrix += np.kron(np.eye(len(self.theta)), hill.penalty)
@@ -61,7 +65,8 @@ class Position:
 
     @cached_property
     def newton_step(self) -> Floats:
-        return np.linalg.solve(self.information, self.gradient.ravel()).reshape(self.theta.shape)
+        step = np.linalg.solve(self.information, self.gradient.ravel())
+        return np.asarray(step, np.float64).reshape(self.theta.shape)
 
     @property
     def is_separated(self) -> bool:
@@ -72,6 +77,9 @@ class Position:
         """At the top of the likelihood, whether some rows' scores are still heading to infinity."""
         is_bounded = self.hill.likelihood.family in ("gaussian", "gamma") or self.hill.penalty.any()
         return not is_bounded and np.abs(self.newton_step @ self.hill.design).max() > _RUNAWAY
+
+    def is_top(self, size: float) -> bool:
+        return bool(np.vdot(self.gradient, self.newton_step) <= _SETTLED * size)
 
     def after(self, step: Floats, size: float) -> "Position":
         """Take the step, or else the longest half, quarter, ... of it that does no harm."""
@@ -89,7 +97,7 @@ def newton(here: Position, size: float) -> Iterator[Position]:
     """Each position up to the top. `size` is the scale of the loss."""
     while True:
         yield here
-        if here.is_separated or np.vdot(here.gradient, here.newton_step) <= _SETTLED * size:
+        if here.is_separated or here.is_top(size):
             return
         here = here.after(here.newton_step, size)
 
@@ -116,22 +124,49 @@ def gradient_ascent(here: Position, size: float, metric: Floats | None) -> Itera
         here = there
 
 
+def quasi_newton(here: Position, size: float, information: Floats) -> Iterator[Position]:
+    """BFGS, which mends a rough `information` from the gradients, and so needs no more of them."""
+    inverse = np.linalg.inv(information)
+    while True:
+        yield here
+        step = (inverse @ here.gradient.ravel()).reshape(here.theta.shape)
+        if here.is_separated or np.vdot(here.gradient, step) <= _SETTLED * size / 10:
+            return
+        there = here.after(step, size)
+        moved, change = (there.theta - here.theta).ravel(), (here.gradient - there.gradient).ravel()
+        if (bend := moved @ change) > 0:
+            expected = inverse @ change / bend
+            half = np.outer(moved, moved * (1 + change @ expected) / (2 * bend) - expected)
+            inverse += half + half.T
+        here = there
+
+
 def head_start(start: Position, size: float) -> Position:
-    """On many rows, the top for a sample of them, which saves half of the full steps."""
+    """On many rows, climb most of the way by the curvature of a sample, which costs far less."""
     hill, whole = start.hill, start.hill.likelihood
     count = len(whole.y) // _SAMPLE_SHARE
-    if count < max(1000, _SAMPLE_ROWS_A_WEIGHT * start.theta.size):
+    if count < max(_LEAST_SAMPLE, _SAMPLE_ROWS_A_WEIGHT * start.theta.size):
         return start
-    rows = np.arange(count) * _SAMPLE_SHARE + np.random.default_rng(0).integers(
-        _SAMPLE_SHARE, size=count
-    )
+    offsets = np.random.default_rng(0).integers(_SAMPLE_SHARE, size=count)
+    rows = np.arange(count) * _SAMPLE_SHARE + offsets
     part = replace(whole, y=whole.y[rows], weights=whole.weights[rows] * _SAMPLE_SHARE)
-    # A faint ridge keeps a column that is rare in the sample from running away.
-    faint = 1 / len(whole.y) if whole.family == "binomial" else 0
-    steadying = hill.penalty + faint * np.eye(len(hill.penalty))
-    sample = Hill(part, hill.design.take(rows, axis=1), steadying)
+    sample = Hill(part, hill.design.take(rows, axis=1), hill.penalty)
     with suppress(ConvergenceError):
-        *_, top = islice(newton(sample.at(start.theta), size * 1e8), _SAMPLE_STEPS)
-        if (there := hill.at(top.theta)).loss < start.loss:
-            return there
+        rough = _last(gradient_ascent(sample.at(start.theta), size * 1e10, None))
+        # A column that is rare in the sample would otherwise seem to have no curvature.
+        steadied = rough.information + np.eye(rough.theta.size) * (
+            rough.information.diagonal().mean() / 100
+        )
+        top = _last(quasi_newton(hill.at(rough.theta), size, steadied))
+        if not top.loss < start.loss:
+            return start
+        if whole.outputs == 1:
+            return top
+        # All the rows curve at least as much as some do, so the sample can vouch for the top.
+        vouched = replace(top, estimate=sample.at(top.theta).information)
+        return vouched if vouched.is_top(size) and not vouched.is_running_away else top
     return start
+
+
+def _last(positions: Iterator[Position]) -> Position:
+    return deque(islice(positions, _HEAD_STEPS), maxlen=1).pop()

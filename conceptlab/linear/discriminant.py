@@ -14,6 +14,7 @@ from conceptlab.core.errors import TableError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.saving import State, saved_numbers
 from conceptlab.core.table import Floats
+from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning import plots
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.schema import Schema
@@ -92,6 +93,7 @@ class Scatter(NamedTuple):
     between: Floats
 
 
+@one_blas_thread
 def lda(table: Any, **options: Any) -> LDA:
     """The directions that best part the classes' means, for the scatter within them.
 
@@ -131,7 +133,7 @@ def _scatter(taken: Intake, basis: Basis) -> Scatter:
     offsets = sums / sizes[:, None] - mean
     between = (offsets.T * sizes) @ offsets
     within = basis.gram[1:, 1:] - sizes.sum() * np.outer(mean, mean) - between
-    return Scatter(sizes, basis.shift + mean, offsets, within, between)
+    return Scatter(sizes.astype(float), basis.shift + mean, offsets, within, between)
 
 
 def _discriminants(basis: Basis, scatter: Scatter) -> tuple[Floats, Floats]:
@@ -141,6 +143,9 @@ def _discriminants(basis: Basis, scatter: Scatter) -> tuple[Floats, Floats]:
     _, roots, axes = np.linalg.svd(spread, full_matrices=False)
     between = roots[: len(scatter.sizes) - 1] ** 2
     within = np.maximum(1 - between, _NO_SCATTER)
+    if (ties := np.count_nonzero(within == _NO_SCATTER)) > 1:
+        # Any turn of these is as good, so let the classes' order choose, and not rounding.
+        axes[:ties] = np.linalg.qr(axes[:ties] @ spread.T)[0].T @ axes[:ties]
     directions = whitening @ axes[: len(between)].T / np.sqrt(within)
     is_backwards = (scatter.offsets[-1] - scatter.offsets[0]) @ directions < 0
     return directions * np.where(is_backwards, -1, 1), between / within

@@ -10,6 +10,7 @@ from conceptlab.core.errors import ConvergenceError, OptionError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.progress import Progress
 from conceptlab.core.table import Floats
+from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.options import ABOVE_ZERO, Rule, given, number, whole
 from conceptlab.learning.training import TASKS
@@ -31,6 +32,7 @@ _RULES: dict[str, Rule | None] = squares.RULES | {"max_iter": whole(1), "progres
 _Path = list[tuple[float, Floats]]  # each position's loss and θ
 
 
+@one_blas_thread
 def logistic(table: Any, **options: Any) -> LinearModel:
     """The likeliest w and b for ln(p / (1 - p)) = w·x + b. There is no penalty unless asked.
 
@@ -47,6 +49,7 @@ def logistic(table: Any, **options: Any) -> LinearModel:
     return _fit(taken, likelihood, "Logistic regression")
 
 
+@one_blas_thread
 def glm(
     table: Any, family: str | None = None, link: str | None = None, **options: Any
 ) -> LinearModel:
@@ -76,7 +79,7 @@ def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
     penalty = ridge * basis.lift[1:].T @ basis.lift[1:]
     top, path = _climb(taken, basis, Hill(likelihood, basis.coordinates(taken.points), penalty))
     separation, warning = _separation(taken, basis, top)
-    facts, figures = _measures(taken, top, len(path) - 1)
+    facts, figures = _measures(taken, top, path)
     figures |= {"singular": bool(dependent), "dependent": dependent}
     figures |= {"converged": separation is None, "separation": separation}
     if separation:
@@ -161,12 +164,13 @@ def _separation(taken: Intake, basis: Basis, top: Position) -> tuple[str | None,
     )
 
 
-def _measures(taken: Intake, top: Position, steps: int) -> tuple[Facts, dict[str, Any]]:
+def _measures(taken: Intake, top: Position, path: _Path) -> tuple[Facts, dict[str, Any]]:
     likelihood, ridge = top.hill.likelihood, taken.options.get("ridge", 0)
     best, deviance = likelihood.maximum(top.slopes.loss), max(0, 2 * float(top.slopes.loss))
     parameters = top.theta.size + (likelihood.family in ("gaussian", "gamma"))
     method = METHODS[taken.options.get("method", "newton")]
-    facts = [("Found by", f"{method}, in {counted(steps, 'step')}")]
+    steps, before = len(path) - 1, "quasi-Newton steps, then " if path[0][1][:, 1:].any() else ""
+    facts = [("Found by", f"{before}{method}, in {counted(steps, 'step')}")]
     figures = {"family": likelihood.family, "ridge": float(ridge), "iterations": steps}
     figures |= {"deviance": deviance, "parameters": parameters, "log_likelihood": None}
     if ridge:
@@ -224,6 +228,6 @@ def _working(taken: Intake, likelihood: Likelihood, steps: list[dict[str, Any]])
     else:
         yield formula(f"(b, w) ← (b, w) + H^-1 g, where {curvature}")
     if any(steps[0]["w"]):
-        yield Paragraph("Step 0 is the fit to an eighth of the rows.")
+        yield Paragraph("The rows are many, so cheaper quasi-Newton steps led to step 0.")
     w = "w of the first class" if isinstance(likelihood, Softmax) else "w"
     yield step_grid(steps, ["step", "-L" if is_logistic else "deviance / 2", w, "b"])

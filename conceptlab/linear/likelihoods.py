@@ -4,7 +4,7 @@ Scores are outputs by rows. A loss is half the deviance: for classes, the negati
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,8 +13,8 @@ import numpy as np
 
 from conceptlab.core.table import Floats
 from conceptlab.linear.links import FOR_SHARES, LINKS, Curve
+from conceptlab.linear.shards import over_shards
 
-_BLOCK_CELLS, _LEAST_ROWS = 2**16, 1024
 _EDGE = 1e-15  # how near to 0 and 1 a probability is kept
 
 
@@ -91,16 +91,18 @@ class Likelihood:
         if self.family == "poisson" and self.link == "log":
             mean = np.maximum(mean, 1e-300)
         gain = self.weights * slope / family.variance(mean)
-        loss = self.weights @ family.loss(self.y, mean)
+        loss = float(self.weights @ family.loss(self.y, mean))
         return Slopes(loss, (gain * (self.y - mean))[None], gain * slope)
 
     def information(self, design: Floats, bends: Floats) -> Floats:
         """The loss's second derivatives by the weights. The design is columns by rows."""
-        total, roots = np.zeros((len(design),) * 2), np.sqrt(bends)
-        for rows in _parts(len(roots), len(design)):
-            block = design[:, rows] * roots[rows]
-            total += block @ block.T
-        return total
+        roots = np.sqrt(bends)
+
+        def summed(shard: Sequence[slice]) -> Any:
+            blocks = (design[:, rows] * roots[rows] for rows in shard)
+            return sum(block @ block.T for block in blocks)
+
+        return np.asarray(sum(over_shards(summed, *design.T.shape)))
 
     def separates(self, scores: Floats) -> bool:
         """Whether every row is on its own class's side, so that larger weights always do better."""
@@ -173,14 +175,19 @@ class Softmax(Logistic):
 
     def information(self, design: Floats, bends: Floats) -> Floats:
         classes, width = len(bends), len(design)
-        total, own = np.zeros((classes * width,) * 2), np.zeros((classes * width, width))
-        for rows in _parts(len(self.y), classes * width):
-            block = design[:, rows] * np.sqrt(self.weights[rows])
-            shared = (bends[:, None, rows] * block).reshape(classes * width, -1)
-            total -= shared @ shared.T
-            own += shared @ block.T
-        for top in range(0, classes * width, width):
-            total[top : top + width, top : top + width] += own[top : top + width]
+
+        def summed(shard: Sequence[slice]) -> Floats:
+            total, own = np.zeros((classes * width,) * 2), np.zeros((classes * width, width))
+            for rows in shard:
+                block = design[:, rows] * np.sqrt(self.weights[rows])
+                shared = (bends[:, None, rows] * block).reshape(classes * width, -1)
+                total -= shared @ shared.T
+                own += shared @ block.T
+            for top in range(0, classes * width, width):
+                total[top : top + width, top : top + width] += own[top : top + width]
+            return total
+
+        total = sum(over_shards(summed, len(self.y), classes * width))
         contrasts = np.kron(self.contrasts, np.eye(width))
         return np.asarray(contrasts.T @ total @ contrasts)
 
@@ -189,11 +196,6 @@ class Softmax(Logistic):
         own = scores[self._own]
         scores[self._own] = -np.inf
         return bool((own > scores.max(axis=0)).all())
-
-
-def _parts(rows: int, width: int) -> list[slice]:
-    height = max(_BLOCK_CELLS // width, _LEAST_ROWS)
-    return [slice(top, top + height) for top in range(0, rows, height)]
 
 
 def _gamma_maximum(loss: float) -> float:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from conceptlab.core.errors import LimitError, OptionError, TableError
 from conceptlab.core.table import Floats
+from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.options import Rule, number
 from conceptlab.learning.rational import Exact, fraction, fractions, from_flint, to_flint
@@ -23,6 +24,7 @@ _SMALL_CELLS, _TYPED_DECIMALS = 200, 4
 RULES: dict[str, Rule | None] = {"ridge": number(0), "weights": None}
 
 
+@one_blas_thread
 def least_squares(table: Any, **options: Any) -> LinearModel:
     """The w and b with the least Σ (y - w·x - b)², plus `ridge` times Σ w².
 
@@ -40,6 +42,7 @@ def ridge(table: Any, ridge: float | None = None, **options: Any) -> LinearModel
     return least_squares(table, ridge=1 if ridge is None else ridge, **options)
 
 
+@one_blas_thread
 def log_linear(table: Any, **options: Any) -> LinearModel:
     """Least squares on ln y, so that y = exp(w·x + b)."""
     taken = intake(table, options, RULES, "regress")

@@ -9,6 +9,7 @@ import numpy as np
 
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.table import Floats
+from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.options import given, number, several, whole
 from conceptlab.linear.account import Account, matrix_blocks, step_grid
@@ -55,6 +56,7 @@ class Lesson:
         return epoch
 
 
+@one_blas_thread
 def backprop(table: Any, **options: Any) -> Network:
     """A network of sigmoid units, with one linear output for a number.
 

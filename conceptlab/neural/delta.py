@@ -13,6 +13,7 @@ import numpy as np
 from conceptlab.core.errors import ConvergenceError, OptionError
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
+from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.linear.account import MOST_LINES, Account, step_grid, thinned
 from conceptlab.linear.basis import check_width
@@ -53,7 +54,7 @@ class Lesson:
         outputs = self.outputs(w)
         misses = self.targets - outputs
         deltas = self.weights * misses
-        error = deltas @ misses / 2
+        error = float(deltas @ misses / 2)
         if self.is_sigmoid:
             deltas *= outputs * (1 - outputs)
         w[0] += rate * deltas.sum()
@@ -112,6 +113,7 @@ class Unit(LinearModel):
         return error_surface(self.title(), self.lesson.error, self.path, names)
 
 
+@one_blas_thread
 def delta_rule(table: Any, **options: Any) -> Unit:
     """Descend on squared error from zero weights, by whole epochs or, if `stochastic`, by rows.
 

@@ -15,6 +15,7 @@ from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.phrases import counted
 from conceptlab.core.progress import Progress
 from conceptlab.core.table import Floats
+from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning.hulls import inseparable, meeting_shares
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.options import ABOVE_ZERO, Rule, number, whole
@@ -98,6 +99,7 @@ def _epochs(points: Floats, y: Floats, is_dual: bool) -> Iterator[Epoch]:
         yield Epoch(number, updates, updates == before, weights, counts.copy(), log[:updates])
 
 
+@one_blas_thread
 def perceptron(table: Any, **options: Any) -> LinearModel:
     """A hyperplane that parts two classes. If there is none, the error shows why.
 

@@ -1,14 +1,11 @@
 """Sums of kernel values times coefficients, in blocks that stay in the processor's cache."""
 
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
-from threading import Lock
-from typing import Any
 
 import numpy as np
 
 from conceptlab.core.table import Floats
-from conceptlab.core.threads import cores, in_threads
+from conceptlab.core.threads import cores, in_threads, one_blas_thread
 from conceptlab.svm.kernels import Kernel, Linear, Points
 
 _BLOCK_CELLS, _BLOCK_WIDTH = 2**16, 512
@@ -59,35 +56,6 @@ def gram_matrix(kernel: Kernel, points: Points, threaded: bool) -> Points:
     return gram
 
 
-class _OneBlasThread:
-    """BLAS has one setting for a process, so the first user sets it and the last restores it."""
-
-    def __init__(self) -> None:
-        self._lock, self._users = Lock(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._limit = _controller().limit(limits=1, user_api="blas")
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
-
-
-_one_blas_thread = _OneBlasThread()
-
-
 def own_threads(cells: int) -> AbstractContextManager[None]:
     """Keep BLAS to one thread for a large job, since its idle threads would spin beside ours."""
-    return _one_blas_thread if cells >= _CELLS_WORTH_THREADS else nullcontext()
-
-
-@cache
-def _controller() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
+    return one_blas_thread if cells >= _CELLS_WORTH_THREADS else nullcontext()

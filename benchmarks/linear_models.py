@@ -1,0 +1,117 @@
+"""Linear models and neural units at 100,000 rows, against scikit-learn on equal answers."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from sklearn import discriminant_analysis, linear_model, multiclass, neural_network
+from sklearn.datasets import make_classification
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import scale
+
+from benchmarks.race import Race, in_a_process
+from conceptlab import estimators as ours
+
+ROWS = 100_000
+_WITH_PANDAS = """import sys, pandas, sklearn.linear_model as m
+X = pandas.read_csv(sys.argv[1]); y = X.pop("y")
+print(m.LogisticRegression(C=float("inf"), tol=1e-6).fit(X, y).score(X, y))"""
+
+
+@cache
+def rows(target: str, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """Standardised columns, which suit scikit-learn's iterative solvers best."""
+    classes, random = 5 if target == "five" else 2, np.random.default_rng(0)
+    shape = {"n_informative": columns // 2, "n_redundant": 0, "n_classes": classes}
+    x, labels = make_classification(ROWS, columns, random_state=0, **shape)
+    z = (x := scale(x)) @ random.normal(size=columns) / columns**0.5
+    made = {"number": z + random.normal(size=ROWS), "count": random.poisson(np.exp(z / 2)) * 1.0}
+    return np.ascontiguousarray(x), made.get(target, labels)
+
+
+def unpenalised(**options) -> linear_model.LogisticRegression:
+    return linear_model.LogisticRegression(C=np.inf, tol=1e-6, max_iter=1000, **options)
+
+
+def contests() -> Iterator[tuple]:
+    """A name, a target, our estimator, and its peers by name."""
+    logistic = {"lbfgs": unpenalised(), "newton-cholesky": unpenalised(solver="newton-cholesky")}
+    lda = discriminant_analysis.LinearDiscriminantAnalysis
+    yield "least squares", "number", ours.LinearRegression(), {"": linear_model.LinearRegression()}
+    yield "ridge", "number", ours.Ridge(), {"": linear_model.Ridge()}
+    poisson = linear_model.PoissonRegressor(alpha=0, tol=1e-6)
+    yield "Poisson", "count", ours.GLMRegressor(family="poisson"), {"": poisson}
+    yield "logistic", "two", ours.LogisticRegression(), logistic
+    yield "logistic, 5 classes", "five", ours.LogisticRegression(), logistic
+    yield (
+        "LDA, 5 classes",
+        "five",
+        ours.LinearDiscriminantAnalysis(),
+        {"svd": lda(), "lsqr": lda(solver="lsqr")},
+    )
+    yield (
+        "one-vs-rest",
+        "five",
+        ours.OneVsRestClassifier(),
+        {"": multiclass.OneVsRestClassifier(unpenalised())},
+    )
+    yield (
+        "one-vs-one",
+        "five",
+        ours.OneVsOneClassifier(),
+        {"": multiclass.OneVsOneClassifier(unpenalised())},
+    )
+    perceptron = linear_model.Perceptron(max_iter=10, tol=None, shuffle=False)
+    yield "perceptron, 10 epochs", "two", ours.Perceptron(epochs=10), {"": perceptron}
+    sgd = linear_model.SGDRegressor(penalty=None)
+    yield "stochastic delta rule", "number", ours.DeltaRuleRegressor(stochastic=True), {"": sgd}
+    network = neural_network.MLPClassifier(
+        16, "logistic", max_iter=10, learning_rate_init=0.01, random_state=0
+    )
+    yield (
+        "backprop, 16 hidden, 10 epochs",
+        "two",
+        ours.BackpropClassifier(16, epochs=10),
+        {"": network},
+    )
+
+
+def race(target: str, columns: int, mine, peers: dict) -> Race:
+    x, y = rows(target, columns)
+    is_stochastic = hasattr(mine, "epochs")
+
+    def fitted(estimator):
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return estimator.fit(x, y)
+
+    def agree(first, second) -> bool:
+        if is_stochastic:
+            return first.score(x, y) > second.score(x, y) - 0.01
+        return np.isclose(first.predict(x), second.predict(x), atol=1e-3).mean() > 0.9995
+
+    sides = [
+        (f"scikit-learn {name}".strip(), partial(fitted, peer)) for name, peer in peers.items()
+    ]
+    return Race(partial(fitted, mine), *sides[0], agree, target="1x", others=sides[1:])
+
+
+def command_line(scratch: Path) -> Race:
+    (x, y), path = rows("two", 20), scratch / "linear.csv"
+    header = ",".join([*(f"x{n}" for n in range(20)), "y"])
+    np.savetxt(path, np.column_stack([x, y]), "%.6g", ",", header=header, comments="")
+    return Race(
+        partial(in_a_process, "-m", "conceptlab", "fit", "logistic", path),
+        "pandas and scikit-learn",
+        partial(in_a_process, "-c", _WITH_PANDAS, path),
+        lambda text, score: f"({float(score):.1%})" in text,
+        target="1x",
+    )
+
+
+def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
+    for columns in (20, 100):
+        for name, target, mine, peers in contests():
+            yield f"{name}, 100,000 by {columns}", partial(race, target, columns, mine, peers)
+    yield "fit logistic from a file, 100,000 by 20", partial(command_line, scratch)

@@ -1,0 +1,218 @@
+"""Linear models against the books, statsmodels, scikit-learn and sympy."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+from pytest import approx
+from scipy.optimize import linprog
+from sklearn import discriminant_analysis, linear_model
+
+import conceptlab
+from conceptlab import estimators, linear
+from conceptlab.core.table import Numeric, Table
+
+
+@pytest.fixture(scope="module")
+def sm():
+    return pytest.importorskip("statsmodels.api")
+
+
+def table(x, y):
+    columns = tuple(Numeric(f"x{n}", np.array(column, float)) for n, column in enumerate(x.T))
+    return Table(columns, Numeric("y", np.array(y, float)))
+
+
+def sample(seed, rows=200, columns=3, classes=2):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, columns))
+    scores = x @ random.normal(size=(columns, classes)) + random.gumbel(size=(rows, classes))
+    return x, scores.argmax(axis=1), random
+
+
+def test_the_melons_by_logistic_regression():
+    for options in ({}, {"method": "gradient"}, {"rate": 0.3}):
+        model = linear.logistic("watermelon-3.0a", **options)
+        assert [*model.w, model.b] == approx([3.15833, 12.52120, -4.42886], abs=5e-6)
+        assert model.figures["log_likelihood"] == approx(-8.68366, abs=5e-6)
+        assert model.figures["training_correct"] == 12
+    assert linear.logistic("watermelon-3.0a", ridge=1).w == approx([0.289, 0.495], abs=1e-3)
+
+
+def test_a_fixed_rate_takes_the_books_steps():
+    x, y, _ = sample(0, 30)
+    design, w = np.column_stack([np.ones(30), x + 1]), np.zeros(4)
+    for step in linear.logistic(table(x + 1, y), rate=0.02).to_json(steps=True)["steps"][:10]:
+        assert [step["b"], *step["w"]] == approx(w)
+        w = w + 0.02 * (y - 1 / (1 + np.exp(-design @ w))) @ design
+
+
+def test_the_melons_by_lda():
+    figures = linear.lda("watermelon-3.0a", priors="equal").figures
+    assert np.ravel(figures["means"]) == approx([0.57375, 0.27875, 0.496111, 0.154222], abs=1e-6)
+    within = [0.420190, 0.021763, 0.021763, 0.164257]
+    assert np.ravel(figures["within_scatter"]) == approx(within, abs=1e-6)
+    assert [*figures["direction"], figures["J"]] == approx([0.14651, 0.738716, 0.103365], abs=1e-6)
+    assert figures["training_correct"] == 12
+
+
+@pytest.mark.parametrize("ridge", [0, 0.5])
+@pytest.mark.parametrize("seed", range(3))
+def test_exact_least_squares_equals_sympy_and_floats(seed, ridge):
+    cells = np.random.default_rng(seed).integers(-30, 30, (7, 4))
+    design = sympy.Matrix(np.column_stack([np.full(7, 10), cells[:, :3]])) / 10
+    penalty = sympy.diag(0, 1, 1, 1) * sympy.Rational(ridge)
+    wanted = (design.T * design + penalty).solve(design.T * sympy.Matrix(cells[:, 3]))
+    rows = table(cells[:, :3] / 10, cells[:, 3])
+    exact, rounded = (linear.least_squares(rows, ridge=ridge, exact=flag) for flag in (True, False))
+    assert [exact.b, *exact.w] == [Fraction(n.p, n.q) for n in wanted]
+    assert rounded.weights == approx(exact.weights)
+
+
+def test_high_powers_keep_their_digits():
+    x = np.arange(1.0, 31)[:, None] ** np.arange(1, 9)
+    rows = table(x, np.random.default_rng(0).integers(0, 100, 30))
+    exact, rounded = (linear.least_squares(rows, exact=flag) for flag in (True, False))
+    assert rounded.weights == approx(exact.weights, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("learner", [linear.least_squares, linear.logistic, linear.lda])
+def test_units_origins_and_spare_columns_change_nothing(learner):
+    x, y, _ = sample(1)
+    odd = np.column_stack([x * [1e-9, 1e9, 1] + [0, 0, 1e7], x[:, 0] - x[:, 1], np.full(200, 0.1)])
+    plain, model = learner(table(x, y)), learner(table(odd, y))
+    assert model.decision(odd) == approx(plain.decision(x), abs=1e-6)
+    assert model.figures["dependent"] == ["x3", "x4"] and "--ridge" in model.notes[-1]
+    assert not learner(table(odd[:, [0, 3, 3]], y), ridge=1).figures["singular"]
+
+
+def test_categories_are_measured_from_their_first_value(sm):
+    import pandas as pd
+
+    frame = conceptlab.example("watermelon-3.0-en").to_frame()[["colour", "density"]]
+    dummies = pd.get_dummies(frame["colour"])[["dark", "light"]].astype(float)
+    theirs = sm.OLS(frame["density"], sm.add_constant(dummies)).fit()
+    model = linear.least_squares(frame)
+    assert [model.b, *model.w] == approx(np.insert(theirs.params.to_numpy(), 1, 0))
+    assert model.figures["standard_errors"] == approx(np.insert(theirs.bse.to_numpy(), 1, 0))
+    assert model.figures["r_squared"] == approx(theirs.rsquared) and not model.notes
+
+
+def test_log_linear_is_least_squares_on_logarithms():
+    x, _, random = sample(2)
+    y = np.exp(x[:, 0] + random.normal(size=200))
+    theirs = linear_model.LinearRegression().fit(x, np.log(y))
+    assert linear.log_linear(table(x, y)).predict(x) == approx(np.exp(theirs.predict(x)))
+
+
+@pytest.mark.filterwarnings("ignore:The .* link function does not respect")
+@pytest.mark.parametrize(
+    ("family", "link"),
+    [
+        ("Gaussian", "Identity"), ("Gaussian", "Log"), ("Poisson", "Log"), ("Poisson", "Sqrt"),
+        ("Poisson", "Identity"), ("Gamma", "Log"), ("Gamma", "InversePower"),
+        ("Binomial", "Logit"), ("Binomial", "Probit"), ("Binomial", "CLogLog"),
+    ],
+)  # fmt: skip
+def test_glm_equals_statsmodels(sm, family, link):
+    x, labels, random = sample(3)
+    mean, weights = np.exp(2 + x @ [0.2, -0.1, 0.1]), random.integers(1, 4, 200)
+    made = {"Poisson": random.poisson(mean), "Binomial": labels}
+    y = made.get(family, random.gamma(9, mean / 9))
+    distribution = getattr(sm.families, family)(getattr(sm.families.links, link)())
+    theirs = sm.GLM(y, sm.add_constant(x), distribution, freq_weights=weights).fit(tol=1e-12)
+    model = linear.glm(
+        table(x, y), family.lower(), link.lower().removesuffix("power"), weights=weights
+    )
+    assert [model.b, *model.w] == approx(theirs.params, abs=1e-6)
+    assert model.figures["standard_errors"] == approx(theirs.bse, rel=1e-4)
+    assert model.figures["deviance"] == approx(theirs.deviance)
+    likeliest = theirs.llf
+    if family in ("Gamma", "Gaussian"):  # statsmodels does not take the likeliest dispersion
+        scales = theirs.scale * np.linspace(0.8, 1.2, 200)
+        likeliest = max(distribution.loglike(y, theirs.mu, 1, weights, scale) for scale in scales)
+    assert model.figures["log_likelihood"] == approx(likeliest, abs=1e-3)
+
+
+def test_the_likelihood_ratio_equals_statsmodels(sm):
+    x, y, _ = sample(4)
+    theirs = sm.Logit(y, sm.add_constant(x)).fit(disp=0)
+    fewer = sm.Logit(y, sm.add_constant(x[:, :1])).fit(disp=0)
+    ratio = linear.likelihood_ratio(
+        linear.logistic(table(x[:, :1], y)), linear.logistic(table(x, y))
+    )
+    assert ratio.aic == approx([fewer.aic, theirs.aic])
+    assert ratio.p_value == approx(np.exp(fewer.llf - theirs.llf), 1e-6, 0)  # two degrees of freedom
+
+
+@pytest.mark.parametrize("rows", [300, 9000])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("ridge", [0, 3])
+def test_logistic_equals_scikit_learn(rows, classes, ridge):
+    x, y, random = sample(rows, rows, classes=classes)
+    weights, cost = random.uniform(0.5, 2, rows), 1 / ridge if ridge else np.inf
+    theirs = linear_model.LogisticRegression(C=cost, tol=1e-12, max_iter=500).fit(x, y, weights)
+    for method in ("newton", "gradient"):
+        ours = estimators.LogisticRegression(ridge=ridge, method=method).fit(x, y, weights)
+        assert ours.coef_ == approx(theirs.coef_, abs=1e-5)
+        assert ours.predict_proba(x) == approx(theirs.predict_proba(x), abs=1e-5)
+
+
+@pytest.mark.parametrize("method", ["newton", "gradient"])
+def test_separation_is_found_just_when_a_linear_programme_finds_it(method):
+    seen = set()
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        x, y = random.integers(0, 3, (9, 2)), np.append([0, 1], random.integers(0, 2, 7))
+        signed = np.column_stack([np.ones(9), x]) * (2 * y - 1)[:, None]
+        strict = linprog(np.zeros(3), -signed, -np.ones(9), bounds=(None, None)).success
+        weak = linprog(-signed.sum(axis=0), -signed, np.zeros(9), bounds=(-1, 1)).fun < -1e-9
+        seen.add(wanted := "complete" if strict else "partial" if weak else None)
+        model = linear.logistic(table(x, y), method=method)
+        assert model.figures["separation"] == wanted, seed
+        assert ("separable" in str(model)) == (not model.figures["converged"]) == weak
+    assert len(seen) == 3
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_rare_separating_column_is_named_among_many_rows(classes):
+    x, y, _ = sample(5, 9000, classes=classes)
+    flag = np.isin(np.arange(9000), np.flatnonzero(y == 1)[:3])
+    model = linear.logistic(table(np.column_stack([x, flag]), y))
+    assert model.figures["separation"] == "partial" and "of x3 have" in model.notes[0]
+
+
+@pytest.mark.parametrize("classes", [2, 3, 6])
+def test_lda_equals_scikit_learn_and_scipy(classes):
+    from scipy.linalg import eigh
+
+    x, y, _ = sample(classes, 300, 4, classes)
+    ours = estimators.LinearDiscriminantAnalysis().fit(x, y)
+    pooled = sum(np.cov(x[y == k].T) * (np.sum(y == k) - 1) for k in range(classes))
+    means = np.array([x[y == k].mean(axis=0) for k in range(classes)])
+    away = x[:, None] - means
+    squares = np.einsum("rki,ij,rkj->rk", away, np.linalg.inv(pooled / (300 - classes)), away)
+    joint = np.exp(-squares / 2) * np.bincount(y)
+    assert ours.predict_proba(x) == approx(joint / joint.sum(axis=1, keepdims=True))
+    theirs = discriminant_analysis.LinearDiscriminantAnalysis().fit(x, y).transform(x)
+    for mine, other in zip(ours.transform(x).T, theirs.T, strict=True):
+        assert abs(np.corrcoef(mine, other)[0, 1]) == approx(1)
+    figures = ours.model_.figures
+    quotients = eigh(figures["between_scatter"], pooled, eigvals_only=True)[::-1]
+    assert np.ravel(figures["J"]) == approx(quotients[: classes - 1])
+
+
+def test_lda_uses_a_column_with_no_scatter_within_classes():
+    x, y, _ = sample(6)
+    model = linear.lda(table(np.column_stack([x, y]), y))
+    assert model.figures["training_correct"] == 200 and "Sw is singular" in model.notes[0]
+
+
+def test_ridge_equals_scikit_learn_with_more_columns_than_rows():
+    x, _, random = sample(7, 12, 30)
+    y, weights = random.normal(size=12), random.uniform(1, 2, 12)
+    ours, theirs = (
+        kind(alpha=2).fit(x, y, weights) for kind in (estimators.Ridge, linear_model.Ridge)
+    )
+    assert [*ours.coef_, ours.intercept_] == approx([*theirs.coef_, theirs.intercept_])
