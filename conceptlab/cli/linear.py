@@ -56,9 +56,10 @@ POINTS = (
 _FIT = (number("--ridge", "The penalty on the squared weights."), WEIGHTS, *POINTS)
 _EXACT = switch("--exact/--no-exact", "Solve in fractions.  [default: on a small table]")
 _MAX_ITER = count("--max-iter", "The most steps.")
-_INNER = click.option(
+_LEARNER = click.option(
     "--learner", metavar="NAME", help="Any learner, as in svm:kernel=rbf:C=10.  [default: logistic]"
 )
+_INNER = (_LEARNER, missing_option("the learner's own way"))
 
 least_squares = learner(
     "least-squares", "Linear regression.", linear.LinearModel, linear.least_squares, [_EXACT, *_FIT]
@@ -114,14 +115,14 @@ one_vs_one = learner(
     "A classifier for each pair of classes.",
     OutputCodes,
     partial(linear.one_vs_one, progress=remark),
-    [_INNER],
+    [*_INNER],
 )
 one_vs_rest = learner(
     "one-vs-rest",
     "A classifier for each class against the rest.",
     OutputCodes,
     partial(linear.one_vs_rest, progress=remark),
-    [_INNER],
+    [*_INNER],
 )
 ecoc = learner(
     "ecoc",
@@ -129,7 +130,7 @@ ecoc = learner(
     OutputCodes,
     partial(linear.ecoc, progress=remark),
     [
-        _INNER,
+        *_INNER,
         click.option(
             "--code", help="binary, ternary, or as in a=+-0,b=-+-,c=0-+.  [default: binary]"
         ),
@@ -143,21 +144,21 @@ undersample = learner(
     "Cut each class to the size of the smallest.",
     Rebalanced,
     linear.undersample,
-    [_INNER, SEED],
+    [*_INNER, SEED],
 )
 easy_ensemble = learner(
     "easy-ensemble",
     "Average the models of several undersamples.",
     Rebalanced,
     linear.easy_ensemble,
-    [_INNER, count("--subsets", "[default: 10]"), SEED],
+    [*_INNER, count("--subsets", "[default: 10]"), SEED],
 )
 smote = learner(
     "smote",
     "Make new rows of the rarer classes.",
     Rebalanced,
     linear.smote,
-    [_INNER, count("--neighbours", "[default: 5]"), SEED],
+    [*_INNER, count("--neighbours", "[default: 5]"), SEED],
 )
 threshold_moving = learner(
     "threshold-moving",
@@ -165,7 +166,7 @@ threshold_moving = learner(
     Rebalanced,
     linear.threshold_moving,
     [
-        _INNER,
+        *_INNER,
         click.option(
             "--losses", metavar="TABLE", help="A row for each answer, and a column for each class."
         ),

@@ -31,7 +31,7 @@ class Learning(Adapter):
             self.classes_: Any = self.classes_[sizes > 0]
         model = type(self)._function(rows, **options, **self._fixed)
         figures = getattr(model, "figures", {})
-        if not figures.get("converged", True) and model.notes:
+        if figures.get("converged") is False:
             warnings.warn("; ".join(model.notes), ConvergenceWarning, stacklevel=3)
         if (steps := figures.get("iterations", figures.get("epochs"))) is not None:
             self.n_iter_ = max(1, steps)

@@ -77,7 +77,7 @@ def backprop(table: Any, **options: Any) -> Network:
     usual = (_RATE if rows.classes else _LINEAR_RATE) * (1 - momentum)
     patience = Patience(-(-_ROWS_A_WINDOW // len(rows)), _WINDOWS, 3e-3, 4)
     found = descent.descend(lesson.epoch_from, start, usual, patience, taken.options)
-    if not found.is_done and "epochs" not in taken.options:
+    if found.is_done is False:
         taken = taken.noting("stopped with the error still falling; --epochs N trains for longer")
     layers = lesson.work().layers(found.weights)
     if lesson.is_linear:

@@ -181,7 +181,7 @@ def _train(taken: Intake, lesson: Lesson) -> tuple[Descent, list[Floats]]:
     found = descent.descend(afresh, start, rate, patience, taken.options)
     if lesson.error(found.weights) > lesson.error(start) * (1 + 1e-9) and not is_stochastic:
         raise ConvergenceError("The error rose, as the steps overshoot. Give a smaller --rate.")
-    if not found.is_done and "epochs" not in taken.options:
+    if found.is_done is False:
         raise ConvergenceError(
             f"The error is still falling after {len(found.errors):,} epochs. Give --scale or a "
             "larger --rate; or --epochs N to stop there. least-squares finds the minimum at once."

@@ -45,11 +45,15 @@ def tamed(taken: Intake) -> Intake:
     """Unless told what to do, standardise numbers that would saturate a unit or stall it."""
     if "scale" in taken.options:
         return taken
-    sample = taken.points[:: len(taken.points) // 2000 + 1]
-    spans = np.ptp(sample, axis=0)
-    is_large = max(taken.points.max(), -taken.points.min()) > _LARGEST_INPUT
-    is_narrow = ((spans > 0) & (spans < np.maximum(np.abs(sample[0]) / 2, _LEAST_SPAN))).any()
-    if not (is_large or (is_narrow and len(sample) > _ROWS_IN_ORDER) or spans.max() < _LEAST_SPAN):
+    sample = taken.points[:: len(taken.points) // 2000 + 1, taken.encoding.is_numeric]
+    if len(taken.rows) <= _ROWS_IN_ORDER:  # a book's numbers are left alone if they will do
+        spans = np.ptp(sample, axis=0)
+        is_tame = (np.abs(sample) <= _LARGEST_INPUT).all(axis=0) & (
+            (spans == 0) | (spans >= _LEAST_SPAN)
+        )
+    else:
+        is_tame = (np.abs(sample.mean(axis=0)) < 0.5) & (np.abs(sample.std(axis=0) - 1) < 0.5)
+    if is_tame.all():
         return taken
     return taken.standardised().noting("standardised the numbers (--no-scale keeps them)")
 
@@ -84,7 +88,7 @@ class Descent:
     rate: float
     errors: list[float] = field(default_factory=list)
     ending: str = ""
-    is_done: bool = False
+    is_done: bool | None = None  # None if it was told when to stop
 
     def account(self) -> Account:
         effort = f"{counted(len(self.errors), 'epoch')} from η = {amount(self.rate)}"
@@ -118,6 +122,7 @@ def _run(
     errors, rate, halvings, best = descent.errors, descent.rate, 0, math.inf
     is_fixed, progress = "epochs" in options, Progress(options.get("progress"))
     descent.ending = "stopped there, as asked" if is_fixed else "the error is still falling"
+    descent.is_done = None if is_fixed else False
     most = options.get("epochs", min(patience.window * patience.windows, MOST_EPOCHS))
     for count in range(1, most + 1):
         error, is_close = epoch(descent.weights, rate)

@@ -158,5 +158,6 @@ def unit_names(network: Network) -> list[list[str]]:
     for size in network.sizes[1:-1]:
         names.append([f"h{first + n}" for n in range(size)])
         first += size
-    classes = list(network.schema.classes or [network.schema.target])
-    return [*names, [classes[network.positive]] if len(classes) == 2 else classes]
+    target, classes = network.schema.target, network.schema.classes or ()
+    outputs = [f"{target}={name}" for name in classes] or [target]
+    return [*names, [outputs[network.positive]] if len(classes) == 2 else outputs]

@@ -160,6 +160,7 @@ class Player(Result):
             for line, name in zip(lines, ("wins", "draws", "losses"), strict=True):
                 line.set_label(name)
             axes.set_xscale("symlog", linthresh=1)
+            axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.set(ylabel="share of games", xlim=(0, None))
             plots.legend(axes)
         return axes.figure

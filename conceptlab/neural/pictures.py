@@ -90,22 +90,10 @@ def network_graph(
     key = "blue weights are positive, orange negative"
     graph = dot.new_graph(title, key, rankdir="LR", splines="line", ranksep="1.5", nodesep="0.2")
     for level, units in enumerate(names):
-        for unit, name in enumerate(units[:_MOST_UNITS]):
-            lines = [dot.markup(name, most=24)]
-            if values is not None:
-                lines.append(dot.markup(amount(values[level][unit], 3), size=10))
-            elif level:
-                lines.append(dot.markup(f"b = {amount(layers[level - 1][0, unit], 3)}", MUTED, 10))
-            graph.node(
-                f"u{level}_{unit}",
-                dot.label(lines),
-                shape="ellipse" if level else "box",
-                margin="0.06",
-            )
-        if (more := len(units) - _MOST_UNITS) > 0:
-            graph.node(f"more{level}", f"and {more:,} more", shape="plain", style="")
-            ends = (f"u{level - 1}_0", f"more{level}") if level else ("more0", "u1_0")
-            graph.edge(*ends, style="invis", weight="0")
+        numbers, caption = layers[level - 1][0] if level else np.zeros(0), "b = "
+        if values is not None:
+            numbers, caption = values[level], ""
+        _add_layer(graph, level, units, [caption + amount(n, 3) for n in numbers[:_MOST_UNITS]])
     is_labelled = sum(layer[1:].size for layer in layers) <= _MOST_LABELLED
     for level, layer in enumerate(layers):
         shown = layer[1 : _MOST_UNITS + 1, :_MOST_UNITS]
@@ -114,7 +102,21 @@ def network_graph(
             look = {"color": BLUE if weight > 0 else ORANGE, "penwidth": f"{width:.2f}"}
             if is_labelled:
                 look |= {"label": amount(weight, 3), "fontcolor": look["color"]}
-            graph.edge(f"u{level}_{below}", f"u{level + 1}_{above}", arrowhead="none", **look)
+            graph.edge(f"u{level}_{below}:e", f"u{level + 1}_{above}:w", arrowhead="none", **look)
     if is_labelled:
         graph.attr(splines="true", ranksep="0.8", nodesep="0.4")
     return graph
+
+
+def _add_layer(graph: Graph, level: int, names: list[str], details: list[str]) -> None:
+    """Invisible edges keep the units in order."""
+    shape, count = "ellipse" if level else "box", min(len(names), _MOST_UNITS)
+    with graph.subgraph(graph_attr={"rank": "same"}) as layer:
+        for unit, name in enumerate(names[:count]):
+            lines = [dot.markup(name, most=24)]
+            lines += [dot.markup(detail, MUTED, 10) for detail in details[unit : unit + 1]]
+            layer.node(f"u{level}_{unit}", dot.label(lines), shape=shape, margin="0.06")
+        if more := len(names) - count:
+            layer.node(f"u{level}_{count}", f"and {more:,} more", shape="plain", style="")
+        for unit in range(1, count + 1 if more else count):
+            layer.edge(f"u{level}_{unit - 1}", f"u{level}_{unit}", style="invis")

@@ -190,14 +190,12 @@ def _account(taken: Intake, y: Floats, kept: Epoch, last: Epoch) -> Account:
         steps.append(step | {"b": weights[0]})
     effort = f"{counted(last.updates, 'update')} in {counted(last.number, 'epoch')}"
     facts = [("Found by", effort if last.is_clean else f"{effort}; not converged")]
-    figures = {"updates": last.updates, "epochs": last.number, "converged": last.is_clean}
-    figures_of_dual = {}
+    figures: dict[str, Any] = {"updates": last.updates, "epochs": last.number}
+    figures["converged"] = last.is_clean
     if taken.options.get("dual"):
-        figures_of_dual["alpha"] = (rate * kept.counts).tolist()
-        facts.append(("Dual", f"α = {short_vector(figures_of_dual['alpha'])}"))
-    return Account(
-        facts, figures | figures_of_dual, list(_working(taken, steps, last.updates)), steps
-    )
+        figures["alpha"] = (rate * kept.counts).tolist()
+        facts.append(("Dual", f"α = {short_vector(figures['alpha'])}"))
+    return Account(facts, figures, list(_working(taken, steps, last.updates)), steps)
 
 
 def _working(taken: Intake, steps: list[dict[str, Any]], updates: int) -> Iterator[Block]:

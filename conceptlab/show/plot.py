@@ -42,6 +42,8 @@ def bar_plot(title: str, measure: str, bars: Sequence[tuple[str, Any]], chosen: 
         axes.set_yticks(range(len(names)), list(map(caption, names)))
         axes.bar_label(drawn, fmt="%.4g", padding=3)
         axes.invert_yaxis()
+        if min(values) < 0:
+            axes.margins(x=0.15)  # room for the labels on the left
         return axes.figure
 
 

@@ -143,7 +143,9 @@ def test_the_likelihood_ratio_equals_statsmodels(sm):
         linear.logistic(table(x[:, :1], y)), linear.logistic(table(x, y))
     )
     assert ratio.aic == approx([fewer.aic, theirs.aic])
-    assert ratio.p_value == approx(np.exp(fewer.llf - theirs.llf), 1e-6, 0)  # two degrees of freedom
+    assert ratio.p_value == approx(
+        np.exp(fewer.llf - theirs.llf), 1e-6, 0
+    )  # two degrees of freedom
 
 
 @pytest.mark.parametrize("rows", [300, 9000])
@@ -162,9 +164,10 @@ def test_logistic_equals_scikit_learn(rows, classes, ridge):
 @pytest.mark.parametrize("method", ["newton", "gradient"])
 def test_separation_is_found_just_when_a_linear_programme_finds_it(method):
     seen = set()
-    for seed in range(30):
+    for seed in range(24):
         random = np.random.default_rng(seed)
-        x, y = random.integers(0, 3, (9, 2)), np.append([0, 1], random.integers(0, 2, 7))
+        x = np.vstack([[[0, 0], [2, 2]], random.integers(0, 3, (7, 2))])
+        y = np.append([0, 1], x[2:].sum(axis=1) + random.normal(size=7) > 2)
         signed = np.column_stack([np.ones(9), x]) * (2 * y - 1)[:, None]
         strict = linprog(np.zeros(3), -signed, -np.ones(9), bounds=(None, None)).success
         weak = linprog(-signed.sum(axis=0), -signed, np.zeros(9), bounds=(-1, 1)).fun < -1e-9

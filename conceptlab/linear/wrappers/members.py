@@ -19,7 +19,7 @@ from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.learning.training import Training, prepare
 from conceptlab.show.document import Block, Heading
 
-DEFAULT_LEARNER, _MOST_NOTES = "logistic", 2
+DEFAULT_LEARNER, _MOST_NOTES = "logistic", 3
 
 
 @dataclass(frozen=True, eq=False)
