@@ -5,7 +5,7 @@ from pathlib import Path
 import bayesnet
 import conceptlab
 import trees
-from conceptlab import bias, svm
+from conceptlab import bias, linear, neural, svm
 from conceptlab.symbolic import dual
 
 HERE = Path(__file__).parent
@@ -25,3 +25,6 @@ rows = [["x", "y", "label"], *([*xy, "+" if n < 3 else "-"] for n, xy in enumera
 conceptlab.version_space(rows, language="intervals").draw(HERE / "rectangles.png")
 day = ["Sunny", "Warm", "Normal", "Strong", "Cool", "Change"]
 bias.entails("enjoysport", day).draw(HERE / "proof.png")
+linear.lda("watermelon-3.0a-en", priors="equal").draw(HERE / "melon-lda.png")
+neural.delta_rule("lihang-regression").draw(HERE / "descent.png")
+neural.backprop("encoder-8", hidden=3).draw(HERE / "encoder.png")
