@@ -160,8 +160,11 @@ class Table:
 
     def take(self, rows: slice | Sequence[int] | NDArray[Any]) -> "Table":
         """The rows at these positions, counted from 0, or under a mask; every domain is kept."""
+        is_array = isinstance(rows, np.ndarray) and rows.ndim == 1 and rows.size > 0
         try:
-            chosen = np.arange(len(self))[rows if isinstance(rows, slice) else list(rows)]
+            chosen = np.arange(len(self))[
+                rows if isinstance(rows, slice) or is_array else list(rows)
+            ]
         except (IndexError, TypeError) as error:
             raise TableError(f"Cannot take these rows of {len(self):,}: {error}.") from None
         return replace(

@@ -111,6 +111,7 @@ class LogLinearRegression(Linear, Regressor):
 
 class GLMRegressor(Linear, Regressor):
     _function = linear.glm
+    _fixed: ClassVar[dict[str, Any]] = {"standard_errors": False}
 
     def __init__(
         self,
@@ -134,6 +135,7 @@ class LogisticRegression(LinearClassifier, WithProbabilities):
     """Unpenalised by default. A ridge is scikit-learn's 1 / C."""
 
     _function = linear.logistic
+    _fixed: ClassVar[dict[str, Any]] = {"standard_errors": False}
 
     def __init__(
         self,

@@ -75,12 +75,22 @@ def _laid_out(rows: Training, fills: tuple[str, ...]) -> tuple[Encoding, Floats]
     """Plain numbers skip the general encoding, which would take longer than a linear fit."""
     numbers = [column for column in rows.columns if isinstance(column, Numeric)]
     if not fills and len(numbers) == len(rows.columns):
-        points = np.array([c.numbers for c in numbers]).T if rows.array is None else rows.array
+        points = _side_by_side([c.numbers for c in numbers]) if rows.array is None else rows.array
         cells = points.ravel("K")
         with np.errstate(over="ignore", invalid="ignore"):
             if cells @ cells <= LARGEST**2:  # false if there is a gap
                 return Encoding(rows.schema), points
     return encode(rows, fills)[:2]
+
+
+def _side_by_side(columns: list[Floats]) -> Floats:
+    """A copy, unless the columns are already the lines of one array, as a wrapper's are."""
+    whole = columns[0].base
+    if isinstance(whole, np.ndarray) and whole.shape == (len(columns), len(columns[0])):
+        pairs = zip(columns, whole, strict=True)
+        if all(column.__array_interface__ == line.__array_interface__ for column, line in pairs):
+            return whole.T
+    return np.array(columns).T
 
 
 def positive_class(rows: Training, chosen: object) -> int:

@@ -36,7 +36,8 @@ class Account:
             line = f"{right:,} of {len(targets):,} right ({right / len(targets):.1%})"
             figures: dict[str, Any] = {"training_correct": right}
         else:
-            error = float(np.sqrt(np.average((answers - targets) ** 2, weights=taken.rows.weights)))
+            weights = taken.rows.weights
+            error = float(np.sqrt(weights @ (answers - targets) ** 2 / weights.sum()))
             line, figures = f"root mean square error {amount(error)}", {"training_rmse": error}
         facts, sample = [*self.facts, ("Training", line)], (taken.points[shown], targets[shown])
         return Account(facts, self.figures | figures, self.working, self.steps, sample)

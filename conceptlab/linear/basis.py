@@ -21,6 +21,8 @@ from conceptlab.learning.intake import Intake
 from conceptlab.linear.shards import over_shards
 
 MOST_WEIGHTS = 4000
+_NARROW = 8  # numpy is slow along rows as short as this
+_MILD = 1e3  # how much larger than a score its terms may be
 
 # Shares of a column's length that the columns before it leave unexplained.
 _SAFE_TO_SQUARE, _DEPENDENT = 1e-3, 1e-10
@@ -31,11 +33,13 @@ _ROUNDING = 1e-14  # of a column's distance from the origin
 class Basis:
     """`kept` and `dependent` number the columns of X. `projection` is Q'y.
 
-    `gram` is X'X for the points less `shift`, which keeps the digits of columns far from 0.
+    `gram` is X'X and `moments` X'y for the points less `shift`, which keeps the digits of columns
+    far from 0.
     """
 
     shift: Floats
     gram: Floats
+    moments: Floats
     kept: NDArray[Any]
     dependent: NDArray[Any]
     triangle: Floats
@@ -67,11 +71,50 @@ class Basis:
         return found
 
 
+class Design:
+    """Q' for some points. It is only written out if the points themselves will not do."""
+
+    def __init__(self, basis: Basis, points: Floats) -> None:
+        self.basis, self.points = basis, points
+        lengths = np.sqrt(basis.gram.diagonal())
+        lengths += np.abs(np.append(0, basis.shift)) * lengths[0]
+        self._is_mild = bool((lengths @ np.abs(basis.lift)).max() < _MILD)
+
+    @cached_property
+    def columns(self) -> Floats:
+        return self.basis.coordinates(self.points)
+
+    def scores(self, theta: Floats) -> Floats:
+        """θ Q', outputs by rows."""
+        if not self._is_mild or "columns" in vars(self):
+            return np.asarray(theta @ self.columns)
+        weights = theta @ self.basis.lift.T
+        scores = (
+            weights[:, 1:] @ self.points.T
+            if weights[:, 1:].any()
+            else np.zeros((len(theta), len(self.points)))
+        )
+        return np.asarray(np.add(scores, weights[:, :1], out=scores))
+
+    def sums(self, pulls: Floats) -> Floats:
+        """pulls Q, outputs by columns."""
+        if not self._is_mild or "columns" in vars(self):
+            return np.asarray(pulls @ self.columns.T)
+        return np.asarray(
+            np.column_stack([pulls.sum(axis=1), pulls @ self.points]) @ self.basis.lift
+        )
+
+    def take(self, rows: NDArray[Any]) -> "Design":
+        return Design(self.basis, self.points[rows])
+
+
 def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
     points, weights = taken.points, taken.rows.weights
     check_width(taken.encoding, points.shape[1])
     sample = points[:: len(points) // 256 + 1]
     shift = sample[0] + (sample - sample[0]).mean(axis=0)  # exact for a constant column
+    if (np.abs(shift) < sample.std(axis=0)).all():
+        shift[:] = 0  # no digits would be saved
     roots = None if (weights == 1).all() else np.sqrt(weights)
 
     def squared(shard: Sequence[slice]) -> Any:
@@ -90,7 +133,7 @@ def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
     if found is None:
         factor = reduce(_stacked_factor, over_shards(factored, *points.shape), np.sqrt(penalty))
         kept, found = _by_gram_schmidt(factor, kept, floors)
-    return Basis(shift, gram[:-1, :-1], kept, np.setdiff1d(wanted, kept), *found)
+    return Basis(shift, gram[:-1, :-1], gram[:-1, -1], kept, np.setdiff1d(wanted, kept), *found)
 
 
 def check_width(encoding: Encoding, weights: int) -> None:
@@ -129,11 +172,13 @@ def _blocks(
     roots: Floats | None = None,
 ) -> Iterator[Floats]:
     """Rows of [1, points - shift, y], each times the root of its weight, in one buffer."""
-    buffer = np.zeros((len(points[shard[0]]), len(shift) + 2), order="F")
+    order: Any = "C" if points.flags.c_contiguous and len(shift) > _NARROW else "F"
+    buffer = np.zeros((len(points[shard[0]]), len(shift) + 2), order=order)
     for rows in shard:
         block = buffer[: rows.stop - rows.start]
         block[:, 0], block[:, 1:-1] = 1, points[rows]
-        block[:, 1:-1] -= shift
+        if shift.any():
+            block[:, 1:-1] -= shift
         if y is not None:
             block[:, -1] = y[rows]
         if roots is not None:

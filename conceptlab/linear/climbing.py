@@ -14,6 +14,7 @@ import numpy as np
 
 from conceptlab.core.errors import ConvergenceError
 from conceptlab.core.table import Floats
+from conceptlab.linear.basis import Design
 from conceptlab.linear.likelihoods import Likelihood, Slopes
 
 _SETTLED, _SLACK, _MOST_HALVINGS = 1e-12, 1e-14, 60
@@ -24,15 +25,15 @@ _SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _HEAD_STEPS = 8, 5, 1000, 3
 
 @dataclass(frozen=True, eq=False)
 class Hill:
-    """`design` is columns by rows. `penalty` is the ridge, as a matrix on one output's θ."""
+    """`penalty` is the ridge, as a matrix on one output's θ."""
 
     likelihood: Likelihood
-    design: Floats
+    design: Design
     penalty: Floats
 
     def at(self, theta: Floats) -> "Position":
         with np.errstate(all="ignore"):  # a step too far has no finite loss, and is halved
-            scores = theta @ self.design
+            scores = self.design.scores(theta)
             return Position(self, theta, scores, self.likelihood.slopes(scores))
 
 
@@ -52,14 +53,14 @@ class Position:
 
     @cached_property
     def gradient(self) -> Floats:
-        return np.asarray(self.slopes.pulls @ self.hill.design.T - self.theta @ self.hill.penalty)
+        return np.asarray(self.hill.design.sums(self.slopes.pulls) - self.theta @ self.hill.penalty)
 
     @cached_property
     def information(self) -> Floats:
         if self.estimate is not None:
             return self.estimate
         hill = self.hill
-        matrix = hill.likelihood.information(hill.design, self.slopes.bends)
+        matrix = hill.likelihood.information(hill.design.columns, self.slopes.bends)
         matrix += np.kron(np.eye(len(self.theta)), hill.penalty)
         return np.asarray(matrix + _DAMPING * (matrix.trace() or 1) * np.eye(len(matrix)))
 
@@ -72,11 +73,11 @@ class Position:
     def is_separated(self) -> bool:
         return not self.hill.penalty.any() and self.hill.likelihood.separates(self.scores)
 
-    @property
+    @cached_property
     def is_running_away(self) -> bool:
         """At the top of the likelihood, whether some rows' scores are still heading to infinity."""
         is_bounded = self.hill.likelihood.family in ("gaussian", "gamma") or self.hill.penalty.any()
-        return not is_bounded and np.abs(self.newton_step @ self.hill.design).max() > _RUNAWAY
+        return not is_bounded and np.abs(self.hill.design.scores(self.newton_step)).max() > _RUNAWAY
 
     def is_top(self, size: float) -> bool:
         return bool(np.vdot(self.gradient, self.newton_step) <= _SETTLED * size)
@@ -130,7 +131,7 @@ def quasi_newton(here: Position, size: float, information: Floats) -> Iterator[P
     while True:
         yield here
         step = (inverse @ here.gradient.ravel()).reshape(here.theta.shape)
-        if here.is_separated or np.vdot(here.gradient, step) <= _SETTLED * size / 10:
+        if here.is_separated or np.vdot(here.gradient, step) <= _SETTLED * size / 2:
             return
         there = here.after(step, size)
         moved, change = (there.theta - here.theta).ravel(), (here.gradient - there.gradient).ravel()
@@ -141,7 +142,7 @@ def quasi_newton(here: Position, size: float, information: Floats) -> Iterator[P
         here = there
 
 
-def head_start(start: Position, size: float) -> Position:
+def head_start(start: Position, size: float, needs_information: bool) -> Position:
     """On many rows, climb most of the way by the curvature of a sample, which costs far less."""
     hill, whole = start.hill, start.hill.likelihood
     count = len(whole.y) // _SAMPLE_SHARE
@@ -150,7 +151,7 @@ def head_start(start: Position, size: float) -> Position:
     offsets = np.random.default_rng(0).integers(_SAMPLE_SHARE, size=count)
     rows = np.arange(count) * _SAMPLE_SHARE + offsets
     part = replace(whole, y=whole.y[rows], weights=whole.weights[rows] * _SAMPLE_SHARE)
-    sample = Hill(part, hill.design.take(rows, axis=1), hill.penalty)
+    sample = Hill(part, hill.design.take(rows), hill.penalty)
     with suppress(ConvergenceError):
         rough = _last(gradient_ascent(sample.at(start.theta), size * 1e10, None))
         # A column that is rare in the sample would otherwise seem to have no curvature.
@@ -160,7 +161,7 @@ def head_start(start: Position, size: float) -> Position:
         top = _last(quasi_newton(hill.at(rough.theta), size, steadied))
         if not top.loss < start.loss:
             return start
-        if whole.outputs == 1:
+        if needs_information:
             return top
         # All the rows curve at least as much as some do, so the sample can vouch for the top.
         vouched = replace(top, estimate=sample.at(top.theta).information)

@@ -16,9 +16,9 @@ from conceptlab.learning.options import ABOVE_ZERO, Rule, given, number, whole
 from conceptlab.learning.training import TASKS
 from conceptlab.linear import squares
 from conceptlab.linear.account import Account, Facts, step_grid, thinned
-from conceptlab.linear.basis import Basis, basis_of, check_width, singularity
+from conceptlab.linear.basis import Basis, Design, basis_of, check_width, singularity
 from conceptlab.linear.climbing import Hill, Position, gradient_ascent, head_start, newton
-from conceptlab.linear.likelihoods import FAMILIES, Likelihood, Logistic, Softmax
+from conceptlab.linear.likelihoods import FAMILIES, Likelihood, Logistic, Poisson, Softmax
 from conceptlab.linear.links import FOR_SHARES, LINKS
 from conceptlab.linear.model import LinearModel
 from conceptlab.show.document import Block, Heading, Paragraph
@@ -29,6 +29,7 @@ METHODS = {"newton": "Newton's method", "gradient": "gradient ascent"}
 _MOST_STEPS = {"newton": 200, "gradient": 100_000}
 _GRADIENT_CELLS = 2e10  # of work, which is about a minute
 _RULES: dict[str, Rule | None] = squares.RULES | {"max_iter": whole(1), "progress": None}
+_RULES["standard_errors"] = bool
 _Path = list[tuple[float, Floats]]  # each position's loss and θ
 
 
@@ -68,7 +69,8 @@ def glm(
     y = taken.is_positive if taken.rows.classes else taken.rows.targets
     squares.check_targets(taken, allowed.allows(y), f"{allowed.wanted} for the {family} family")
     method = f"Generalised linear model ({family}, {link} link)"
-    return _fit(taken, Likelihood(y, taken.rows.weights, family, link), method)
+    kind = Poisson if (family, link) == ("poisson", "log") else Likelihood
+    return _fit(taken, kind(y, taken.rows.weights, family, link), method)
 
 
 def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
@@ -77,14 +79,14 @@ def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
     basis = basis_of(taken, ridge)
     taken, dependent = singularity(taken, basis.dependent)
     penalty = ridge * basis.lift[1:].T @ basis.lift[1:]
-    top, path = _climb(taken, basis, Hill(likelihood, basis.coordinates(taken.points), penalty))
+    top, path = _climb(taken, basis, Hill(likelihood, Design(basis, taken.points), penalty))
     separation, warning = _separation(taken, basis, top)
     facts, figures = _measures(taken, top, path)
     figures |= {"singular": bool(dependent), "dependent": dependent}
     figures |= {"converged": separation is None, "separation": separation}
     if separation:
         taken, facts = taken.noting(warning), [("Warning", warning), *facts]
-    elif not (ridge or dependent) and likelihood.outputs == 1:
+    elif _wants_errors(taken, basis, likelihood):
         figures["standard_errors"] = _standard_errors(basis, top)
     steps = [
         _step(n, path[n][0], _weights(basis, likelihood, path[n][1])) for n in thinned(len(path))
@@ -95,6 +97,11 @@ def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
     return LinearModel.fitted(
         taken, method, likelihood.link, _weights(basis, likelihood, theta), account
     )
+
+
+def _wants_errors(taken: Intake, basis: Basis, likelihood: Likelihood) -> bool:
+    is_plain = not (taken.options.get("ridge") or len(basis.dependent)) and likelihood.outputs == 1
+    return bool(is_plain and taken.options.get("standard_errors", True))
 
 
 def _weights(basis: Basis, likelihood: Likelihood, theta: Floats) -> Floats:
@@ -112,7 +119,7 @@ def _start(basis: Basis, hill: Hill) -> tuple[Position, float]:
     mean = np.average(likelihood.y, weights=likelihood.weights)
     with np.errstate(all="ignore"):
         theta[0, 0] = LINKS[likelihood.link].g(mean) * basis.triangle[0, 0]
-    if not np.isfinite([theta[0, 0], (start := hill.at(theta)).loss, *start.gradient[0]]).all():
+    if not np.isfinite([theta[0, 0], (start := hill.at(theta)).loss]).all():
         raise OptionError(
             f"The {likelihood.link} link cannot give the target's mean, {amount(mean)}. "
             "Choose another --link or --family."
@@ -127,20 +134,22 @@ def _climb(taken: Intake, basis: Basis, hill: Hill) -> tuple[Position, _Path]:
     method, progress = options.get("method", "newton"), Progress(options.get("progress"))
     most = _MOST_STEPS[method]
     if method == "newton":
-        positions = newton(head_start(start, size), size)
+        positions = newton(
+            head_start(start, size, _wants_errors(taken, basis, hill.likelihood)), size
+        )
     else:
         # The books' rule moves (b, w) itself; this is the same move, made in θ.
         unlift = np.linalg.inv(basis.lift[basis.kept])
         metric = options["rate"] * unlift @ unlift.T if "rate" in options else None
         positions = gradient_ascent(start, size, metric)
-        most = min(most, int(_GRADIENT_CELLS / hill.design.size / len(start.theta)))
+        most = min(most, int(_GRADIENT_CELLS / len(taken.rows) / start.theta.size))
     path: _Path = []
     for top in positions:
         if len(path) > options.get("max_iter", most):
             advice = "--method newton, --scale, " if method == "gradient" else ""
             raise ConvergenceError(
                 f"The likelihood is still rising after {counted(len(path) - 1, 'step')}. "
-                f"Try {advice}--ridge or a larger --max-iter."
+                f"Look for a wildly large cell, or try {advice}--ridge or a larger --max-iter."
             )
         progress.tell(f"step {len(path):,}: loss {amount(top.loss)}")
         path.append((top.loss, top.theta))

@@ -15,6 +15,7 @@ from conceptlab.core.table import Floats
 from conceptlab.linear.links import FOR_SHARES, LINKS, Curve
 from conceptlab.linear.shards import over_shards
 
+_SMALL_COUNT = 10_000
 _EDGE = 1e-15  # how near to 0 and 1 a probability is kept
 
 
@@ -88,8 +89,6 @@ class Likelihood:
         mean, slope = link.mean(scores[0]), link.slope(scores[0])
         if self.family == "binomial":
             mean = mean.clip(_EDGE, 1 - _EDGE)
-        if self.family == "poisson" and self.link == "log":
-            mean = np.maximum(mean, 1e-300)
         gain = self.weights * slope / family.variance(mean)
         loss = float(self.weights @ family.loss(self.y, mean))
         return Slopes(loss, (gain * (self.y - mean))[None], gain * slope)
@@ -106,8 +105,9 @@ class Likelihood:
 
     def separates(self, scores: Floats) -> bool:
         """Whether every row is on its own class's side, so that larger weights always do better."""
-        is_right = np.where(scores[0] > 0, self.y == 1, (self.y == 0) & (scores[0] < 0))
-        return self.family == "binomial" and bool(is_right.all())
+        if self.family != "binomial":
+            return False
+        return bool(np.where(scores[0] > 0, self.y == 1, (self.y == 0) & (scores[0] < 0)).all())
 
     def maximum(self, loss: float) -> float:
         """The log-likelihood of a fit with this loss, at the likeliest dispersion."""
@@ -116,7 +116,7 @@ class Likelihood:
             ones = np.ones(len(y))
             return float(weights @ (_entropy_term(y, ones) + _entropy_term(1 - y, ones)) - loss)
         if self.family == "poisson":
-            values, places = np.unique(y, return_inverse=True)
+            values, places = _distinct(y)
             factorials = np.array([math.lgamma(value + 1) for value in values.tolist()])
             best = _entropy_term(values, np.ones(len(values))) - values - factorials
             return float(weights @ best[places] - loss)
@@ -125,6 +125,24 @@ class Likelihood:
         if self.family == "gaussian":
             return float(-total / 2 * (math.log(4 * math.pi * loss / total) + 1))
         return _gamma_maximum(loss / total) * float(total) - float(weights @ np.log(y))
+
+
+class Poisson(Likelihood):
+    """Counts with the log link, in a form that needs no logarithm at each step."""
+
+    @cached_property
+    def _logs(self) -> Floats:
+        return np.asarray(np.log(self.y + (self.y == 0)))
+
+    def slopes(self, scores: Floats) -> Slopes:
+        mean = np.exp(scores[0])
+        pulls = self.y - mean
+        terms = self._logs - scores[0]
+        terms *= self.y
+        terms -= pulls
+        pulls *= self.weights
+        mean *= self.weights
+        return Slopes(float(self.weights @ terms), pulls[None], mean)
 
 
 class Logistic(Likelihood):
@@ -196,6 +214,13 @@ class Softmax(Logistic):
         own = scores[self._own]
         scores[self._own] = -np.inf
         return bool((own > scores.max(axis=0)).all())
+
+
+def _distinct(counts: Floats) -> tuple[Floats, Any]:
+    """Values, and each count's place among them. Small whole numbers need no sorting."""
+    if counts.max() < _SMALL_COUNT and ((places := counts.astype(np.intp)) == counts).all():
+        return np.arange(counts.max() + 1), places
+    return np.unique(counts, return_inverse=True)
 
 
 def _gamma_maximum(loss: float) -> float:

@@ -53,12 +53,20 @@ class LinearModel(PointModel):
 
     @classmethod
     def fitted(
-        cls, taken: Intake, method: str, link: str, weights: Floats, account: Account, **more: Any
+        cls,
+        taken: Intake,
+        method: str,
+        link: str,
+        weights: Floats,
+        account: Account,
+        answers: Floats | None = None,
+        **more: Any,
     ) -> Self:
         rows, columns = taken.rows, weights.reshape(len(weights), -1)
         head = (taken.encoding, len(rows), rows.notes)
         model = cls(*head, method, link, columns, taken.positive, **more)
-        return replace(model, account=account.scored(taken, model.answers_at(taken.points)))
+        answers = model.answers_at(taken.points) if answers is None else answers
+        return replace(model, account=account.scored(taken, answers))
 
     @property
     def w(self) -> Any:

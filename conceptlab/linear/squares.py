@@ -14,6 +14,7 @@ from conceptlab.learning.options import Rule, number
 from conceptlab.learning.rational import Exact, fraction, fractions, from_flint, to_flint
 from conceptlab.linear.account import Account, Facts, matrix_blocks, short_vector
 from conceptlab.linear.basis import Basis, basis_of, references, singularity
+from conceptlab.linear.links import LINKS
 from conceptlab.linear.model import LinearModel
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.formulas import formula, in_full, text
@@ -77,16 +78,17 @@ def _wants_fractions(taken: Intake) -> bool:
 
 def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> LinearModel:
     penalty, weights = taken.options.get("ridge", 0), taken.rows.weights
-    mean = y[0] + np.average(y - y[0], weights=weights)
+    mean = float(y[0] + weights @ (y - y[0]) / weights.sum())
     basis = basis_of(taken, penalty, y - mean)
     solution, dependent = basis.lift @ basis.projection, basis.dependent
     solution[0] += mean
-    system = _normal_equations(taken, basis, y, is_exact)
+    system = _normal_equations(taken, basis, y, mean, is_exact)
     if is_exact:
         solution, dependent = _solved_exactly(system, ~references(taken.encoding) | (penalty > 0))
     taken, names = singularity(taken, dependent)
     found = solution.astype(float)
-    error = float(weights @ (y - taken.points @ found[1:] - found[0]) ** 2)
+    scores = taken.points @ found[1:] + found[0]
+    error = float(weights @ (y - scores) ** 2)
     facts, figures = _measures(error, float(weights @ (y - mean) ** 2), link)
     figures |= {"ridge": float(penalty), "singular": bool(names), "dependent": names}
     if not (penalty or names) and (spare := weights.sum() - len(basis.kept)) > 0:
@@ -103,7 +105,9 @@ def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> Li
     steps = [{"normal_equations": system.astype(float).tolist()}]
     account = Account(facts, figures, working, steps)
     exact = solution if is_asked else None
-    return LinearModel.fitted(taken, method, link, found, account, fractions=exact)
+    return LinearModel.fitted(
+        taken, method, link, found, account, LINKS[link].mean(scores), fractions=exact
+    )
 
 
 def _measures(error: float, total: float, link: str) -> tuple[Facts, dict[str, Any]]:
@@ -114,7 +118,9 @@ def _measures(error: float, total: float, link: str) -> tuple[Facts, dict[str, A
     return [("Squared error", line)], {"squared_error": error, "r_squared": explained}
 
 
-def _normal_equations(taken: Intake, basis: Basis, y: Floats, is_exact: bool) -> NDArray[Any]:
+def _normal_equations(
+    taken: Intake, basis: Basis, y: Floats, mean: float, is_exact: bool
+) -> NDArray[Any]:
     """[X'X + λI, X'y], in which the first column of X is all ones."""
     points, weights, penalty = taken.points, taken.rows.weights, taken.options.get("ridge", 0)
     if is_exact:
@@ -129,7 +135,7 @@ def _normal_equations(taken: Intake, basis: Basis, y: Floats, is_exact: bool) ->
     else:
         unshift = np.eye(len(basis.gram))
         unshift[0, 1:] = basis.shift
-        sums = np.append(weights @ y, (weights * y) @ points)
+        sums = unshift.T @ (basis.moments + mean * basis.gram[0])
         system = np.column_stack([unshift.T @ basis.gram @ unshift, sums])
     penalised = np.arange(1, len(system))
     system[penalised, penalised] += fraction(penalty) if is_exact else penalty

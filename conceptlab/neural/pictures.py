@@ -102,7 +102,9 @@ def network_graph(
             look = {"color": BLUE if weight > 0 else ORANGE, "penwidth": f"{width:.2f}"}
             if is_labelled:
                 look |= {"label": amount(weight, 3), "fontcolor": look["color"]}
-            graph.edge(f"u{level}_{below}:e", f"u{level + 1}_{above}:w", arrowhead="none", **look)
+            else:
+                look |= {"tailport": "e", "headport": "w"}
+            graph.edge(f"u{level}_{below}", f"u{level + 1}_{above}", arrowhead="none", **look)
     if is_labelled:
         graph.attr(splines="true", ranksep="0.8", nodesep="0.4")
     return graph

@@ -27,7 +27,7 @@ from conceptlab.show.formulas import formula
 from conceptlab.show.numbers import amount
 
 MOST_DUAL_ROWS = 5000
-_MOST_EPOCHS, _MOST_CELLS = 100_000, 5e9
+_MOST_EPOCHS, _MOST_CELLS, _MOST_JUDGED = 100_000, 5e9, 10_000
 _CELLS_BEFORE_DOUBT, _EPOCHS_BEFORE_DOUBT, _LP_CELLS = 20_000, 5, 40_000
 _RULES: dict[str, Rule | None] = {
     "rate": number(ABOVE_ZERO, 1e6),
@@ -132,11 +132,14 @@ def perceptron(table: Any, **options: Any) -> LinearModel:
 def _pocket(
     epochs: Iterator[Epoch], points: Floats, y: Floats, most: int, progress: Progress
 ) -> tuple[Epoch, Epoch]:
-    """The best epoch (Gallant, 1990), and the last."""
+    """The best epoch (Gallant, 1990), judged on a sample if the rows are many; and the last."""
+    if len(y) > _MOST_JUDGED:
+        judged = np.random.default_rng(0).choice(len(y), _MOST_JUDGED, replace=False)
+        points, y = points[judged], y[judged]
     fewest = len(y) + 1
     for epoch in epochs:
         wrong = np.count_nonzero(y * (points @ epoch.weights[1:] + epoch.weights[0]) <= 0)
-        if wrong < fewest:
+        if wrong < fewest or epoch.is_clean:
             fewest, kept = int(wrong), epoch
         progress.tell(f"epoch {epoch.number:,}: {fewest:,} wrong at best")
         if epoch.is_clean or epoch.number == most:

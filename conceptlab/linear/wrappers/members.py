@@ -10,16 +10,17 @@ from conceptlab.core.errors import ConceptLabError, OptionError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.saving import State, require
-from conceptlab.core.table import Categorical, Floats, Numeric, Table
+from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
 from conceptlab.learning.intake import require_classes
 from conceptlab.learning.learner import Learner
 from conceptlab.learning.model import Model, restored
 from conceptlab.learning.options import Rule, given
 from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.learning.training import Training, prepare
+from conceptlab.linear.generalised import logistic
 from conceptlab.show.document import Block, Heading
 
-DEFAULT_LEARNER, _MOST_NOTES = "logistic", 3
+DEFAULT_LEARNER, _MOST_NOTES, _BLOCK_ROWS = "logistic", 3, 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,20 +59,27 @@ def wrapping(
     rest = given(rest, {name: rule for name, rule in rules.items() if rule})
     own = {name: rest.pop(name) for name in rules if name in rest}
     inner = Learner.of(DEFAULT_LEARNER if learner is None else learner)
-    inner = replace(inner, options={**inner.options, **rest})
+    quick = {"standard_errors": False} if inner.function is logistic else {}
+    inner = replace(inner, options={**quick, **inner.options, **rest})
     rows, positive = source, None
     if not isinstance(source, Training):
         table = read_table(source, **reading)
         rows, positive = prepare(table, "classify"), table.positive
     require_classes(rows := rows.without_empty_classes())
-    columns = tuple(
-        replace(column, declared=True)
-        if isinstance(column, Categorical)
-        else Numeric(column.name, np.ascontiguousarray(column.numbers))
-        for column in rows.columns
-    )
     target = Categorical(rows.schema.target, rows.schema.classes, rows.targets.astype(np.int16))
-    return Wrapping(rows, Table(columns, target, positive=positive), inner, own)
+    return Wrapping(rows, Table(_columns(rows), target, positive=positive), inner, own)
+
+
+def _columns(rows: Training) -> tuple[Column, ...]:
+    """An array's columns are made contiguous once, for all the members."""
+    if rows.array is None:
+        return tuple(
+            replace(c, declared=True) if isinstance(c, Categorical) else c for c in rows.columns
+        )
+    lines = np.empty(rows.array.T.shape)
+    for top in range(0, len(rows), _BLOCK_ROWS):
+        lines[:, top : top + _BLOCK_ROWS] = rows.array[top : top + _BLOCK_ROWS].T
+    return tuple(map(Numeric, rows.schema.names, lines))
 
 
 def class_shares(member: Model, rows: Encoded, classes: Sequence[str]) -> Floats | None:
