@@ -123,7 +123,7 @@ def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
     def factored(shard: Sequence[slice]) -> Any:
         return reduce(_stacked_factor, _blocks(shard, points, shift, y, roots), penalty[:0])
 
-    gram = sum(over_shards(squared, *points.shape))
+    gram = np.asarray(sum(over_shards(squared, *points.shape)))
     penalty = np.diag([0, *[float(ridge)] * len(shift), 0])
     wanted = np.flatnonzero([True, *(~references(taken.encoding) | (ridge > 0))])
     lengths = np.sqrt((gram + penalty).diagonal()[:-1])
