@@ -24,8 +24,8 @@ from conceptlab.linear.generalised import METHODS
 from conceptlab.linear.likelihoods import FAMILIES
 from conceptlab.linear.links import LINKS
 from conceptlab.linear.wrappers.codes import DISTANCES
-from conceptlab.linear.wrappers.imbalance import Rebalanced
 from conceptlab.linear.wrappers.multiclass import OutputCodes
+from conceptlab.linear.wrappers.rebalanced import Rebalanced
 
 
 def number(name: str, help: str) -> Any:

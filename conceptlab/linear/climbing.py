@@ -18,6 +18,7 @@ from conceptlab.linear.basis import Design
 from conceptlab.linear.likelihoods import Likelihood, Slopes
 
 _SETTLED, _SLACK, _MOST_HALVINGS = 1e-12, 1e-14, 60
+_PROBES = 4
 _DAMPING = 1e-14  # lets a direction with no curvature left be solved for
 _RUNAWAY = 0.02  # a score that a step would still move so far has no finite best value
 _SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _HEAD_STEPS = 8, 5, 1000, 30
@@ -74,10 +75,19 @@ class Position:
         return not self.hill.penalty.any() and self.hill.likelihood.separates(self.scores)
 
     @cached_property
-    def is_running_away(self) -> bool:
-        """At the top of the likelihood, whether some rows' scores are still heading to infinity."""
+    def is_restless(self) -> bool:
+        """At the top of the likelihood, whether a step would still move some row's score far."""
         is_bounded = self.hill.likelihood.family in ("gaussian", "gamma") or self.hill.penalty.any()
         return not is_bounded and np.abs(self.hill.design.scores(self.newton_step)).max() > _RUNAWAY
+
+    def is_running_away(self, size: float) -> bool:
+        """A row that is merely far from the others comes to rest within a few more steps."""
+        here = self
+        for _ in range(_PROBES):
+            if not here.is_restless:
+                return False
+            here = here.after(here.newton_step, size)
+        return here.is_restless
 
     def is_top(self, size: float) -> bool:
         return bool(np.vdot(self.gradient, self.newton_step) <= _SETTLED * size)
@@ -165,7 +175,7 @@ def head_start(start: Position, size: float, needs_information: bool) -> Positio
             return top
         # All the rows curve at least as much as some do, so the sample can vouch for the top.
         vouched = replace(top, estimate=sample.at(top.theta).information)
-        return vouched if vouched.is_top(size) and not vouched.is_running_away else top
+        return vouched if vouched.is_top(size) and not vouched.is_restless else top
     return start
 
 

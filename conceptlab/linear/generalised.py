@@ -79,8 +79,9 @@ def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
     basis = basis_of(taken, ridge)
     taken, dependent = singularity(taken, basis.dependent)
     penalty = ridge * basis.lift[1:].T @ basis.lift[1:]
-    top, path = _climb(taken, basis, Hill(likelihood, Design(basis, taken.points), penalty))
-    separation, warning = _separation(taken, basis, top)
+    start, size = _start(basis, Hill(likelihood, Design(basis, taken.points), penalty))
+    top, path = _climb(taken, basis, start, size)
+    separation, warning = _separation(taken, basis, top, size)
     facts, figures = _measures(taken, top, path)
     figures |= {"singular": bool(dependent), "dependent": dependent}
     figures |= {"converged": separation is None, "separation": separation}
@@ -129,8 +130,8 @@ def _start(basis: Basis, hill: Hill) -> tuple[Position, float]:
     return start, max(start.loss, float(floor))
 
 
-def _climb(taken: Intake, basis: Basis, hill: Hill) -> tuple[Position, _Path]:
-    options, (start, size) = taken.options, _start(basis, hill)
+def _climb(taken: Intake, basis: Basis, start: Position, size: float) -> tuple[Position, _Path]:
+    options, hill = taken.options, start.hill
     method, progress = options.get("method", "newton"), Progress(options.get("progress"))
     most = _MOST_STEPS[method]
     if method == "newton":
@@ -156,14 +157,14 @@ def _climb(taken: Intake, basis: Basis, hill: Hill) -> tuple[Position, _Path]:
     return top, path
 
 
-def _separation(taken: Intake, basis: Basis, top: Position) -> tuple[str | None, str]:
+def _separation(taken: Intake, basis: Basis, top: Position, size: float) -> tuple[str | None, str]:
     """Whether the likelihood has no maximum, and what to say of it."""
     if top.is_separated:
         return "complete", (
             "the classes are separable, so the likelihood has no maximum; these are the first "
             "weights that part them, and their probabilities mean little; --ridge 1 gives one"
         )
-    if not top.is_running_away:
+    if not top.is_running_away(size):
         return None, ""
     moves = np.abs(basis.lift[1:] @ top.newton_step.T).max(axis=1) * np.ptp(taken.points, axis=0)
     names = [taken.encoding.names[n] for n in np.flatnonzero(moves >= moves.max() / 20)]

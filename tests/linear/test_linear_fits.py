@@ -219,3 +219,19 @@ def test_ridge_equals_scikit_learn_with_more_columns_than_rows():
         kind(alpha=2).fit(x, y, weights) for kind in (estimators.Ridge, linear_model.Ridge)
     )
     assert [*ours.coef_, ours.intercept_] == approx([*theirs.coef_, theirs.intercept_])
+
+
+def test_one_far_row_is_not_taken_for_separation():
+    x, y, _ = sample(8, 100, 1)
+    plain = linear.logistic(table(x, y))
+    far = linear.logistic(table(np.vstack([x, [[1e6 * np.sign(plain.w[0])]]]), np.append(y, 1)))
+    assert far.figures["converged"] and far.w == approx(plain.w)
+
+
+@pytest.mark.parametrize("origin", [0, 1e7])
+def test_counts_on_many_rows_equal_scikit_learns(origin):
+    x, _, random = sample(9, 60_000, 20)
+    y = random.poisson(np.exp(x[:, 0] / 2))
+    theirs = linear_model.PoissonRegressor(alpha=0, solver="newton-cholesky", tol=1e-10).fit(x, y)
+    ours = estimators.GLMRegressor(family="poisson").fit(x + origin, y)
+    assert ours.coef_ == approx(theirs.coef_, abs=1e-6)
