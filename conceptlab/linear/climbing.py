@@ -80,13 +80,13 @@ class Position:
         is_bounded = self.hill.likelihood.family in ("gaussian", "gamma") or self.hill.penalty.any()
         return not is_bounded and np.abs(self.hill.design.scores(self.newton_step)).max() > _RUNAWAY
 
-    def is_running_away(self, size: float) -> bool:
+    def is_running_away(self) -> bool:
         """A row that is merely far from the others comes to rest within a few more steps."""
         here = self
         for _ in range(_PROBES):
             if not here.is_restless:
                 return False
-            here = here.after(here.newton_step, size)
+            here = here.hill.at(here.theta + here.newton_step)  # the loss is too flat to judge by
         return here.is_restless
 
     def is_top(self, size: float) -> bool:

@@ -81,7 +81,7 @@ def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
     penalty = ridge * basis.lift[1:].T @ basis.lift[1:]
     start, size = _start(basis, Hill(likelihood, Design(basis, taken.points), penalty))
     top, path = _climb(taken, basis, start, size)
-    separation, warning = _separation(taken, basis, top, size)
+    separation, warning = _separation(taken, basis, top)
     facts, figures = _measures(taken, top, path)
     figures |= {"singular": bool(dependent), "dependent": dependent}
     figures |= {"converged": separation is None, "separation": separation}
@@ -157,14 +157,14 @@ def _climb(taken: Intake, basis: Basis, start: Position, size: float) -> tuple[P
     return top, path
 
 
-def _separation(taken: Intake, basis: Basis, top: Position, size: float) -> tuple[str | None, str]:
+def _separation(taken: Intake, basis: Basis, top: Position) -> tuple[str | None, str]:
     """Whether the likelihood has no maximum, and what to say of it."""
     if top.is_separated:
         return "complete", (
             "the classes are separable, so the likelihood has no maximum; these are the first "
             "weights that part them, and their probabilities mean little; --ridge 1 gives one"
         )
-    if not top.is_running_away(size):
+    if not top.is_running_away():
         return None, ""
     moves = np.abs(basis.lift[1:] @ top.newton_step.T).max(axis=1) * np.ptp(taken.points, axis=0)
     names = [taken.encoding.names[n] for n in np.flatnonzero(moves >= moves.max() / 20)]
