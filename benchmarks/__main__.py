@@ -9,6 +9,7 @@ from benchmarks import (
     decision_trees,
     derivations,
     languages,
+    linear_models,
     networks,
     spaces,
     svms,
@@ -25,6 +26,8 @@ SUITES = (
     svms,
     derivations,
 )
+
+SUITES += (linear_models,)
 
 if __name__ == "__main__":
     wanted = sys.argv[1] if len(sys.argv) > 1 else ""

@@ -5,7 +5,7 @@ from pathlib import Path
 import bayesnet
 import conceptlab
 import trees
-from conceptlab import bias, svm
+from conceptlab import bias, linear, neural, svm
 from conceptlab.symbolic import dual
 
 HERE = Path(__file__).parent
@@ -26,3 +26,6 @@ conceptlab.version_space(rows, language="intervals").draw(HERE / "rectangles.png
 day = ["Sunny", "Warm", "Normal", "Strong", "Cool", "Change"]
 bias.entails("enjoysport", day).draw(HERE / "proof.png")
 trees.oblique("watermelon-3.0a-en").plot(HERE / "oblique.png")
+linear.lda("watermelon-3.0a-en", priors="equal").draw(HERE / "melon-lda.png")
+neural.delta_rule("lihang-regression").draw(HERE / "descent.png")
+neural.backprop("encoder-8", hidden=3).draw(HERE / "encoder.png")

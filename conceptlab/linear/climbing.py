@@ -1,0 +1,183 @@
+"""Climbing a likelihood, by Newton's method or by its gradient (Zhou, 3.3).
+
+Both work on weights θ for the orthonormal columns of a `Basis`, so units do not matter.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from conceptlab.core.errors import ConvergenceError
+from conceptlab.core.table import Floats
+from conceptlab.linear.basis import Design
+from conceptlab.linear.likelihoods import Likelihood, Slopes
+
+_SETTLED, _SLACK, _MOST_HALVINGS = 1e-12, 1e-14, 60
+_PROBES = 4
+_DAMPING = 1e-14  # lets a direction with no curvature left be solved for
+_RUNAWAY = 0.02  # a score that a step would still move so far has no finite best value
+_SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _HEAD_STEPS = 8, 5, 1000, 30
+
+
+@dataclass(frozen=True, eq=False)
+class Hill:
+    """`penalty` is the ridge, as a matrix on one output's θ."""
+
+    likelihood: Likelihood
+    design: Design
+    penalty: Floats
+
+    def at(self, theta: Floats) -> "Position":
+        with np.errstate(all="ignore"):  # a step too far has no finite loss, and is halved
+            scores = self.design.scores(theta)
+            return Position(self, theta, scores, self.likelihood.slopes(scores))
+
+
+@dataclass(frozen=True, eq=False)
+class Position:
+    """θ is outputs by columns. `estimate` stands in for the information, if that is too dear."""
+
+    hill: Hill
+    theta: Floats
+    scores: Floats
+    slopes: Slopes
+    estimate: Floats | None = None
+
+    @cached_property
+    def loss(self) -> float:
+        return float(self.slopes.loss + np.vdot(self.theta @ self.hill.penalty, self.theta) / 2)
+
+    @cached_property
+    def gradient(self) -> Floats:
+        return np.asarray(self.hill.design.sums(self.slopes.pulls) - self.theta @ self.hill.penalty)
+
+    @cached_property
+    def information(self) -> Floats:
+        if self.estimate is not None:
+            return self.estimate
+        hill = self.hill
+        matrix = hill.likelihood.information(hill.design.columns, self.slopes.bends)
+        matrix += np.kron(np.eye(len(self.theta)), hill.penalty)
+        return np.asarray(matrix + _DAMPING * (matrix.trace() or 1) * np.eye(len(matrix)))
+
+    @cached_property
+    def newton_step(self) -> Floats:
+        step = np.linalg.solve(self.information, self.gradient.ravel())
+        return np.asarray(step, np.float64).reshape(self.theta.shape)
+
+    @property
+    def is_separated(self) -> bool:
+        return not self.hill.penalty.any() and self.hill.likelihood.separates(self.scores)
+
+    @cached_property
+    def is_restless(self) -> bool:
+        """At the top of the likelihood, whether a step would still move some row's score far."""
+        is_bounded = self.hill.likelihood.family in ("gaussian", "gamma") or self.hill.penalty.any()
+        return not is_bounded and np.abs(self.hill.design.scores(self.newton_step)).max() > _RUNAWAY
+
+    def is_running_away(self) -> bool:
+        """A row that is merely far from the others comes to rest within a few more steps."""
+        here = self
+        for _ in range(_PROBES):
+            if not here.is_restless:
+                return False
+            here = here.hill.at(here.theta + here.newton_step)  # the loss is too flat to judge by
+        return here.is_restless
+
+    def is_top(self, size: float) -> bool:
+        return bool(np.vdot(self.gradient, self.newton_step) <= _SETTLED * size)
+
+    def after(self, step: Floats, size: float) -> "Position":
+        """Take the step, or else the longest half, quarter, ... of it that does no harm."""
+        for halvings in range(_MOST_HALVINGS):
+            there = self.hill.at(self.theta + step / 2**halvings)
+            if there.loss <= self.loss + _SLACK * size and np.isfinite(there.gradient).all():
+                return there
+        raise ConvergenceError(
+            "No step raises the likelihood, as the best fit lies where a mean stops being "
+            "possible. Try another --link, or --ridge."
+        )
+
+
+def newton(here: Position, size: float) -> Iterator[Position]:
+    """Each position up to the top. `size` is the scale of the loss."""
+    while True:
+        yield here
+        if here.is_separated or here.is_top(size):
+            return
+        here = here.after(here.newton_step, size)
+
+
+def gradient_ascent(here: Position, size: float, metric: Floats | None) -> Iterator[Position]:
+    """Step by gradient @ `metric`; with none, by Barzilai and Borwein's choice of rate."""
+    rate = 1.0
+    while True:
+        yield here
+        if here.is_separated or np.vdot(here.gradient, here.gradient) <= _SETTLED * size / 1e3:
+            return
+        if metric is None:
+            there = here.after(rate * here.gradient, size)
+            moved = there.theta - here.theta
+            bend = np.vdot(moved, here.gradient - there.gradient)
+            rate = float(np.vdot(moved, moved) / bend) if bend > 0 else 2 * rate
+        else:
+            there = here.hill.at(here.theta + here.gradient @ metric)
+            if not there.loss <= here.loss + _SLACK * size:
+                raise ConvergenceError(
+                    "A step lowered the likelihood, so --rate is too large. "
+                    "Give a smaller one, or leave it out."
+                )
+        here = there
+
+
+def quasi_newton(here: Position, size: float, information: Floats) -> Iterator[Position]:
+    """BFGS, which mends a rough `information` from the gradients, and so needs no more of them."""
+    inverse = np.linalg.inv(information)
+    while True:
+        yield here
+        step = (inverse @ here.gradient.ravel()).reshape(here.theta.shape)
+        if here.is_separated or np.vdot(here.gradient, step) <= _SETTLED * size / 2:
+            return
+        there = here.after(step, size)
+        moved, change = (there.theta - here.theta).ravel(), (here.gradient - there.gradient).ravel()
+        if (bend := moved @ change) > 0:
+            expected = inverse @ change / bend
+            half = np.outer(moved, moved * (1 + change @ expected) / (2 * bend) - expected)
+            inverse += half + half.T
+        here = there
+
+
+def head_start(start: Position, size: float, needs_information: bool) -> Position:
+    """On many rows, climb most of the way by the curvature of a sample, which costs far less."""
+    hill, whole = start.hill, start.hill.likelihood
+    count = len(whole.y) // _SAMPLE_SHARE
+    if count < max(_LEAST_SAMPLE, _SAMPLE_ROWS_A_WEIGHT * start.theta.size):
+        return start
+    offsets = np.random.default_rng(0).integers(_SAMPLE_SHARE, size=count)
+    rows = np.arange(count) * _SAMPLE_SHARE + offsets
+    part = replace(whole, y=whole.y[rows], weights=whole.weights[rows] * _SAMPLE_SHARE)
+    sample = Hill(part, hill.design.take(rows), hill.penalty)
+    with suppress(ConvergenceError):
+        rough = _last(gradient_ascent(sample.at(start.theta), size * 1e10, None))
+        # A column that is rare in the sample would otherwise seem to have no curvature.
+        steadied = rough.information + np.eye(rough.theta.size) * (
+            rough.information.diagonal().mean() / 100
+        )
+        top = _last(quasi_newton(hill.at(rough.theta), size, steadied))
+        if not top.loss < start.loss:
+            return start
+        if needs_information:
+            return top
+        # All the rows curve at least as much as some do, so the sample can vouch for the top.
+        vouched = replace(top, estimate=sample.at(top.theta).information)
+        return vouched if vouched.is_top(size) and not vouched.is_restless else top
+    return start
+
+
+def _last(positions: Iterator[Position]) -> Position:
+    return deque(islice(positions, _HEAD_STEPS), maxlen=1).pop()

@@ -1,0 +1,112 @@
+"""Rare classes: undersampling, EasyEnsemble, SMOTE and threshold moving (Zhou, 3.6).
+
+Each is a learner, so cross-validation resamples its training folds and never the test rows.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.phrases import listed
+from conceptlab.core.table import Floats, Table
+from conceptlab.learning import plots
+from conceptlab.learning.decisions import Losses
+from conceptlab.learning.options import whole
+from conceptlab.learning.schema import Schema
+from conceptlab.linear.account import MOST_LINES
+from conceptlab.linear.wrappers.members import (
+    Wrapping,
+    class_shares,
+    wrapping,
+)
+from conceptlab.linear.wrappers.rebalanced import Rebalanced
+from conceptlab.linear.wrappers.sampling import balanced_rows, smote_blends
+
+_SUBSETS, _NEIGHBOURS = 10, 5
+
+
+def undersample(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
+    """Learn from as many rows of each class as the smallest has."""
+    return _undersampled(wrapping(table, learner, options, {"seed": whole(0)}), "Undersampling", 1)
+
+
+def easy_ensemble(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
+    """Average the models of `subsets` undersamples, so that few rows go unused."""
+    wrapped = wrapping(table, learner, options, {"seed": whole(0), "subsets": whole(1, 1000)})
+    return _undersampled(wrapped, "EasyEnsemble", wrapped.options.get("subsets", _SUBSETS))
+
+
+def _undersampled(wrapped: Wrapping, method: str, subsets: int) -> Rebalanced:
+    random, rows = np.random.default_rng(wrapped.options.get("seed", 0)), wrapped.rows
+    samples = [balanced_rows(rows, random) for _ in range(subsets)]
+    steps = [
+        {"sample": number, "rows": listed(rows.numbers[sample].tolist(), 20)}
+        for number, sample in enumerate(samples[:MOST_LINES], 1)
+    ]
+    is_unused = np.ones(len(rows), bool)
+    is_unused[np.concatenate(samples)] = False
+    model = _fit(wrapped, method, [wrapped.table.take(sample) for sample in samples])
+    return replace(model, steps=steps, plane=_plane(wrapped.table, is_unused))
+
+
+def smote(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
+    """Add rows to the smaller classes, each between a row and one of its `neighbours` nearest."""
+    wrapped = wrapping(table, learner, options, {"seed": whole(0), "neighbours": whole(1, 1000)})
+    random, rows = np.random.default_rng(wrapped.options.get("seed", 0)), wrapped.rows
+    blends = smote_blends(rows, wrapped.options.get("neighbours", _NEIGHBOURS), random)
+    ends = (
+        rows.numbers[places[:MOST_LINES]].tolist() for places in (blends.seeds, blends.neighbours)
+    )
+    steps = [
+        {"from row": seed, "towards row": neighbour, "share": share}
+        for seed, neighbour, share in zip(*ends, blends.shares[:MOST_LINES].tolist(), strict=True)
+    ]
+    larger = blends.added_to(wrapped.table)
+    plane = _plane(larger, np.arange(len(larger)) >= len(rows))
+    return replace(_fit(wrapped, "SMOTE", [larger]), steps=steps, plane=plane)
+
+
+def threshold_moving(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
+    """Learn from the rows as they are, then rescale the odds by those of the classes.
+
+    With `losses`, as `Losses.of` reads them, answer with the class of least risk instead.
+    """
+    wrapped = wrapping(table, learner, options, {"losses": None})
+    classes, asked = wrapped.rows.schema.classes or (), wrapped.options.get("losses")
+    losses = None if asked is None else _class_losses(asked, wrapped.rows.schema)
+    model = _fit(wrapped, "Threshold moving", [wrapped.table])
+    if class_shares(model.members[0], wrapped.table.take([0]), classes) is None:
+        raise OptionError(
+            f"Threshold moving needs probabilities, and {wrapped.learner.name} gives none. "
+            "Choose another --learner, or use undersample."
+        )
+    factors = model.sizes[0].sum() / model.sizes[0] if losses is None else model.factors
+    plane = _plane(wrapped.table, np.zeros(len(wrapped.rows), bool))
+    return replace(model, factors=factors, losses=losses, plane=plane)
+
+
+def _class_losses(source: Any, schema: Schema) -> Floats:
+    classes, labels = schema.classes or (), schema.labels.tolist()
+    losses = Losses.of(source, classes, labels == sorted(labels))
+    if sorted(losses.actions) != sorted(classes):
+        raise OptionError(f"The losses need a row for answering each of: {listed(classes)}.")
+    return np.asarray(losses.matrix[[losses.actions.index(name) for name in classes]], float)
+
+
+def _fit(wrapped: Wrapping, method: str, tables: list[Table]) -> Rebalanced:
+    members = tuple(wrapped.member(table, "the rows that it is given") for table in tables)
+    labels = (table.columns[-1].categorical().codes for table in (wrapped.table, tables[0]))
+    sizes = np.array([np.bincount(codes) for codes in labels], float)
+    head = (wrapped.rows.schema, wrapped.notes(members), method, wrapped.learner.name)
+    return Rebalanced(*head, members, sizes, np.ones(wrapped.rows.classes))
+
+
+def _plane(table: Table, is_marked: NDArray[np.bool_]) -> Floats | None:
+    if [hasattr(column, "numbers") for column in table.attributes] != [True, True]:
+        return None
+    shown = plots.drawn_rows(len(table))
+    plane = np.column_stack([*(column.at(shown) for column in table.columns), is_marked[shown]])
+    return None if np.isnan(plane).any() else plane
