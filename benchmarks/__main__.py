@@ -8,13 +8,23 @@ from benchmarks import (
     bayes_learning,
     decision_trees,
     derivations,
+    evaluation,
     languages,
     networks,
     spaces,
     svms,
 )
 
-SUITES = (spaces, languages, networks, bayes_learning, decision_trees, svms, derivations)
+SUITES = (
+    spaces,
+    languages,
+    networks,
+    bayes_learning,
+    decision_trees,
+    svms,
+    evaluation,
+    derivations,
+)
 
 if __name__ == "__main__":
     wanted = sys.argv[1] if len(sys.argv) > 1 else ""

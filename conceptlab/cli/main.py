@@ -12,7 +12,18 @@ from conceptlab.cli.output import remark
 from conceptlab.core.errors import ConceptLabError
 
 BAD_INPUT, INTERRUPTED = 2, 130
-_BUILT_IN = ("bias", "derive", "examples", "fit", "predict", "space", "svm", "verify")
+_BUILT_IN = (
+    "bias",
+    "compare",
+    "derive",
+    "evaluate",
+    "examples",
+    "fit",
+    "predict",
+    "space",
+    "svm",
+    "verify",
+)
 
 
 def _plugins() -> dict[str, Any]:

@@ -129,6 +129,7 @@ class Table:
     `header` names every column of the source in order, even those left out, and `notes` says
     what the reader had to decide. `decimal` is the mark that its numbers were written with.
     `ids` are columns that only name the rows, where an answer for each row should repeat them.
+    `task` is classify or regress, where that was settled for a whole of which this is a part.
     """
 
     attributes: tuple[Column, ...]
@@ -139,6 +140,7 @@ class Table:
     notes: tuple[str, ...] = ()
     decimal: str | None = None
     ids: tuple[Column, ...] = ()
+    task: str | None = None
 
     @property
     def columns(self) -> tuple[Column, ...]:

@@ -80,7 +80,7 @@ def prepare(
     if table.target is None:
         raise TableError(f"{table.name} has no target. Name one with target=.")
     table, amounts = weighed(table, weights)
-    target, notes = table.target, []
+    target, task, notes = table.target, task or table.task, []
     assert target is not None
     numbers = np.arange(1, len(table) + 1)
     for unused, why in ((target.missing, f"no {target.name}"), (amounts == 0, "a weight of 0")):

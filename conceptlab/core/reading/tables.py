@@ -52,7 +52,8 @@ def _rearranged(table: Table, options: TableOptions) -> Table:
         open_sheet(table, Format(na=Format.of(options).na)), table.name, settled | options
     )
     header = fresh.header if "names" in options else table.header
-    return replace(fresh, header=header, notes=table.notes, decimal=table.decimal)
+    task = None if "target" in options else table.task
+    return replace(fresh, header=header, notes=table.notes, decimal=table.decimal, task=task)
 
 
 class ColumnChoices:

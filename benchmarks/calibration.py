@@ -1,0 +1,80 @@
+"""How often the intervals cover and the tests reject: python -m benchmarks.calibration [RUNS].
+
+Each learner sees one of two equally useful pairs of columns, so the two are equal by symmetry.
+A learner's true score is its mean over fresh training sets of the size that the splits give it.
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+
+import bayesnet
+import trees
+from conceptlab import Categorical, Numeric, Table, evaluation
+
+STUDIES = [  # learner, rows, training rows, options
+    ("cart", 30, 27, {}),
+    ("cart", 200, 180, {}),
+    ("naive-bayes", 30, 27, {}),
+    ("naive-bayes", 200, 180, {}),
+    ("cart", 100, 80, {"folds": 5, "repeats": 5}),
+    ("cart", 100, 70, {"holdout": 0.3}),
+    ("cart", 100, 100, {"method": "bootstrap", "repeats": 15}),
+    ("cart", 30, 29, {"method": "loo"}),
+    ("cart", 100, 90, {"measure": "f1"}),
+    ("cart", 100, 90, {"measure": "mse"}),
+]
+LEARNERS = {"cart": partial(trees.cart, prune="none"), "naive-bayes": bayesnet.naive_bayes}
+
+
+def drawn(random: np.random.Generator, rows: int, is_regression: bool) -> Table:
+    x = random.normal(size=(4, rows))
+    y = x.sum(axis=0) / 2 + (x[0] * x[1] + x[2] * x[3]) / 4 + random.normal(size=rows) / 4
+    target = Numeric("y", y) if is_regression else Categorical("y", ("0", "1"), (y > 0).astype(int))
+    return Table(tuple(map(Numeric, "abcd", x)), target)
+
+
+def on_columns(learner, first: int, table: Table):
+    return learner(Table(table.attributes[first : first + 2], table.target))
+
+
+def true_score(learner, rows: int, options: dict, random: np.random.Generator) -> float:
+    measure, scores = options.get("measure"), []
+    for _ in range(300):
+        training, test = (drawn(random, size, measure == "mse") for size in (rows, 1000))
+        if options.get("method") == "bootstrap":
+            training = training.take(random.integers(rows, size=rows))
+        said, truth = learner(training).predict(test), test.target.at(slice(None))
+        squared = np.square(said - truth)
+        hits = 2 * (said * truth).sum()
+        scores.append(hits / (hits + squared.sum()) if measure == "f1" else squared.mean())
+    return float(np.mean(scores))
+
+
+def calibration(name: str, rows: int, training_rows: int, options: dict, runs: int) -> list[str]:
+    random = np.random.default_rng(0)
+    learners = {str(first): partial(on_columns, LEARNERS[name], first) for first in (0, 2)}
+    truth, found = true_score(learners["0"], training_rows, options, random), []
+    for _ in range(runs):
+        table = drawn(random, rows, options.get("measure") == "mse")
+        study = evaluation.compare(table, learners, jobs=1, **options)
+        first, second = (trial.scores for trial in study.trials.values())
+        is_rejected_by_book = (
+            len(first) > 1 and evaluation.paired_t(first, second, False).significant
+        )
+        (pair,) = study.pairs
+        covers = np.mean([truth in score for score in study.scores.values()])
+        found.append([covers, 0 in pair.test.interval, pair.significant, is_rejected_by_book])
+    shares = [f"{share:.1%}" for share in np.mean(found, axis=0)]
+    if len(first) == 1:
+        shares[-1] = ""
+    return [f"{name}, {rows} rows, {study.design.measure.name}, {study.design.plan}", *shares]
+
+
+if __name__ == "__main__":
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 400
+    print("| study | score covered | difference covered | default rejects | plain t rejects |")
+    print("|---|---|---|---|---|")
+    for study in STUDIES:
+        print(f"| {' | '.join(calibration(*study, runs))} |", flush=True)

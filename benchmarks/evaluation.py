@@ -1,0 +1,86 @@
+"""A study of two trees and an SVM, and the measures, against scikit-learn."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from benchmarks.decision_trees import FILES, TABLES, arrays_of, table_of
+from benchmarks.race import Race, in_a_process
+from conceptlab import evaluation
+
+LEARNERS = "cart:prune=none,c45,svm:kernel=rbf:scale"
+STUDY = """
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+def study(x, y, jobs):
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+    learners = [
+        DecisionTreeClassifier(random_state=0),
+        DecisionTreeClassifier(criterion="entropy", random_state=0),
+        make_pipeline(StandardScaler(), SVC()),
+    ]
+    return [1 - cross_val_score(one, x, y, cv=folds, n_jobs=jobs).mean() for one in learners]
+"""
+SCRIPT = """
+import json, sys, numpy
+data = numpy.loadtxt(sys.argv[1], delimiter=",")
+print(json.dumps(study(data[:, :-1], data[:, -1], int(sys.argv[2]))))
+"""
+
+
+def alike(ours: list[float], theirs: list[float]) -> bool:
+    """The folds differ, so the errors agree only roughly."""
+    return np.allclose(ours, theirs, atol=0.015)
+
+
+def in_python() -> Race:
+    peer: dict = {}
+    exec(STUDY, peer)
+    study = partial(peer["study"], *arrays_of("spambase"))
+
+    def ours() -> list[float]:
+        found = evaluation.compare(table_of("spambase"), LEARNERS)
+        assert found.pairs
+        return [score.estimate for score in found.scores.values()]
+
+    others = [("with n_jobs=-1", partial(study, -1))]
+    return Race(ours, "scikit-learn", partial(study, 1), alike, target="2x", others=others)
+
+
+def whole_command() -> Race:
+    path = FILES["spambase"][0]
+
+    def ours() -> list[float]:
+        text = in_a_process("-m", "conceptlab", "compare", path, "--learners", LEARNERS, "--json")
+        return [score["estimate"] for score in json.loads(text)["scores"].values()]
+
+    def script(jobs: int) -> list[float]:
+        return json.loads(in_a_process("-c", STUDY + SCRIPT, path, jobs))
+
+    others = [("with n_jobs=-1", partial(script, -1))]
+    return Race(ours, "scikit-learn", partial(script, 1), alike, target="2x", others=others)
+
+
+def auc() -> Race:
+    random = np.random.default_rng(0)
+    truth = random.integers(2, size=10**6)
+    scores = truth + random.normal(size=len(truth))
+    peer = partial(roc_auc_score, truth, scores)
+    return Race(
+        lambda: float(evaluation.ranking(truth, scores).auc), "scikit-learn", peer, np.isclose
+    )
+
+
+def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
+    if TABLES.is_dir():
+        yield "compare two trees and an SVM, 10 folds: spambase", in_python
+        yield "compare, the whole command: spambase", whole_command
+    yield "AUC: 1,000,000 scores", auc

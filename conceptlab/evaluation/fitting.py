@@ -1,0 +1,103 @@
+"""Training one learner on one split, and taking its answers in the whole table's class numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import ConceptLabError, OptionError
+from conceptlab.core.phrases import listed, shortened
+from conceptlab.core.table import Floats, Table
+from conceptlab.evaluation import inputs
+from conceptlab.evaluation.dataset import Dataset
+from conceptlab.evaluation.splits import Split
+from conceptlab.learning.learner import Learner
+
+
+class LearnerError(ConceptLabError):
+    """A learner failed on a split, so it has no honest score."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """For each test row, its answer and any score, which is higher for `Dataset.scored`."""
+
+    answers: NDArray[Any]
+    scores: Floats | None
+    notes: tuple[str, ...]
+    seconds: float
+
+
+def attempt(learner: Learner, data: Dataset, split: Split, with_scores: bool) -> Outcome:
+    start = perf_counter()
+    training, test = data.parts(split.train, split.test)
+    try:
+        model = learner(training)
+        if hasattr(model, "schema") and hasattr(model, "answers"):
+            answers, scores = _of_model(model, data, test, with_scores)
+        else:
+            answers, scores = _of_predictor(model, data, test), None
+        inputs.check_paired(answers, test, "predictions and test rows")
+    except MemoryError:
+        raise
+    except Exception as error:  # a user's learner may raise anything
+        kind = "" if isinstance(error, ConceptLabError) else f"{type(error).__name__}: "
+        reason = shortened(" ".join(str(error).split()), 600)
+        raise LearnerError(
+            f"{learner.name} failed on {split.name} of {data.table.name}. {kind}{reason}"
+        ) from error
+    return Outcome(answers, scores, tuple(getattr(model, "notes", ())), perf_counter() - start)
+
+
+def _of_model(
+    model: Any, data: Dataset, test: Table, with_scores: bool
+) -> tuple[NDArray[Any], Floats | None]:
+    """The model numbers only the classes that it met, and perhaps in another order."""
+    if bool(model.schema.classes) != bool(data.classes):
+        learnt, held = ("numbers", "classes") if data.classes else ("classes", "numbers")
+        raise OptionError(
+            f"It learns {learnt}, but {data.rows.schema.target} holds {held}. "
+            "Choose another learner, or give --task."
+        )
+    rows = model.schema.encoded(test)
+    if not data.classes:
+        return inputs.numbers_of(model.answers(rows), "the predictions"), None
+    codes = _codes(model.schema.classes, data)
+    answers = codes[model.answers(rows)]
+    if not with_scores or data.scored is None:
+        return answers, None
+    return answers, _scores(model, rows, codes == data.scored, answers == data.scored)
+
+
+def _scores(
+    model: Any, rows: Any, is_scored: NDArray[Any], is_called: NDArray[Any]
+) -> Floats | None:
+    """A probability if the model has one, or else its signed distance from the boundary."""
+    if (shares := model.shares(rows)) is not None:
+        return inputs.numbers_of(shares[:, is_scored].sum(axis=1), "the probabilities")
+    if not hasattr(model, "decision") or np.ndim(decisions := model.decision(rows)) != 1:
+        return None
+    distances = np.abs(inputs.numbers_of(decisions, "the decisions"))
+    return np.where(is_called, distances, -distances)
+
+
+def _of_predictor(model: Any, data: Dataset, test: Table) -> NDArray[Any]:
+    if not hasattr(model, "predict"):
+        raise OptionError("A learner must return something that has predict(rows).")
+    if not data.classes:
+        return inputs.numbers_of(model.predict(test), "the predictions")
+    labels = inputs.labels_of(model.predict(test), "the predictions")
+    return _codes(labels.values, data)[labels.codes]
+
+
+def _codes(names: Sequence[str], data: Dataset) -> NDArray[np.intp]:
+    codes = inputs.codes_among(data.classes, names)
+    if codes.min() < 0:
+        raise OptionError(
+            f"It predicts {names[int(codes.argmin())]!r}, which is not among the classes: "
+            f"{listed(data.classes)}."
+        )
+    return codes

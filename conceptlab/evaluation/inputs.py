@@ -1,0 +1,86 @@
+"""Checking the labels, numbers and counts that a user hands straight to a measure or a test."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import OptionError, TableError
+from conceptlab.core.labels import positive_labels
+from conceptlab.core.spelling import spell
+from conceptlab.core.table import Categorical, Floats
+from conceptlab.learning.training import LARGEST
+
+
+def labels_of(given: Any, what: str) -> Categorical:
+    """Labels are matched as they are spelt, so 1, 1.0 and "1" are one class."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    cells = given.tolist() if hasattr(given, "tolist") and is_list else given
+    seen: dict[Any, int] = {}
+    try:
+        codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells if is_list], np.intp)
+    except TypeError:
+        codes = np.zeros(0, np.intp)
+    if not len(codes):
+        raise OptionError(f"Give {what} as a list with one label for each row.")
+    names = [spell(cell) for cell in seen]
+    if "" in names:
+        row = int(np.argmax(codes == names.index(""))) + 1
+        raise OptionError(f"Row {row} of {what} has no label. Leave that row out.")
+    values = tuple(dict.fromkeys(names))
+    return Categorical(what, values, codes_among(values, names)[codes])
+
+
+def codes_among(classes: Sequence[str], names: Iterable[str]) -> NDArray[np.intp]:
+    """Each name's place among the classes, or -1."""
+    places = {name: place for place, name in enumerate(classes)}
+    return np.array([places.get(name, -1) for name in names], np.intp)
+
+
+def positive_class(classes: Sequence[str], chosen: object, target: str) -> int | None:
+    """The chosen class; or of two, the one that plainly means yes."""
+    try:
+        names = positive_labels(Categorical(target, tuple(classes), np.zeros(0, np.int8)), chosen)
+    except TableError:
+        if chosen is None:
+            return None
+        raise
+    is_clear = len(names) == 1 and names[0] in classes and (len(classes) == 2 or chosen is not None)
+    return classes.index(names[0]) if is_clear else None
+
+
+def numbers_of(given: Any, what: str, dimensions: int = 1) -> Floats:
+    try:
+        numbers = np.array(given, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        numbers = np.zeros(0)
+    if numbers.ndim != dimensions or not numbers.size or not (np.abs(numbers) <= LARGEST).all():
+        shape = "a list" if dimensions == 1 else "equally long lists"
+        raise OptionError(f"Give {what} as {shape} of finite numbers, with none missing.")
+    return numbers
+
+
+def check_paired(first: Any, second: Any, what: str) -> None:
+    if len(first) != len(second):
+        raise OptionError(
+            f"There are {len(first):,} and {len(second):,} {what}; they must pair up."
+        )
+
+
+def check_count(count: Any, what: str, least: int = 0, most: int = 10**15) -> None:
+    if not isinstance(count, Integral) or not least <= int(count) <= most:
+        raise OptionError(
+            f"Give {what} as a whole number from {least:,} to {most:,}, not {count!r}."
+        )
+
+
+def check_errors(errors: Any, rows: Any) -> None:
+    check_count(rows, "the rows", 1)
+    check_count(errors, "the errors", 0, rows)
+
+
+def check_share(share: Any, what: str) -> None:
+    if not isinstance(share, Real) or not 0 < float(share) < 1:
+        raise OptionError(f"Give {what} as a number between 0 and 1, not {share!r}.")

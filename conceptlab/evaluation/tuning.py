@@ -1,0 +1,103 @@
+"""Choosing a learner's options on validation rows, and then learning from all (Zhou, 2.2.4)."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.table import Table
+from conceptlab.evaluation.dataset import Dataset
+from conceptlab.evaluation.learners import alternatives, as_learner, settings
+from conceptlab.evaluation.measures import MEASURE_OPTIONS
+from conceptlab.evaluation.panels import Report
+from conceptlab.evaluation.splits import PLAN_OPTIONS
+from conceptlab.evaluation.trials import CHOSE, TRIAL_OPTIONS, Design, Trial, run_trials
+from conceptlab.evaluation.wording import figure
+from conceptlab.learning.learner import Learner
+from conceptlab.learning.options import check_known, parted
+from conceptlab.show.document import Block, Grid, Heading, Paragraph
+from conceptlab.show.plot import Plot, bar_plot
+
+_INNER_FOLDS, _TIE = 5, 1e-12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tuning(Report):
+    """`best` holds the chosen options, and `model` was learnt with them from every row."""
+
+    trials: Sequence[Trial]
+    winner: Trial
+    best: Mapping[str, Any]
+    model: Any
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {trial.name: trial.score for trial in self.trials}
+
+    def working(self) -> Iterator[Block]:
+        yield Heading("Each setting's score on each split")
+        yield Grid([[trial.name, *map(figure, trial.scores[:10])] for trial in self.trials])
+
+    def answer(self) -> Iterator[Block]:
+        design = self.winner.design
+        yield Heading(f"Chose {self.winner.name}, on {design}")
+        rows = [[name, figure(score)] for name, score in self.scores.items()]
+        yield Grid(rows, ["setting", design.measure.name])
+        yield Paragraph("The winner's score flatters it. For an honest one, evaluate tuned(...).")
+
+    def picture(self) -> Plot:
+        name, measure = self.winner.name, self.winner.design.measure.name
+        return bar_plot(f"Chose {name}", f"validation {measure}", list(self.scores.items()), name)
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        found = self.winner.design.about() | {"best": self.winner.name, "scores": self.scores}
+        each = {trial.name: trial.scores.tolist() for trial in self.trials}
+        return found | ({"steps": each} if steps else {})
+
+
+def tune(learner: Any, table: Any, grid: Any = None, **options: Any) -> Tuning:
+    """Try every setting in {option: [values]} on the same splits. The earlier wins a tie.
+
+    >>> tune("cart", "lihang-regression", {"max_depth": [0, 2]}).best
+    {'max_depth': 2}
+    """
+    own, reading = parted(options, [name for name in TRIAL_OPTIONS if name != "missing"])
+    data, tried = Dataset.of(table, own, reading), settings(as_learner(learner), grid)
+    if not tried[0][0]:
+        raise OptionError("There is nothing to tune. Give a grid, such as {'C': [1, 10]}.")
+    if all(own.get(name) is None for name in ("method", "folds", "holdout")):
+        own["folds"] = min(_INNER_FOLDS, len(data))
+    design = Design.of(data, own)
+    (trials,) = run_trials([one for _, one in tried], [design], own, curves=False)
+    losses = np.array([t.score for t in trials]) * (-1 if design.measure.higher_is_better else 1)
+    place = int(np.argmax(losses <= losses.min() + _TIE * abs(losses.min())))
+    best, chosen = tried[place]
+    return Tuning(trials, trials[place], best, chosen(data.table))
+
+
+def tuned(learner: Any, grid: Any = None, **options: Any) -> Learner:
+    """A learner that tunes itself on the rows it is given, so that no test row sways the choice."""
+    check_known(options, (*PLAN_OPTIONS, *MEASURE_OPTIONS))
+    inner = as_learner(learner)
+    settings(inner, grid)  # only to refuse a bad grid now
+    name = inner.name if grid is None else f"tuned {inner.name}"
+    return Learner(name, partial(_tuned_model, inner, grid, options))
+
+
+def _tuned_model(learner: Learner, grid: Any, options: dict[str, Any], table: Table) -> Any:
+    tuning = tune(learner, table, grid, jobs=1, **options)
+    model: Any = tuning.model
+    if not is_dataclass(model) or "notes" not in {field.name for field in fields(model)}:
+        return model
+    return replace(tuning.model, notes=(*tuning.model.notes, CHOSE + tuning.winner.name))
+
+
+def ready(given: Any, options: Mapping[str, Any]) -> Learner:
+    """A learner whose name lists several values is tuned, for the measure that will judge it."""
+    learner = as_learner(given)
+    if not alternatives(learner):
+        return learner
+    return tuned(learner, **{name: options.get(name) for name in (*MEASURE_OPTIONS, "seed")})
