@@ -3,18 +3,31 @@
 import os
 from collections.abc import Callable, Iterable
 from functools import cache
-from threading import Event
+from threading import Event, local
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+_this_thread = local()
 
 
 def cores() -> int:
     """How many threads to use. joblib sets OMP_NUM_THREADS in its workers, and so may a user."""
+    if getattr(_this_thread, "is_confined", False):
+        return 1
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(usable or 1, int(asked) if asked.isdecimal() else 16))
+
+
+def on_one_core(work: Callable[[], Outcome]) -> Outcome:
+    """Run a job that has others like it beside it, so that threads of its own would only jostle."""
+    before = getattr(_this_thread, "is_confined", False)
+    _this_thread.is_confined = True
+    try:
+        return work()
+    finally:
+        _this_thread.is_confined = before
 
 
 def in_threads(

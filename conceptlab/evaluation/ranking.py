@@ -208,7 +208,7 @@ def _thinned(curve: Curve) -> tuple[Floats, Floats]:
 
 def _finish(axes: Axes, title: str, x: str, y: str, legend: str) -> None:
     axes.set(title=title, xlabel=x, ylabel=y, xlim=(-0.02, 1.02))
-    axes.legend(loc=legend, fontsize=8)
+    axes.legend(loc=legend, fontsize=8, frameon=True, edgecolor="none", framealpha=0.9)
 
 
 def _draw_roc(rankings: Mapping[str, Ranking | None], axes: Axes) -> None:

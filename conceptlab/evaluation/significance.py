@@ -99,20 +99,21 @@ def t_test(
     return Significance(name, t, float(2 * stdtr(degrees, -abs(t))), interval, (*steps, last))
 
 
-def standard_error(values: Floats, overlap: float) -> float:
+def standard_error(values: Floats, overlap: float, worth: float) -> float:
     """Of a mean over splits whose training rows overlap (Nadeau and Bengio, 2003).
 
-    `overlap` is test rows over training rows; 0 treats the splits as independent.
+    `overlap` is test rows over training rows; 0 treats the splits as independent. `worth` is
+    how many splits they count as.
     """
-    return math.sqrt(values.var(ddof=1) * (1 / len(values) + overlap))
+    return math.sqrt(values.var(ddof=1) * (1 / worth + overlap))
 
 
 def t_of_differences(
-    differences: Floats, overlap: float, alpha: float, least_error: float = 0
+    differences: Floats, overlap: float, alpha: float, least_error: float = 0, worth: float = 0
 ) -> Significance:
     size, mean = len(differences), float(differences.mean())
-    error = standard_error(differences, overlap)
-    factor = f"(1/{size} + {figure(overlap)})" if overlap else f"1/{size}"
+    error = standard_error(differences, overlap, worth or size)
+    factor = f"(1/{figure(worth or size)} + {figure(overlap)})" if overlap else f"1/{size}"
     steps = [
         f"{size:,} differences have mean {figure(mean)} and "
         f"variance s² = {figure(differences.var(ddof=1))}",

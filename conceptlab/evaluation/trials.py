@@ -58,6 +58,15 @@ class Design:
         """A split's test rows over its training rows."""
         return len(self.tests) / len(self.splits) / self.training_rows
 
+    @property
+    def disjoint_splits(self) -> float:
+        """How many splits it would take to test each tested row once.
+
+        Repeats bring no new rows. Counted in full, they made equal trees differ in 8% of studies
+        at the 5% level.
+        """
+        return len(self.tested) * len(self.splits) / len(self.tests)
+
     def about(self) -> dict[str, Any]:
         return self.data.about() | {"plan": self.plan.to_json(), "measure": self.measure.name}
 

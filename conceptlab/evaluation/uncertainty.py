@@ -53,7 +53,7 @@ def score_interval(trial: Trial, confidence: float) -> Interval:
         return Interval(score, *wilson(score, rows, confidence), confidence, "Wilson", (step,))
     # Splits that all score 1 have no spread, yet a few rows cannot prove a learner perfect.
     low, high = wilson(score, design.measure.evidence(design.tested), confidence)
-    error = standard_error(trial.scores, design.overlap)
+    error = standard_error(trial.scores, design.overlap, design.disjoint_splits)
     half = t_value(confidence, len(trial.scores) - 1) * error
     ends = max(0.0, min(low, score - half)), min(1.0, max(high, score + half))
     step = f"{figure(score)} ± {figure(half)} by corrected t, or Wilson's where that is wider"
@@ -117,4 +117,4 @@ def difference(first: Trial, second: Trial, test: str, alpha: float) -> Signific
     # Centred on the difference of the scores, which weigh splits of unequal size unequally.
     by_split = first.scores - second.scores
     by_split += first.score - second.score - by_split.mean()
-    return t_of_differences(by_split, design.overlap, alpha, least)
+    return t_of_differences(by_split, design.overlap, alpha, least, design.disjoint_splits)

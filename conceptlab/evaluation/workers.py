@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from conceptlab.core.errors import OptionError
-from conceptlab.core.threads import cores
+from conceptlab.core.threads import cores, on_one_core
 from conceptlab.learning.options import given, whole
 
 Done = TypeVar("Done")
@@ -76,10 +76,13 @@ def _while_quick(
         yield fit
 
 
-def _in_parallel(fits: Iterable[Callable[[], Done]], workers: int, prefer: str | None) -> Any:
+def _in_parallel(fits: Iterable[Callable[[], Done]], workers: int, prefer: str | None) -> Iterator[Done]:
     from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
+    from threadpoolctl import threadpool_limits
 
     can_stream = get_active_backend(prefer=prefer)[0].supports_return_generator
     parallel = Parallel(workers, prefer=prefer, return_as="generator" if can_stream else "list")
-    return parallel(delayed(fit)() for fit in fits)
+    # BLAS's own threads would spin beside the workers, and were seen to slow them tenfold.
+    with threadpool_limits(1, "blas"):
+        yield from parallel(delayed(on_one_core)(fit) for fit in fits)
