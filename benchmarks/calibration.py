@@ -72,9 +72,17 @@ def calibration(name: str, rows: int, training_rows: int, options: dict, runs: i
     return [f"{name}, {rows} rows, {study.design.measure.name}, {study.design.plan}", *shares]
 
 
+def friedman_level(learners: int, tables: int, runs: int) -> list[str]:
+    scores = np.random.default_rng(0).random((runs, learners, tables))
+    level = np.mean([evaluation.friedman(dict(enumerate(one))).significant for one in scores])
+    return [f"Friedman, {learners} learners on {tables} tables", "", "", f"{level:.1%}", ""]
+
+
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     print("| study | score covered | difference covered | default rejects | plain t rejects |")
     print("|---|---|---|---|---|")
     for study in STUDIES:
         print(f"| {' | '.join(calibration(*study, runs))} |", flush=True)
+    for size in ((3, 4), (8, 6)):
+        print(f"| {' | '.join(friedman_level(*size, 10 * runs))} |", flush=True)

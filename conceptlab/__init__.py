@@ -40,8 +40,8 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "bias":
-        return import_module("conceptlab.bias")
+    if name in ("bias", "evaluation"):
+        return import_module(f"conceptlab.{name}")
     if name not in _LAZY:
         raise AttributeError(f"module 'conceptlab' has no attribute {name!r}")
     return getattr(import_module(_LAZY[name]), name)

@@ -1,6 +1,7 @@
 """`conceptlab compare`, and the options and progress bar that `evaluate` shares."""
 
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -40,6 +41,21 @@ SHARED = (
     view_options,
     table_options,
 )
+
+
+@contextmanager
+def brief_warnings() -> Iterator[None]:
+    """An estimator may give the same long warning on every split. Say its first line once."""
+    said: set[str] = set()
+
+    def say(message: object, *details: object) -> None:
+        if (line := str(message).partition("\n")[0]) not in said:
+            said.add(line)
+            remark(f"Warning: {line}")
+
+    with warnings.catch_warnings():
+        warnings.showwarning = say  # type: ignore[assignment]
+        yield
 
 
 @contextmanager
@@ -92,7 +108,7 @@ def _run(
     if len(set(sources)) < len(sources):
         raise OptionError("A table is given twice, and would count as two. Give each once.")
     tables = opened(sources, reading, view, options["losses"])
-    with progress_bar() as progress:
+    with brief_warnings(), progress_bar() as progress:
         result = evaluation.compare(
             tables, ",".join(learners), progress=progress, **present(options)
         )

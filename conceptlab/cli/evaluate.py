@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from conceptlab import evaluation
-from conceptlab.cli.compare import SHARED, opened, present, progress_bar
+from conceptlab.cli.compare import SHARED, brief_warnings, opened, present, progress_bar
 from conceptlab.cli.learning import TABLE, command
 from conceptlab.cli.output import View
 from conceptlab.core.reading.options import TableOptions
@@ -28,7 +28,7 @@ def _run(
         refuse(options, ["truth", "size"], "is for --bias-variance")
     (table,) = opened([source], reading, view, options["losses"])
     run = evaluation.bias_variance if bias_variance else evaluation.evaluate
-    with progress_bar() as progress:
+    with brief_warnings(), progress_bar() as progress:
         result = run(learner, table, progress=progress, **present(options))
     view.show(result, [source])
 

@@ -1,5 +1,7 @@
 """The `conceptlab` command, which loads each subcommand only when it is asked for."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -76,6 +78,7 @@ def conceptlab() -> None:
 def main() -> None:
     sys.set_int_max_str_digits(0)  # counts are exact, however long
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no draft file is left
+    atexit.register(gc.freeze)  # a last collection of numba's objects would take 0.15 s
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -11,7 +11,7 @@ from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.table import Table
 from conceptlab.evaluation import uncertainty
 from conceptlab.evaluation.dataset import Dataset
-from conceptlab.evaluation.inputs import check_share
+from conceptlab.evaluation.inputs import share_of
 from conceptlab.evaluation.intervals import Interval, draw_intervals
 from conceptlab.evaluation.panels import Report, panels
 from conceptlab.evaluation.ranking import curve_panels
@@ -110,6 +110,8 @@ class Comparison(Report):
             for a, b, test, p, _ in self.pairs
         ]
         yield Grid(rows, ["pair", "difference", level + (", alone" if count > 1 else ""), "p"])
+        if self.test == "5x2cv":
+            yield Paragraph("This test takes the difference on the first split alone.")
         if self.test == "paired-t":
             yield Paragraph("This test ignores that the splits overlap, and finds too much.")
         if self.design.plan.folds * self.design.plan.repeats == 1:
@@ -181,7 +183,7 @@ class Study(Report):
                 rows.append(["" if place else table, name, value, score.span])
         yield Grid(rows, ["table", "learner", "score", "interval"])
         plans = dict.fromkeys(str(one.design.plan) for one in self.comparisons.values())
-        yield Paragraph(f"By {' or '.join(plans)}.")
+        yield Paragraph(f"By {' or '.join(plans)}. --steps gives each table's tests and notes.")
         yield from self.ranks.answer()
 
     def picture(self) -> Plot:
@@ -201,7 +203,7 @@ def compare(tables: Any, learners: Any, alpha: float = 0.05, **options: Any) -> 
     []
     """
     own, reading = parted(options, (*TRIAL_OPTIONS, "test"))
-    check_share(alpha, "alpha")
+    alpha = share_of(alpha, "alpha")
     own = uncertainty.plan_for_test(own)
     entrants, datasets = _named_learners(learners, own), _datasets(tables, own, reading)
     if len(datasets) > 1 and len(entrants) < 2:

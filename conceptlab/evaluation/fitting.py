@@ -1,5 +1,6 @@
 """Training one learner on one split, and taking its answers in the whole table's class numbers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from time import perf_counter
@@ -34,8 +35,10 @@ class Outcome:
 def attempt(learner: Learner, data: Dataset, split: Split, with_scores: bool) -> Outcome:
     start = perf_counter()
     training, test = data.parts(split.train, split.test)
+    in_hand = split.train
     try:
         model = learner(training)
+        in_hand = split.test
         if hasattr(model, "schema") and hasattr(model, "answers"):
             answers, scores = _of_model(model, data, test, with_scores)
         else:
@@ -44,12 +47,24 @@ def attempt(learner: Learner, data: Dataset, split: Split, with_scores: bool) ->
     except MemoryError:
         raise
     except Exception as error:  # a user's learner may raise anything
-        kind = "" if isinstance(error, ConceptLabError) else f"{type(error).__name__}: "
-        reason = shortened(" ".join(str(error).split()), 600)
+        reason = _reason(error, data.rows.numbers[in_hand])
         raise LearnerError(
-            f"{learner.name} failed on {split.name} of {data.table.name}. {kind}{reason}"
+            f"{learner.name} failed on {split.name} of {data.table.name}. {reason}"
         ) from error
     return Outcome(answers, scores, tuple(getattr(model, "notes", ())), perf_counter() - start)
+
+
+def _reason(error: Exception, numbers: NDArray[Any]) -> str:
+    """A learner counts only the rows that it was given, so their numbers are put right."""
+    text = shortened(" ".join(str(error).split()), 600)
+    if not isinstance(error, ConceptLabError):
+        return f"{type(error).__name__}: {text}"
+
+    def in_table(match: re.Match[str]) -> str:
+        place = int(match[0]) - 1
+        return str(numbers[place]) if 0 <= place < len(numbers) else match[0]
+
+    return re.sub(r"(?<=\b[Rr]ow )\d+", in_table, text)
 
 
 def _of_model(

@@ -13,6 +13,8 @@ from conceptlab.core.spelling import spell
 from conceptlab.core.table import Categorical, Floats
 from conceptlab.learning.training import LARGEST
 
+_LEAST_SHARE = 1e-10
+
 
 def labels_of(given: Any, what: str) -> Categorical:
     """Labels are matched as they are spelt, so 1, 1.0 and "1" are one class."""
@@ -81,6 +83,10 @@ def check_errors(errors: Any, rows: Any) -> None:
     check_count(errors, "the errors", 0, rows)
 
 
-def check_share(share: Any, what: str) -> None:
-    if not isinstance(share, Real) or not 0 < float(share) < 1:
-        raise OptionError(f"Give {what} as a number between 0 and 1, not {share!r}.")
+def share_of(share: Any, what: str) -> float:
+    if not isinstance(share, Real) or not _LEAST_SHARE <= float(share) <= 1 - _LEAST_SHARE:
+        raise OptionError(
+            f"Give {what} as a number between 0 and 1, at least {_LEAST_SHARE:g} from either; "
+            f"not {share!r}."
+        )
+    return float(share)

@@ -103,7 +103,7 @@ def error_interval(
     0.3, with 95% interval 0.158 to 0.442 (normal)
     """
     inputs.check_errors(errors, rows)
-    inputs.check_share(confidence, "the confidence")
+    confidence = inputs.share_of(confidence, "the confidence")
     given({"method": method or ""}, {"method": ("exact", "wilson", "normal")})
     rate, z = errors / rows, z_value(confidence)
     if method == "normal":
@@ -125,12 +125,12 @@ def difference_interval(
     first: tuple[int, int],
     second: tuple[int, int],
     confidence: float = 0.95,
-    method: str = "newcombe",
+    method: str = "conservative",
 ) -> Interval:
     """For the first error rate less the second, each as (errors, rows) on its own test rows.
 
-    `newcombe` joins two Wilson intervals, and `normal` is the book's. For two models tested on
-    the same rows, see `mcnemar`.
+    `conservative` joins the two exact intervals, `newcombe` joins Wilson's, and `normal` is the
+    book's. For two models tested on the same rows, see `mcnemar`.
 
     >>> difference_interval((30, 100), (20, 100), method="normal")
     0.1, with 95% interval -0.01922 to 0.2192 (normal)
@@ -138,16 +138,16 @@ def difference_interval(
     for sample in (first, second):
         is_pair = isinstance(sample, tuple | list) and len(sample) == 2
         inputs.check_errors(*(sample if is_pair else (sample, None)))
-    inputs.check_share(confidence, "the confidence")
-    given({"method": method or ""}, {"method": ("newcombe", "normal")})
+    confidence = inputs.share_of(confidence, "the confidence")
+    given({"method": method or ""}, {"method": ("conservative", "newcombe", "normal")})
     (a, _), (b, _) = samples = [(errors / rows, rows) for errors, rows in (first, second)]
     if method == "normal":
         return _normal(a - b, samples, confidence, "e₁ (1 - e₁) / n₁ + e₂ (1 - e₂) / n₂", -1)
-    (a_low, a_high), (b_low, b_high) = (wilson(*sample, confidence) for sample in samples)
-    below, above = math.hypot(a - a_low, b_high - b), math.hypot(a_high - a, b - b_low)
+    kind = "wilson" if method == "newcombe" else "exact"
+    one, other = (error_interval(*sample, confidence, kind) for sample in (first, second))
+    below, above = math.hypot(a - one.low, other.high - b), math.hypot(one.high - a, b - other.low)
     steps = (
-        f"Wilson's intervals are {figure(a_low)} to {figure(a_high)}, "
-        f"and {figure(b_low)} to {figure(b_high)}",
+        f"the rates' own intervals are {one.span}, and {other.span}",
         f"their arms add in squares, to {figure(below)} below and {figure(above)} above",
     )
     return Interval(a - b, a - b - below, a - b + above, confidence, method, steps)

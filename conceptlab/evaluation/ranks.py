@@ -235,7 +235,7 @@ def friedman(
     values = inputs.numbers_of([scores[name] for name in names], "the scores", 2).T
     if min(values.shape) < 2:
         raise OptionError("The Friedman test needs at least two learners and two tables.")
-    inputs.check_share(alpha, "alpha")
+    alpha = inputs.share_of(alpha, "alpha")
     titles = tuple(map(str, range(1, len(values) + 1) if tables is None else tables))
     inputs.check_paired(titles, values, "tables and scores of each learner")
     ranks = _ranked(-values if higher_is_better else values)

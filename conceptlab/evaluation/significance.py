@@ -71,14 +71,12 @@ def binomial_test(errors: int, rows: int, rate: float, alpha: float = 0.05) -> S
     """
     from scipy.special import betainc
 
-    inputs.check_share(rate, "the claimed rate")
-    inputs.check_share(alpha, "alpha")
+    rate = inputs.share_of(rate, "the claimed rate")
+    alpha = inputs.share_of(alpha, "alpha")
     interval = error_interval(errors, rows, 1 - alpha)
-    p = float(betainc(errors, rows - errors + 1, float(rate))) if errors else 1.0
-    step = (
-        f"P({errors} or more errors in {rows}, if each has probability {float(rate):g}) = {p:.4g}"
-    )
-    finding = f"the error is above {float(rate):g}"
+    p = float(betainc(errors, rows - errors + 1, rate)) if errors else 1.0
+    step = f"P({errors} or more errors in {rows}, if each has probability {rate:g}) = {p:.4g}"
+    finding = f"the error is above {rate:g}"
     return Significance("binomial", errors, p, interval, (step,), finding)
 
 
@@ -88,7 +86,7 @@ def t_test(
     """Two-sided, of a mean with this standard error."""
     from scipy.special import stdtr
 
-    inputs.check_share(alpha, "alpha")
+    alpha = inputs.share_of(alpha, "alpha")
     t = mean / error if error else math.copysign(math.inf if mean else 0, mean)
     critical = t_value(1 - alpha, degrees)
     interval = Interval(mean, mean - critical * error, mean + critical * error, 1 - alpha, name)
@@ -146,7 +144,7 @@ def paired_t(
         raise OptionError("A t test needs the scores of at least two splits.")
     given({"corrected": corrected}, {"corrected": bool})
     share = 1 / len(scores) if test_share is None else test_share
-    inputs.check_share(share, "the test share")
+    share = inputs.share_of(share, "the test share")
     return t_of_differences(scores - others, share / (1 - share) if corrected else 0, alpha)
 
 
@@ -178,7 +176,7 @@ def mcnemar(
 
     inputs.check_errors(only_first, rows)
     inputs.check_count(only_second, "the second model's own errors", 0, rows - only_first)
-    inputs.check_share(alpha, "alpha")
+    alpha = inputs.share_of(alpha, "alpha")
     given({"exact": exact}, {"exact": bool})
     differing, fewer = only_first + only_second, min(only_first, only_second)
     interval = _paired_interval(only_first, only_second, rows, 1 - alpha)

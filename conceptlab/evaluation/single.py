@@ -12,7 +12,7 @@ from conceptlab.evaluation import uncertainty
 from conceptlab.evaluation.confusion import Confusion
 from conceptlab.evaluation.dataset import Dataset
 from conceptlab.evaluation.fitting import attempt
-from conceptlab.evaluation.inputs import check_share
+from conceptlab.evaluation.inputs import share_of
 from conceptlab.evaluation.intervals import Interval
 from conceptlab.evaluation.panels import Report, panels
 from conceptlab.evaluation.ranking import Ranking, curve_panels
@@ -134,7 +134,7 @@ def evaluate(
     (0.0, Fraction(3, 14))
     """
     own, reading = parted(options, TRIAL_OPTIONS)
-    check_share(alpha, "alpha")
+    alpha = share_of(alpha, "alpha")
     given({"beta": beta}, {"beta": number(ABOVE_ZERO, 1e6)})
     entrant, data = ready(learner, own), Dataset.of(table, own, reading)
     design = Design.of(data, own)

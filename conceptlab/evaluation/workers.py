@@ -76,7 +76,9 @@ def _while_quick(
         yield fit
 
 
-def _in_parallel(fits: Iterable[Callable[[], Done]], workers: int, prefer: str | None) -> Iterator[Done]:
+def _in_parallel(
+    fits: Iterable[Callable[[], Done]], workers: int, prefer: str | None
+) -> Iterator[Done]:
     from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
     from threadpoolctl import threadpool_limits

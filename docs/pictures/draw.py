@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
+
 import bayesnet
 import conceptlab
 import trees
-from conceptlab import bias, svm
+from conceptlab import bias, evaluation, svm
 from conceptlab.symbolic import dual
 
 HERE = Path(__file__).parent
@@ -25,3 +27,11 @@ rows = [["x", "y", "label"], *([*xy, "+" if n < 3 else "-"] for n, xy in enumera
 conceptlab.version_space(rows, language="intervals").draw(HERE / "rectangles.png")
 day = ["Sunny", "Warm", "Normal", "Strong", "Cool", "Change"]
 bias.entails("enjoysport", day).draw(HERE / "proof.png")
+evaluation.evaluate("naive-bayes", "watermelon-3.0-en").draw(HERE / "curves.png")
+zhou = {"A": [1, 1, 1, 1], "B": [2, 2.5, 2, 2], "C": [3, 2.5, 3, 3]}
+evaluation.friedman(zhou).draw(HERE / "critical-difference.png")
+random = np.random.default_rng(0)
+x = random.uniform(0, 6, 2000)
+wave = {"x": x, "f": np.sin(x), "y": np.sin(x) + random.normal(0, 0.4, 2000)}
+depths = evaluation.bias_variance("cart:max_depth=0|1|2|3|4|6|8", wave, truth="f", size=60)
+depths.draw(HERE / "trade-off.png")

@@ -30,7 +30,8 @@ def test_several_tables_make_one_page(run, tmp_path):
 
 def test_users_text_stays_text(run, write, tmp_path):
     table = write("x,y\n" + "p,<script>$a^$\nq,_50%\x1b[0m\n" * 4)
-    result = run("evaluate", "id3", table, "--latex", "--steps", "--draw", tmp_path / "page.html")
+    options = ["--encoding", "utf-8", "--draw", tmp_path / "page.html"]
+    result = run("evaluate", "id3", table, "--latex", "--steps", *options)
     assert "<script>" not in (tmp_path / "page.html").read_text()
     assert r"\_50\%" in result.stdout
     assert "\x1b" not in result.stdout + result.stderr

@@ -71,8 +71,7 @@ def test_the_default_interval_for_a_difference_covers():
         @ [p - q in i for i in intervals]
         for p, q in product(np.linspace(0.05, 0.95, 7), repeat=2)
     ]
-    assert np.mean(coverages) >= 0.95
-    assert min(coverages) > 0.92
+    assert min(coverages) >= 0.95
 
 
 @pytest.mark.parametrize(("b", "c"), [(9, 1), (0, 6), (4, 4), (130, 170)])

@@ -206,6 +206,14 @@ def test_a_failing_learner_is_named():
         ev.compare("playtennis", ["id3", fragile])
 
 
+def test_a_failure_names_the_row_of_the_whole_table():
+    x = BLOBS[0].copy()
+    x[70, 2] = np.nan
+    for seed in range(4):
+        with pytest.raises(ev.LearnerError, match="row 71"):
+            ev.evaluate("knn", (x, BLOBS[1]), folds=2, seed=seed)
+
+
 def test_decomposition_agrees_with_mlxtend():
     predictions = []
 
