@@ -95,8 +95,9 @@ def _scores(
         return inputs.numbers_of(shares[:, is_scored].sum(axis=1), "the probabilities")
     if not hasattr(model, "decision") or np.ndim(decisions := model.decision(rows)) != 1:
         return None
-    distances = np.abs(inputs.numbers_of(decisions, "the decisions"))
-    return np.where(is_called, distances, -distances)
+    distances = inputs.numbers_of(decisions, "the decisions")
+    surest = np.abs(distances).argmax()  # its answer tells which class the model takes as positive
+    return distances if (distances[surest] > 0) == is_called[surest] else -distances
 
 
 def _of_predictor(model: Any, data: Dataset, test: Table) -> NDArray[Any]:

@@ -91,7 +91,7 @@ class Trial:
 
     @property
     def score(self) -> float:
-        """A mean over rows weighs each split by its rows, and so agrees with the confusion matrix."""
+        """A mean over rows weighs each split by its size, to agree with the confusion matrix."""
         sizes = [len(split.test) for split in self.design.splits]
         return float(
             np.average(self.scores, weights=sizes if self.design.measure.is_by_row else None)

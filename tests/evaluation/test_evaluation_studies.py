@@ -102,7 +102,7 @@ def test_whole_numbers_stay_a_regression_in_every_fold():
     found = ev.evaluate("cart:max_depth=0", rows, task="regress", method="loo")
     y = np.array([0, 0, 4, 4, 7])
     assert found.trial.answers == pytest.approx((y.sum() - y) / 4)
-    with pytest.raises(ev.LearnerError, match="c45 .* learns classes"):
+    with pytest.raises(ev.LearnerError, match=r"c45 .* learns classes"):
         ev.evaluate("c45", rows, task="regress")
 
 
@@ -202,7 +202,7 @@ def test_a_failing_learner_is_named():
     def fragile(table):
         return 1 / 0
 
-    with pytest.raises(ev.LearnerError, match="fragile failed on fold 1 of playtennis. ZeroDiv"):
+    with pytest.raises(ev.LearnerError, match=r"fragile failed on fold 1 of playtennis\. ZeroDiv"):
         ev.compare("playtennis", ["id3", fragile])
 
 
