@@ -84,5 +84,5 @@ if __name__ == "__main__":
     print("|---|---|---|---|---|")
     for study in STUDIES:
         print(f"| {' | '.join(calibration(*study, runs))} |", flush=True)
-    for size in ((3, 4), (8, 6)):
+    for size in ((3, 4), (9, 6)):
         print(f"| {' | '.join(friedman_level(*size, 10 * runs))} |", flush=True)

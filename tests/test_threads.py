@@ -1,4 +1,4 @@
-from threading import Event
+from threading import Event, get_ident
 
 import pytest
 
@@ -18,3 +18,12 @@ def test_an_error_stops_the_other_jobs(monkeypatch):
         threads.in_threads(work, range(100), stop=stop)
     assert 1 <= len(were_stopped) <= 4
     assert all(were_stopped)
+
+
+def test_a_job_on_one_core_starts_no_threads():
+    def names():
+        return threads.in_threads(lambda _: get_ident(), range(4))
+
+    before = threads.cores()
+    assert set(threads.on_one_core(names)) == {get_ident()}
+    assert threads.cores() == before

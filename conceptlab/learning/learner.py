@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from conceptlab.core.errors import OptionError
@@ -35,7 +36,8 @@ class Learner:
             return cls(given.strip(), _function(name), options)
         if not callable(given) or isinstance(given, type):
             raise OptionError("A learner is a name, such as c45, or a function of a table.")
-        return cls(getattr(given, "__name__", "learner"), given)
+        named = given.func if isinstance(given, partial) else given
+        return cls(getattr(named, "__name__", "learner"), given)
 
     def __call__(self, table: Table, **more: Any) -> Any:
         return self.function(table, **{**self.options, **more})
