@@ -2,10 +2,17 @@
 
 Our kernels release Python's lock, so threads suit short studies. Processes take seconds to start,
 but then also serve learners that hold the lock.
+
+Every fit keeps to one core, even when it runs alone. Sums shared among threads round differently,
+which can move a row across a boundary; and BLAS's idle threads spin beside the workers.
 """
 
+import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import lru_cache
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -29,24 +36,27 @@ def run_all(fits: Sequence[Callable[[], Done]], first: int, options: dict[str, A
         raise OptionError("progress takes a function of the fits done and their total.")
     done: list[Done] = []
 
-    def collect(outcomes: Iterable[Done]) -> None:
-        for outcome in outcomes:
+    with _one_blas_thread():
+        for outcome in _outcomes(fits, first, jobs):
             done.append(outcome)
             if progress is not None:
                 progress(len(done), len(fits))
+    return done
 
+
+def _outcomes(fits: Sequence[Callable[[], Done]], first: int, jobs: int | None) -> Iterator[Done]:
     is_configured, workers = _configuration(jobs)
     if is_configured:
-        collect(_in_parallel(fits, workers, None))
-        return done
-    collect(fit() for fit in (fits if workers == 1 else fits[:first]))
-    collect(fit() for fit in _while_quick(fits[len(done) :], 0.02, _SECONDS_WORTH_THREADS))
-    if rest := fits[len(done) :]:
-        short = _while_quick(rest, _SECONDS_TO_JUDGE, _SECONDS_WORTH_PROCESSES, 2 * workers)
-        collect(_in_parallel(short, workers, "threads"))
-    if rest := fits[len(done) :]:
-        collect(_in_parallel(rest, workers, "processes"))
-    return done
+        yield from _in_parallel(fits, workers, None)
+        return
+    yield from map(on_one_core, fits if workers == 1 else fits[:first])
+    waiting = deque(() if workers == 1 else fits[first:])
+    yield from map(on_one_core, _while_quick(waiting, 0.02, _SECONDS_WORTH_THREADS))
+    if waiting:
+        short = _while_quick(waiting, _SECONDS_TO_JUDGE, _SECONDS_WORTH_PROCESSES, 2 * workers)
+        yield from _in_parallel(short, workers, "threads")
+    if waiting:
+        yield from _in_parallel(waiting, workers, "processes")
 
 
 def _configuration(jobs: int | None) -> tuple[bool, int]:
@@ -65,26 +75,40 @@ def _configuration(jobs: int | None) -> tuple[bool, int]:
 
 
 def _while_quick(
-    fits: Sequence[Done], patience: float, most_seconds: float, too_few: int = 0
+    waiting: deque[Done], patience: float, most_seconds: float, too_few: int = 0
 ) -> Iterator[Done]:
     """Hand out fits until, at the pace so far, the rest would take too long."""
-    start = monotonic()
-    for number, fit in enumerate(fits):
-        elapsed, left = monotonic() - start, len(fits) - number
-        if elapsed > patience and left > too_few and elapsed * left > most_seconds * number:
+    start, handed_out = monotonic(), 0
+    while left := len(waiting):
+        elapsed = monotonic() - start
+        if elapsed > patience and left > too_few and elapsed * left > most_seconds * handed_out:
             return
-        yield fit
+        handed_out += 1
+        yield waiting.popleft()
 
 
-def _in_parallel(
-    fits: Iterable[Callable[[], Done]], workers: int, prefer: str | None
-) -> Iterator[Done]:
+def _in_parallel(fits: Iterable[Callable[[], Done]], workers: int, prefer: str | None) -> Any:
     from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
-    from threadpoolctl import threadpool_limits
 
     can_stream = get_active_backend(prefer=prefer)[0].supports_return_generator
     parallel = Parallel(workers, prefer=prefer, return_as="generator" if can_stream else "list")
-    # BLAS's own threads would spin beside the workers, and were seen to slow them tenfold.
-    with threadpool_limits(1, "blas"):
-        yield from parallel(delayed(on_one_core)(fit) for fit in fits)
+    return parallel(delayed(_in_worker)(fit, os.getpid()) for fit in fits)
+
+
+def _in_worker(fit: Callable[[], Done], caller: int) -> Done:
+    """BLAS has one setting for a process, and the caller has seen to its own."""
+    with nullcontext() if os.getpid() == caller else _one_blas_thread():
+        return on_one_core(fit)
+
+
+def _one_blas_thread() -> Any:
+    return _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> Any:
+    """Finding them takes milliseconds, so look again only after an import."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

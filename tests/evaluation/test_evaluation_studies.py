@@ -270,3 +270,14 @@ def test_the_error_rate_of_coin_tossing_is_half_variance():
 def test_bad_options(options, message):
     with pytest.raises(ConceptLabError, match=message):
         ev.compare("playtennis", "id3,c45", **options)
+
+
+def test_workers_do_not_change_the_rounding_of_a_large_fit():
+    data = make_classification(3000, 50, random_state=0)
+
+    def thresholds(**options):
+        return ev.evaluate("svm:kernel=rbf:scale", data, folds=3, **options).ranking.thresholds
+
+    with joblib.parallel_config("threading", n_jobs=2):
+        shared = thresholds()
+    assert np.array_equal(shared, thresholds(jobs=1))
