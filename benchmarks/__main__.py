@@ -8,6 +8,7 @@ from benchmarks import (
     bayes_learning,
     decision_trees,
     derivations,
+    evaluation,
     languages,
     linear_models,
     networks,
@@ -24,10 +25,10 @@ SUITES = (
     decision_trees,
     tree_family,
     svms,
+    linear_models,
+    evaluation,
     derivations,
 )
-
-SUITES += (linear_models,)
 
 if __name__ == "__main__":
     wanted = sys.argv[1] if len(sys.argv) > 1 else ""
