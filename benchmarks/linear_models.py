@@ -1,9 +1,10 @@
-"""Linear models and neural units at 100,000 rows, against scikit-learn on equal answers."""
+"""Linear models and neural units at 100,000 rows, against scikit-learn's fastest equal answer."""
 
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 from sklearn import discriminant_analysis, linear_model, multiclass, neural_network
@@ -13,11 +14,13 @@ from sklearn.preprocessing import scale
 
 from benchmarks.race import Race, in_a_process
 from conceptlab import estimators as ours
+from conceptlab import linear
+from conceptlab.core.table import Numeric, Table
 
 ROWS = 100_000
 _WITH_PANDAS = """import sys, pandas, sklearn.linear_model as m
 X = pandas.read_csv(sys.argv[1]); y = X.pop("y")
-print(m.LogisticRegression(C=float("inf"), tol=1e-6).fit(X, y).score(X, y))"""
+print(m.LogisticRegression(C=float("inf"), tol=1e-4).fit(X, y).score(X, y))"""
 
 
 @cache
@@ -32,18 +35,34 @@ def rows(target: str, columns: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def unpenalised(**options) -> linear_model.LogisticRegression:
-    return linear_model.LogisticRegression(C=np.inf, tol=1e-6, max_iter=1000, **options)
+    return linear_model.LogisticRegression(C=np.inf, max_iter=1000, **options)
+
+
+def solvers(make: Callable, names=("lbfgs", "newton-cholesky")) -> dict:
+    """Each solver at its default tolerance, and the first also at one that gives more digits."""
+    peers = {name: make(solver=name) for name in names}
+    return peers | {f"{names[0]}, tol 1e-6": make(solver=names[0], tol=1e-6)}
+
+
+class PlainLogistic:
+    """The function rather than the estimator. It also works out standard errors."""
+
+    def fit(self, x, y):
+        columns = tuple(Numeric(f"x{n}", column) for n, column in enumerate(x.T))
+        self.predict = linear.logistic(Table(columns, Numeric("y", y * 1.0))).predict
+        return self
 
 
 def contests() -> Iterator[tuple]:
     """A name, a target, our estimator, and its peers by name."""
-    logistic = {"lbfgs": unpenalised(), "newton-cholesky": unpenalised(solver="newton-cholesky")}
+    logistic = solvers(unpenalised)
     lda = discriminant_analysis.LinearDiscriminantAnalysis
     yield "least squares", "number", ours.LinearRegression(), {"": linear_model.LinearRegression()}
     yield "ridge", "number", ours.Ridge(), {"": linear_model.Ridge()}
-    poisson = linear_model.PoissonRegressor(alpha=0, tol=1e-6)
-    yield "Poisson", "count", ours.GLMRegressor(family="poisson"), {"": poisson}
+    poisson = solvers(partial(linear_model.PoissonRegressor, alpha=0))
+    yield "Poisson", "count", ours.GLMRegressor(family="poisson"), poisson
     yield "logistic", "two", ours.LogisticRegression(), logistic
+    yield "linear.logistic, with standard errors", "two", PlainLogistic(), logistic
     yield "logistic, 5 classes", "five", ours.LogisticRegression(), logistic
     yield (
         "LDA, 5 classes",
@@ -55,13 +74,15 @@ def contests() -> Iterator[tuple]:
         "one-vs-rest",
         "five",
         ours.OneVsRestClassifier(),
-        {"": multiclass.OneVsRestClassifier(unpenalised())},
+        solvers(
+            lambda **options: multiclass.OneVsRestClassifier(unpenalised(**options)), ["lbfgs"]
+        ),
     )
     yield (
         "one-vs-one",
         "five",
         ours.OneVsOneClassifier(),
-        {"": multiclass.OneVsOneClassifier(unpenalised())},
+        solvers(lambda **options: multiclass.OneVsOneClassifier(unpenalised(**options)), ["lbfgs"]),
     )
     perceptron = linear_model.Perceptron(max_iter=10, tol=None, shuffle=False)
     yield "perceptron, 10 epochs", "two", ours.Perceptron(epochs=10), {"": perceptron}
@@ -91,10 +112,19 @@ def race(target: str, columns: int, mine, peers: dict) -> Race:
             return first.score(x, y) > second.score(x, y) - 0.01
         return np.isclose(first.predict(x), second.predict(x), atol=1e-3).mean() > 0.9995
 
-    sides = [
-        (f"scikit-learn {name}".strip(), partial(fitted, peer)) for name, peer in peers.items()
-    ]
-    return Race(partial(fitted, mine), *sides[0], agree, target="1x", others=sides[1:])
+    def seconds(peer) -> float:
+        """Infinite if its answers are not ours."""
+        taken = timeit(partial(fitted, peer), number=1)
+        return taken if agree(mine, peer) else np.inf
+
+    fitted(mine)
+    name = (
+        min(peers, key=lambda name: seconds(peers[name])) if len(peers) > 1 else next(iter(peers))
+    )
+    peer = partial(fitted, peers[name])
+    return Race(
+        partial(fitted, mine), f"scikit-learn {name}".strip(), peer, agree, target="1x", seconds=1
+    )
 
 
 def command_line(scratch: Path) -> Race:

@@ -29,6 +29,7 @@ class Race:
     pause: float = 0  # for one side's threads to fall idle before the next is timed
     peer_scale: float = 1  # how much more work we are given than the peer
     average: Callable[[list[float]], float] = median
+    seconds: float = ENOUGH_SECONDS  # after which no new round starts
 
     def run(self, job: str) -> list[str]:
         """One row of the report. A first round, not timed, warms all sides and checks them."""
@@ -38,7 +39,7 @@ class Race:
         if not all(self.agree(ours, answer) for answer in theirs or [self.expected]):
             sys.exit(f"The answers differ: {job}")
         times: list[list[float]] = [[] for _ in sides]
-        while len(times[0]) < MOST_ROUNDS and sum(map(sum, times)) < ENOUGH_SECONDS:
+        while len(times[0]) < MOST_ROUNDS and sum(map(sum, times)) < self.seconds:
             for side, taken in zip(sides, times, strict=True):
                 sleep(self.pause)
                 start = perf_counter()

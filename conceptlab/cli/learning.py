@@ -1,12 +1,13 @@
 """What every learner's command does: open or learn a model, save it, and show it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import click
 
-from conceptlab.cli.output import Command, View, protect_inputs, remark
-from conceptlab.cli.tables import say_how_read
+from conceptlab.cli.output import Command, View, protect_inputs, remark, view_options
+from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.core.errors import OptionError
 from conceptlab.core.files import naming_errors
 from conceptlab.core.reading.options import TableOptions
@@ -14,6 +15,7 @@ from conceptlab.core.reading.tables import read_table
 from conceptlab.core.saving import check_model_name, is_model_name
 from conceptlab.learning.model import Model, load
 from conceptlab.learning.options import flag
+from conceptlab.learning.training import TASKS
 
 Kind = TypeVar("Kind", bound=Model)
 TABLE = click.argument("source", metavar="TABLE")
@@ -82,3 +84,30 @@ def run_learner(
     **options: Any,
 ) -> None:
     view.show(model_from(source, kind, learner, options, reading, save), [source])
+
+
+def number(name: str, help: str) -> Any:
+    return click.option(name, metavar="X", type=float, help=help)
+
+
+def count(name: str, help: str) -> Any:
+    return click.option(name, metavar="N", type=int, help=help)
+
+
+def switch(name: str, help: str) -> Any:
+    return click.option(name, is_flag=True, default=None, help=help)
+
+
+def learner(
+    name: str, help: str, kind: Any, function: Callable[..., Any], options: Sequence[Any]
+) -> click.Command:
+    everything = [TABLE, *options, SAVE, view_options, table_options]
+    return command(name, help, everything, partial(run_learner, kind, function))
+
+
+SEED = count("--seed", "[default: 0]")
+TASK = choice("--task", TASKS, "When the target is whole numbers.")
+POINTS = (
+    switch("--scale/--no-scale", "Standardise the numbers first."),
+    missing_option("an error"),
+)

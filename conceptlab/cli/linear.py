@@ -1,61 +1,34 @@
 """The linear models under `conceptlab fit`, and the wrappers for many classes and rare ones."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import click
 
 from conceptlab import linear
 from conceptlab.cli.learning import (
-    SAVE,
-    TABLE,
+    POINTS,
+    SEED,
+    TASK,
     WEIGHTS,
     choice,
-    command,
+    count,
+    learner,
     missing_option,
-    run_learner,
+    number,
+    switch,
 )
-from conceptlab.cli.output import remark, view_options
-from conceptlab.cli.tables import table_options
-from conceptlab.learning.training import TASKS
+from conceptlab.cli.output import remark
+from conceptlab.linear.ascent import METHODS
 from conceptlab.linear.discriminant import PRIORS
-from conceptlab.linear.generalised import METHODS
 from conceptlab.linear.likelihoods import FAMILIES
 from conceptlab.linear.links import LINKS
 from conceptlab.linear.wrappers.codes import DISTANCES
 from conceptlab.linear.wrappers.multiclass import OutputCodes
 from conceptlab.linear.wrappers.rebalanced import Rebalanced
 
-
-def number(name: str, help: str) -> Any:
-    return click.option(name, metavar="X", type=float, help=help)
-
-
-def count(name: str, help: str) -> Any:
-    return click.option(name, metavar="N", type=int, help=help)
-
-
-def switch(name: str, help: str) -> Any:
-    return click.option(name, is_flag=True, default=None, help=help)
-
-
-def learner(
-    name: str, help: str, kind: Any, function: Callable[..., Any], options: Sequence[Any]
-) -> click.Command:
-    everything = [TABLE, *options, SAVE, view_options, table_options]
-    return command(name, help, everything, partial(run_learner, kind, function))
-
-
-SEED = count("--seed", "[default: 0]")
-TASK = choice("--task", TASKS, "When the target is whole numbers.")
-POINTS = (
-    switch("--scale/--no-scale", "Standardise the numbers first."),
-    missing_option("an error"),
-)
 _FIT = (number("--ridge", "The penalty on the squared weights."), WEIGHTS, *POINTS)
 _EXACT = switch("--exact/--no-exact", "Solve in fractions.  [default: on a small table]")
-_MAX_ITER = count("--max-iter", "The most steps.")
+_MAX_ITER = count("--max-iter", "Stop after so many steps, even short of the top.")
 _LEARNER = click.option(
     "--learner", metavar="NAME", help="Any learner, as in svm:kernel=rbf:C=10.  [default: logistic]"
 )
@@ -115,14 +88,14 @@ one_vs_one = learner(
     "A classifier for each pair of classes.",
     OutputCodes,
     partial(linear.one_vs_one, progress=remark),
-    [*_INNER],
+    [*_INNER, WEIGHTS],
 )
 one_vs_rest = learner(
     "one-vs-rest",
     "A classifier for each class against the rest.",
     OutputCodes,
     partial(linear.one_vs_rest, progress=remark),
-    [*_INNER],
+    [*_INNER, WEIGHTS],
 )
 ecoc = learner(
     "ecoc",
@@ -131,6 +104,7 @@ ecoc = learner(
     partial(linear.ecoc, progress=remark),
     [
         *_INNER,
+        WEIGHTS,
         click.option(
             "--code", help="binary, ternary, or as in a=+-0,b=-+-,c=0-+.  [default: binary]"
         ),
@@ -167,6 +141,7 @@ threshold_moving = learner(
     linear.threshold_moving,
     [
         *_INNER,
+        WEIGHTS,
         click.option(
             "--losses", metavar="TABLE", help="A row for each answer, and a column for each class."
         ),

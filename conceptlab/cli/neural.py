@@ -7,8 +7,21 @@ from typing import Any
 import click
 
 from conceptlab import neural
-from conceptlab.cli.learning import SAVE, TABLE, WEIGHTS, choice, command, model_from
-from conceptlab.cli.linear import POINTS, SEED, TASK, count, learner, number, switch
+from conceptlab.cli.learning import (
+    POINTS,
+    SAVE,
+    SEED,
+    TABLE,
+    TASK,
+    WEIGHTS,
+    choice,
+    command,
+    count,
+    learner,
+    model_from,
+    number,
+    switch,
+)
 from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.tables import table_options
 from conceptlab.core.errors import OptionError

@@ -1,59 +1,15 @@
 """Linear models and the wrappers around any learner. Their parameters are the learners' options."""
 
-import warnings
-from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.exceptions import ConvergenceWarning
 
 from conceptlab import linear
-from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
-from conceptlab.estimators.adapter import Adapter, Classifier, Regressor
+from conceptlab.estimators.adapter import Classifier, Regressor
+from conceptlab.estimators.learning import Learning, Unweighted, WithProbabilities
 from conceptlab.learning.training import Training
-
-_RENAMED = {"random_state": "seed", "alpha": "ridge"}
-
-
-class Learning(Adapter):
-    """Calls `_function` with its parameters, and warns of a fit that has no optimum."""
-
-    _function: ClassVar[Callable[..., Any]]
-    _fixed: ClassVar[dict[str, Any]] = {}
-    model_: Any
-
-    def _learn(self, rows: Training) -> Any:
-        options = {_RENAMED.get(name, name): value for name, value in self.get_params().items()}
-        if rows.classes:  # keep only those of rows with weight
-            sizes = np.bincount(rows.targets.astype(int), minlength=rows.classes)
-            self.classes_: Any = self.classes_[sizes > 0]
-        model = type(self)._function(rows, **options, **self._fixed)
-        figures = getattr(model, "figures", {})
-        if figures.get("converged") is False:
-            warnings.warn("; ".join(model.notes), ConvergenceWarning, stacklevel=3)
-        if (steps := figures.get("iterations", figures.get("epochs"))) is not None:
-            self.n_iter_ = max(1, steps)
-        return model
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.get_params().get("missing") is not None
-        return tags
-
-
-class Unweighted(Learning):
-    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
-        return super().fit(X, y)
-
-
-class WithProbabilities(Learning, Classifier):
-    def predict_proba(self, X: Any) -> Floats:
-        rows = self._encoded(X)
-        if (shares := self.model_.shares(rows)) is None:
-            raise OptionError("The learner inside gives no probabilities.")
-        return np.asarray(shares)
 
 
 class Linear(Learning):
@@ -84,7 +40,7 @@ class LinearRegression(Linear, Regressor):
     _function = linear.least_squares
     _fixed: ClassVar[dict[str, Any]] = {"exact": False}
 
-    def __init__(self, *, missing: str | None = None) -> None:
+    def __init__(self, *, scale: bool = False, missing: str | None = None) -> None:
         self._keep(locals())
 
 
@@ -119,7 +75,7 @@ class GLMRegressor(Linear, Regressor):
         family: str = "gaussian",
         link: str | None = None,
         ridge: float = 0.0,
-        max_iter: int = 200,
+        max_iter: int | None = None,
         scale: bool = False,
         missing: str | None = None,
     ) -> None:
@@ -173,7 +129,7 @@ class OneVsOneClassifier(Unweighted, Classifier):
 
     _function = linear.one_vs_one
 
-    def __init__(self, learner: Any = "logistic") -> None:
+    def __init__(self, learner: Any = "logistic", *, missing: str | None = None) -> None:
         self._keep(locals())
 
 
@@ -191,6 +147,7 @@ class OutputCodeClassifier(Unweighted, Classifier):
         code: Any = "binary",
         length: int | None = None,
         distance: str = "hamming",
+        missing: str | None = None,
         random_state: int | None = None,
     ) -> None:
         self._keep(locals())
@@ -199,7 +156,13 @@ class OutputCodeClassifier(Unweighted, Classifier):
 class UndersamplingClassifier(Unweighted, WithProbabilities):
     _function = linear.undersample
 
-    def __init__(self, learner: Any = "logistic", *, random_state: int | None = None) -> None:
+    def __init__(
+        self,
+        learner: Any = "logistic",
+        *,
+        missing: str | None = None,
+        random_state: int | None = None,
+    ) -> None:
         self._keep(locals())
 
 
@@ -207,7 +170,12 @@ class EasyEnsembleClassifier(Unweighted, WithProbabilities):
     _function = linear.easy_ensemble
 
     def __init__(
-        self, learner: Any = "logistic", *, subsets: int = 10, random_state: int | None = None
+        self,
+        learner: Any = "logistic",
+        *,
+        subsets: int = 10,
+        missing: str | None = None,
+        random_state: int | None = None,
     ) -> None:
         self._keep(locals())
 
@@ -216,7 +184,12 @@ class SMOTEClassifier(Unweighted, WithProbabilities):
     _function = linear.smote
 
     def __init__(
-        self, learner: Any = "logistic", *, neighbours: int = 5, random_state: int | None = None
+        self,
+        learner: Any = "logistic",
+        *,
+        neighbours: int = 5,
+        missing: str | None = None,
+        random_state: int | None = None,
     ) -> None:
         self._keep(locals())
 
@@ -224,5 +197,7 @@ class SMOTEClassifier(Unweighted, WithProbabilities):
 class ThresholdMovingClassifier(Unweighted, WithProbabilities):
     _function = linear.threshold_moving
 
-    def __init__(self, learner: Any = "logistic", *, losses: Any = None) -> None:
+    def __init__(
+        self, learner: Any = "logistic", *, losses: Any = None, missing: str | None = None
+    ) -> None:
         self._keep(locals())

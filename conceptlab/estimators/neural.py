@@ -4,7 +4,8 @@ from typing import Any
 
 from conceptlab import neural
 from conceptlab.estimators.adapter import Regressor
-from conceptlab.estimators.linear import Linear, LinearClassifier, Unweighted, WithProbabilities
+from conceptlab.estimators.learning import Unweighted, WithProbabilities
+from conceptlab.estimators.linear import Linear, LinearClassifier
 
 
 class _Binary(Unweighted, LinearClassifier):

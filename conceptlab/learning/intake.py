@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from conceptlab.core.errors import TableError
+from conceptlab.core.errors import LimitError, TableError
 from conceptlab.core.labels import positive_labels
 from conceptlab.core.reading.tables import read_table
-from conceptlab.core.table import Categorical, Floats, Numeric
+from conceptlab.core.table import Categorical, Flags, Floats, Numeric
 from conceptlab.learning.encoding import Encoding, encode
 from conceptlab.learning.options import Rule, fill_methods, given, parted
 from conceptlab.learning.training import LARGEST, Training, as_counts, prepare
+from conceptlab.show.numbers import amount
+
+MOST_WEIGHTS = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,3 +104,21 @@ def positive_class(rows: Training, chosen: object) -> int:
         if len(labels) == 1 and labels[0] in classes:
             return classes.index(labels[0])
     return 1
+
+
+def check_targets(taken: Intake, allowed: Flags, wanted: str) -> None:
+    if not allowed.all():
+        rows, row = taken.rows, int(allowed.argmin())
+        raise TableError(
+            f"{rows.schema.target} must be {wanted}, but in row {rows.numbers[row]} it is "
+            f"{amount(rows.targets[row])}. Correct it, or choose another model."
+        )
+
+
+def check_width(encoding: Encoding, weights: int) -> None:
+    if weights > MOST_WEIGHTS:
+        widest = encoding.schema.names[int(encoding.schema.arities.argmax())]
+        raise LimitError(
+            f"This model would have {weights:,} weights; the limit is {MOST_WEIGHTS:,}. "
+            f"Each category needs its own, so try --ignore {widest}."
+        )

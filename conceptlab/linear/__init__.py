@@ -5,7 +5,7 @@ from conceptlab.linear.generalised import glm, logistic
 from conceptlab.linear.model import LinearModel
 from conceptlab.linear.ratio import likelihood_ratio
 from conceptlab.linear.squares import least_squares, log_linear, ridge
-from conceptlab.linear.wrappers.codes import decode
+from conceptlab.linear.wrappers.decoding import decode
 from conceptlab.linear.wrappers.imbalance import easy_ensemble, smote, threshold_moving, undersample
 from conceptlab.linear.wrappers.multiclass import ecoc, one_vs_one, one_vs_rest
 

@@ -1,7 +1,8 @@
 """The design X = [1, points] as Q R, in whose orthonormal columns every linear fit is easy.
 
-Columns are taken in order, and one that depends on those before it is left out. A ridge λ adds
-the rows √λ I below X, after which none does.
+Columns are taken in order, and one that depends on those before it adds nothing to Q. Many weights
+then fit alike, and the shortest w is chosen. A ridge λ adds the rows √λ I below X, after which no
+column depends on others.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,14 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import listed
 from conceptlab.core.table import Flags, Floats
 from conceptlab.learning.encoding import Encoding
-from conceptlab.learning.intake import Intake
+from conceptlab.learning.intake import Intake, check_width
 from conceptlab.linear.shards import over_shards
 
-MOST_WEIGHTS = 4000
 _NARROW = 8  # numpy is slow along rows as short as this
 _MILD = 1e3  # how much larger than a score its terms may be
 
@@ -44,12 +43,21 @@ class Basis:
     dependent: NDArray[Any]
     triangle: Floats
     projection: Floats
+    mixtures: Floats | None = None  # each dependent column, as a sum of the kept ones
 
     @cached_property
     def unmixing(self) -> Floats:
         """Turns weights on Q's columns into (b, w) for the shifted points."""
         matrix = np.zeros((len(self.gram), len(self.kept)))
         matrix[self.kept] = np.linalg.inv(self.triangle)
+        if self.mixtures is not None:
+            # Of the w with A w the same, the shortest is A'(A A')^-1 A w. Here A = [I, mixtures].
+            across, upper = np.linalg.qr(
+                np.vstack([np.eye(len(self.kept) - 1), self.mixtures[1:].T])
+            )
+            shortest = across @ np.linalg.solve(upper.T, matrix[self.kept[1:]])
+            matrix[np.append(self.kept[1:], self.dependent)] = shortest
+            matrix[0] -= self.mixtures[0] @ matrix[self.dependent]
         return matrix
 
     @cached_property
@@ -129,20 +137,18 @@ def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
     lengths = np.sqrt((gram + penalty).diagonal()[:-1])
     floors = _DEPENDENT * lengths + _ROUNDING * np.abs(np.append(0, shift)) * lengths[0]
     kept = wanted[lengths[wanted] > floors[wanted]]
-    found = _by_cholesky(gram + penalty, kept)
-    if found is None:
-        factor = reduce(_stacked_factor, over_shards(factored, *points.shape), np.sqrt(penalty))
-        kept, found = _by_gram_schmidt(factor, kept, floors)
-    return Basis(shift, gram[:-1, :-1], gram[:-1, -1], kept, np.setdiff1d(wanted, kept), *found)
-
-
-def check_width(encoding: Encoding, weights: int) -> None:
-    if weights > MOST_WEIGHTS:
-        widest = encoding.schema.names[int(encoding.schema.arities.argmax())]
-        raise LimitError(
-            f"This model would have {weights:,} weights; the limit is {MOST_WEIGHTS:,}. "
-            f"Each category needs its own, so try --ignore {widest}."
-        )
+    sums = (shift, gram[:-1, :-1], gram[:-1, -1])
+    if (found := _by_cholesky(gram + penalty, kept)) is not None:
+        return Basis(*sums, kept, np.setdiff1d(wanted, kept), *found)
+    factor = reduce(_stacked_factor, over_shards(factored, *points.shape), np.sqrt(penalty))
+    kept, parts = _by_gram_schmidt(factor, kept, floors)
+    dependent, triangle = np.setdiff1d(wanted, kept), np.triu(parts[:, kept])
+    mixtures: Any = np.linalg.solve(triangle, parts[:, dependent])
+    # A part that is only rounding would draw weight from a column in much smaller units.
+    mixtures[np.abs(mixtures) * lengths[kept, None] <= floors[dependent]] = 0
+    return Basis(
+        *sums, kept, dependent, triangle, parts[:, -1], mixtures if mixtures.any() else None
+    )
 
 
 def references(encoding: Encoding) -> Flags:
@@ -153,13 +159,13 @@ def references(encoding: Encoding) -> Flags:
 
 
 def singularity(taken: Intake, dependent: NDArray[Any]) -> tuple[Intake, list[str]]:
-    """Note the columns of X that were left out, and name them."""
+    """Note the columns of X that depend on others, and name them."""
     names = [taken.encoding.names[column - 1] for column in dependent]
     if not names:
         return taken, names
     note = (
-        f"the design is singular, so many fits are as good; this one gives no weight to "
-        f"{listed(names, 6)} (constant, or fixed by earlier columns), and --ridge picks just one"
+        f"the design is singular in {listed(names, 6)} (constant, or fixed by earlier columns), "
+        "so many fits are as good; this one has the shortest w, and --ridge shortens it further"
     )
     return taken.noting(note), names
 
@@ -201,8 +207,8 @@ def _by_cholesky(gram: Floats, kept: NDArray[Any]) -> tuple[Floats, Floats] | No
 
 def _by_gram_schmidt(
     factor: Floats, wanted: NDArray[Any], floors: Floats
-) -> tuple[NDArray[Any], tuple[Floats, Floats]]:
-    """The independent columns, with their R and Q'y, from a factor of all of [X, y]."""
+) -> tuple[NDArray[Any], Floats]:
+    """The independent columns, and Q'[X, y], from a factor of [X, y]."""
     directions, kept = np.zeros((len(wanted), len(factor))), list[int]()
     for column in wanted:
         rest, earlier = factor[:, column], directions[: len(kept)]
@@ -211,5 +217,4 @@ def _by_gram_schmidt(
         if (length := np.linalg.norm(rest)) > floors[column]:
             directions[len(kept)] = rest / length
             kept.append(column)
-    parts = directions[: len(kept)] @ factor
-    return np.array(kept), (np.triu(parts[:, kept]), parts[:, -1])
+    return np.array(kept), directions[: len(kept)] @ factor

@@ -18,7 +18,9 @@ from conceptlab.linear.basis import Design
 from conceptlab.linear.likelihoods import Likelihood, Slopes
 
 _SETTLED, _SLACK, _MOST_HALVINGS = 1e-12, 1e-14, 60
+_FLAT = 1e-15  # the squared gradient at which gradient ascent stops
 _PROBES = 4
+_ROUGHLY = 1e10  # how much looser the tolerance is on a sample
 _DAMPING = 1e-14  # lets a direction with no curvature left be solved for
 _RUNAWAY = 0.02  # a score that a step would still move so far has no finite best value
 _SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _HEAD_STEPS = 8, 5, 1000, 30
@@ -26,11 +28,12 @@ _SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _HEAD_STEPS = 8, 5, 1000, 3
 
 @dataclass(frozen=True, eq=False)
 class Hill:
-    """`penalty` is the ridge, as a matrix on one output's θ."""
+    """`penalty` is the ridge, as a matrix on one output's θ. Tolerances follow `loss_scale`."""
 
     likelihood: Likelihood
     design: Design
     penalty: Floats
+    loss_scale: float
 
     def at(self, theta: Floats) -> "Position":
         with np.errstate(all="ignore"):  # a step too far has no finite loss, and is halved
@@ -51,6 +54,11 @@ class Position:
     @cached_property
     def loss(self) -> float:
         return float(self.slopes.loss + np.vdot(self.theta @ self.hill.penalty, self.theta) / 2)
+
+    @property
+    def ceiling(self) -> float:
+        """The most that the loss may be after a step that does no harm, but for rounding."""
+        return self.loss + _SLACK * self.hill.loss_scale
 
     @cached_property
     def gradient(self) -> Floats:
@@ -89,14 +97,14 @@ class Position:
             here = here.hill.at(here.theta + here.newton_step)  # the loss is too flat to judge by
         return here.is_restless
 
-    def is_top(self, size: float) -> bool:
-        return bool(np.vdot(self.gradient, self.newton_step) <= _SETTLED * size)
+    def is_top(self) -> bool:
+        return bool(np.vdot(self.gradient, self.newton_step) <= _SETTLED * self.hill.loss_scale)
 
-    def after(self, step: Floats, size: float) -> "Position":
+    def after(self, step: Floats) -> "Position":
         """Take the step, or else the longest half, quarter, ... of it that does no harm."""
         for halvings in range(_MOST_HALVINGS):
             there = self.hill.at(self.theta + step / 2**halvings)
-            if there.loss <= self.loss + _SLACK * size and np.isfinite(there.gradient).all():
+            if there.loss <= self.ceiling and np.isfinite(there.gradient).all():
                 return there
         raise ConvergenceError(
             "No step raises the likelihood, as the best fit lies where a mean stops being "
@@ -104,30 +112,33 @@ class Position:
         )
 
 
-def newton(here: Position, size: float) -> Iterator[Position]:
-    """Each position up to the top. `size` is the scale of the loss."""
+def newton(here: Position) -> Iterator[Position]:
+    """Each position up to the top."""
     while True:
         yield here
-        if here.is_separated or here.is_top(size):
+        if here.is_separated or here.is_top():
             return
-        here = here.after(here.newton_step, size)
+        here = here.after(here.newton_step)
 
 
-def gradient_ascent(here: Position, size: float, metric: Floats | None) -> Iterator[Position]:
+def gradient_ascent(here: Position, metric: Floats | None) -> Iterator[Position]:
     """Step by gradient @ `metric`; with none, by Barzilai and Borwein's choice of rate."""
     rate = 1.0
     while True:
         yield here
-        if here.is_separated or np.vdot(here.gradient, here.gradient) <= _SETTLED * size / 1e3:
+        if (
+            here.is_separated
+            or np.vdot(here.gradient, here.gradient) <= _FLAT * here.hill.loss_scale
+        ):
             return
         if metric is None:
-            there = here.after(rate * here.gradient, size)
+            there = here.after(rate * here.gradient)
             moved = there.theta - here.theta
             bend = np.vdot(moved, here.gradient - there.gradient)
             rate = float(np.vdot(moved, moved) / bend) if bend > 0 else 2 * rate
         else:
             there = here.hill.at(here.theta + here.gradient @ metric)
-            if not there.loss <= here.loss + _SLACK * size:
+            if not there.loss <= here.ceiling:
                 raise ConvergenceError(
                     "A step lowered the likelihood, so --rate is too large. "
                     "Give a smaller one, or leave it out."
@@ -135,15 +146,15 @@ def gradient_ascent(here: Position, size: float, metric: Floats | None) -> Itera
         here = there
 
 
-def quasi_newton(here: Position, size: float, information: Floats) -> Iterator[Position]:
+def quasi_newton(here: Position, information: Floats) -> Iterator[Position]:
     """BFGS, which mends a rough `information` from the gradients, and so needs no more of them."""
     inverse = np.linalg.inv(information)
     while True:
         yield here
         step = (inverse @ here.gradient.ravel()).reshape(here.theta.shape)
-        if here.is_separated or np.vdot(here.gradient, step) <= _SETTLED * size / 2:
+        if here.is_separated or np.vdot(here.gradient, step) <= _SETTLED * here.hill.loss_scale / 2:
             return
-        there = here.after(step, size)
+        there = here.after(step)
         moved, change = (there.theta - here.theta).ravel(), (here.gradient - there.gradient).ravel()
         if (bend := moved @ change) > 0:
             expected = inverse @ change / bend
@@ -152,7 +163,7 @@ def quasi_newton(here: Position, size: float, information: Floats) -> Iterator[P
         here = there
 
 
-def head_start(start: Position, size: float, needs_information: bool) -> Position:
+def head_start(start: Position, needs_information: bool) -> Position:
     """On many rows, climb most of the way by the curvature of a sample, which costs far less."""
     hill, whole = start.hill, start.hill.likelihood
     count = len(whole.y) // _SAMPLE_SHARE
@@ -161,21 +172,21 @@ def head_start(start: Position, size: float, needs_information: bool) -> Positio
     offsets = np.random.default_rng(0).integers(_SAMPLE_SHARE, size=count)
     rows = np.arange(count) * _SAMPLE_SHARE + offsets
     part = replace(whole, y=whole.y[rows], weights=whole.weights[rows] * _SAMPLE_SHARE)
-    sample = Hill(part, hill.design.take(rows), hill.penalty)
+    sample = Hill(part, hill.design.take(rows), hill.penalty, hill.loss_scale * _ROUGHLY)
     with suppress(ConvergenceError):
-        rough = _last(gradient_ascent(sample.at(start.theta), size * 1e10, None))
+        rough = _last(gradient_ascent(sample.at(start.theta), None))
         # A column that is rare in the sample would otherwise seem to have no curvature.
         steadied = rough.information + np.eye(rough.theta.size) * (
             rough.information.diagonal().mean() / 100
         )
-        top = _last(quasi_newton(hill.at(rough.theta), size, steadied))
+        top = _last(quasi_newton(hill.at(rough.theta), steadied))
         if not top.loss < start.loss:
             return start
         if needs_information:
             return top
         # All the rows curve at least as much as some do, so the sample can vouch for the top.
         vouched = replace(top, estimate=sample.at(top.theta).information)
-        return vouched if vouched.is_top(size) and not vouched.is_restless else top
+        return vouched if vouched.is_top() and not vouched.is_restless else top
     return start
 
 

@@ -11,14 +11,15 @@ from typing import Any, NamedTuple, Self, Unpack
 import numpy as np
 
 from conceptlab.core.errors import TableError
+from conceptlab.core.phrases import counted
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.saving import State, saved_numbers
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning import plots
+from conceptlab.learning.account import Account
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.schema import Schema
-from conceptlab.linear.account import Account, matrix_blocks, short_vector
 from conceptlab.linear.basis import Basis, basis_of, singularity
 from conceptlab.linear.model import LinearModel, Place
 from conceptlab.linear.squares import RULES
@@ -26,11 +27,13 @@ from conceptlab.show.colours import class_colours
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.dot import LINE, MUTED
 from conceptlab.show.formulas import formula
+from conceptlab.show.grids import matrix_blocks, short_vector
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Axes
 
 PRIORS = ("observed", "equal")
 _NO_SCATTER, _BLOCK_ROWS, _MOST_PROJECTED = 1e-10, 2048, 60
+_UNBOUNDED = 0.5 / _NO_SCATTER  # a larger J measures only that floor
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,10 +110,10 @@ def lda(table: Any, **options: Any) -> LDA:
     taken, dependent = singularity(taken, basis.dependent)
     scatter = _scatter(taken, basis)
     directions, quotients = _discriminants(basis, scatter)
-    if quotients[0] > 0.5 / _NO_SCATTER:
+    if flat := np.count_nonzero(quotients > _UNBOUNDED):
         taken = taken.noting(
-            "Sw is singular: along one direction the classes differ and have no scatter, so J "
-            "has no limit and the probabilities mean little; --ridge steadies it"
+            f"Sw is singular: along {counted(int(flat), 'direction')} the classes differ and have "
+            "no scatter, so J has no limit and the probabilities mean little; --ridge steadies it"
         )
     account = _account(taken, scatter, directions, quotients, dependent)
     # Rows that only place the classes' means say nothing of the spread about them.
@@ -172,10 +175,15 @@ def _account(
         # The book's Sb for two classes leaves out their sizes, which only scales J.
         gap = scatter.offsets[taken.positive] - scatter.offsets[1 - taken.positive]
         w, between = directions @ (gap @ directions), np.outer(gap, gap)
-        figures |= {"direction": w.tolist(), "J": float(w @ gap)}
-        facts = [("Direction", short_vector(w)), ("Rayleigh quotient", f"J = {amount(w @ gap)}")]
+        J = float(w @ gap)
+        if quotients[0] > _UNBOUNDED:
+            w, J = w / np.linalg.norm(w), np.inf
+        figures |= {"direction": w.tolist(), "J": J if np.inf > J else None}
+        facts = [("Direction", short_vector(w)), ("Rayleigh quotient", f"J = {amount(J)}")]
     else:
-        figures |= {"directions": directions.T.tolist(), "J": quotients.tolist()}
+        quotients = np.where(quotients > _UNBOUNDED, np.inf, quotients)
+        figures["directions"] = directions.T.tolist()
+        figures["J"] = [J if np.inf > J else None for J in quotients.tolist()]
         facts = [("Rayleigh quotients", f"J = {short_vector(quotients)}")]
     figures |= {"between_scatter": between.tolist()}
     figures |= {"singular": bool(dependent), "dependent": dependent}

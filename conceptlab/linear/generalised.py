@@ -1,7 +1,8 @@
 """Logistic regression and the other generalised linear models, by maximum likelihood (Zhou, 3)."""
 
-import math
-from collections.abc import Iterator
+import zlib
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,26 +12,24 @@ from conceptlab.core.phrases import counted, listed
 from conceptlab.core.progress import Progress
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
-from conceptlab.learning.intake import Intake, intake
+from conceptlab.learning.account import Account
+from conceptlab.learning.intake import Intake, check_targets, check_width, intake
 from conceptlab.learning.options import ABOVE_ZERO, Rule, given, number, whole
 from conceptlab.learning.training import TASKS
 from conceptlab.linear import squares
-from conceptlab.linear.account import Account, Facts, step_grid, thinned
-from conceptlab.linear.basis import Basis, Design, basis_of, check_width, singularity
+from conceptlab.linear.ascent import METHODS, Ascent, measures, shortfall, working
+from conceptlab.linear.basis import Basis, Design, basis_of, singularity
 from conceptlab.linear.climbing import Hill, Position, gradient_ascent, head_start, newton
 from conceptlab.linear.likelihoods import FAMILIES, Likelihood, Logistic, Poisson, Softmax
 from conceptlab.linear.links import FOR_SHARES, LINKS
 from conceptlab.linear.model import LinearModel
-from conceptlab.show.document import Block, Heading, Paragraph
-from conceptlab.show.formulas import formula
+from conceptlab.show.grids import thinned
 from conceptlab.show.numbers import amount
 
-METHODS = {"newton": "Newton's method", "gradient": "gradient ascent"}
-_MOST_STEPS = {"newton": 200, "gradient": 100_000}
+_MOST_NEWTON_STEPS, _MOST_GRADIENT_STEPS = 200, 100_000
 _GRADIENT_CELLS = 2e10  # of work, which is about a minute
 _RULES: dict[str, Rule | None] = squares.RULES | {"max_iter": whole(1), "progress": None}
 _RULES["standard_errors"] = bool
-_Path = list[tuple[float, Floats]]  # each position's loss and θ
 
 
 @one_blas_thread
@@ -67,7 +66,7 @@ def glm(
             "The binomial family takes two classes. Give --positive, or use logistic."
         )
     y = taken.is_positive if taken.rows.classes else taken.rows.targets
-    squares.check_targets(taken, allowed.allows(y), f"{allowed.wanted} for the {family} family")
+    check_targets(taken, allowed.allows(y), f"{allowed.wanted} for the {family} family")
     method = f"Generalised linear model ({family}, {link} link)"
     kind = Poisson if (family, link) == ("poisson", "log") else Likelihood
     return _fit(taken, kind(y, taken.rows.weights, family, link), method)
@@ -79,25 +78,27 @@ def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
     basis = basis_of(taken, ridge)
     taken, dependent = singularity(taken, basis.dependent)
     penalty = ridge * basis.lift[1:].T @ basis.lift[1:]
-    start, size = _start(basis, Hill(likelihood, Design(basis, taken.points), penalty))
-    top, path = _climb(taken, basis, start, size)
-    separation, warning = _separation(taken, basis, top)
-    facts, figures = _measures(taken, top, path)
+    ascent = _climb(taken, basis, _start(basis, likelihood, Design(basis, taken.points), penalty))
+    separation, warning = shortfall(taken, basis, ascent)
+    facts, figures = measures(taken, ascent)
     figures |= {"singular": bool(dependent), "dependent": dependent}
-    figures |= {"converged": separation is None, "separation": separation}
-    if separation:
+    figures |= {"converged": not warning, "separation": separation}
+    figures["digest"] = _digest(taken)
+    if warning:
         taken, facts = taken.noting(warning), [("Warning", warning), *facts]
     elif _wants_errors(taken, basis, likelihood):
-        figures["standard_errors"] = _standard_errors(basis, top)
-    steps = [
-        _step(n, path[n][0], _weights(basis, likelihood, path[n][1])) for n in thinned(len(path))
-    ]
-    account = Account(facts, figures, list(_working(taken, likelihood, steps)), steps)
-    # Newton's last step was too small to need checking, and doubles the digits that are right.
-    theta = top.theta if separation else top.theta + top.newton_step
-    return LinearModel.fitted(
-        taken, method, likelihood.link, _weights(basis, likelihood, theta), account
-    )
+        figures["standard_errors"] = _standard_errors(basis, ascent.top)
+    losses, thetas = zip(*ascent.path, strict=True)
+    weights = {n: _weights(basis, likelihood, thetas[n]) for n in thinned(len(thetas))}
+    steps = [_step(n, losses[n], each) for n, each in weights.items()]
+    account = Account(facts, figures, list(working(taken, ascent, steps)), steps)
+    return LinearModel.fitted(taken, method, likelihood.link, weights[len(thetas) - 1], account)
+
+
+def _digest(taken: Intake) -> str:
+    """Of the targets and the rows' weights, which two likelihoods must share to be compared."""
+    cells = (taken.rows.targets, taken.rows.weights)
+    return "".join(f"{zlib.crc32(np.ascontiguousarray(each).data):08x}" for each in cells)
 
 
 def _wants_errors(taken: Intake, basis: Basis, likelihood: Likelihood) -> bool:
@@ -111,12 +112,12 @@ def _weights(basis: Basis, likelihood: Likelihood, theta: Floats) -> Floats:
     )
 
 
-def _start(basis: Basis, hill: Hill) -> tuple[Position, float]:
-    """Zero weights, as in the books, but for a number b gives its mean. And the loss's scale."""
-    likelihood = hill.likelihood
+def _start(basis: Basis, likelihood: Likelihood, design: Design, penalty: Floats) -> Position:
+    """Zero weights, as in the books, but for a number b gives its mean."""
+    hill = Hill(likelihood, design, penalty, float(likelihood.weights.sum()))
     theta = np.zeros((likelihood.outputs, len(basis.kept)))
     if likelihood.family == "binomial":
-        return hill.at(theta), float(likelihood.weights.sum())
+        return hill.at(theta)
     mean = np.average(likelihood.y, weights=likelihood.weights)
     with np.errstate(all="ignore"):
         theta[0, 0] = LINKS[likelihood.link].g(mean) * basis.triangle[0, 0]
@@ -127,68 +128,37 @@ def _start(basis: Basis, hill: Hill) -> tuple[Position, float]:
         )
     # A nearly constant target has a loss that is mostly rounding.
     floor = 1e-6 * likelihood.weights.sum() * mean**2 / FAMILIES[likelihood.family].variance(mean)
-    return start, max(start.loss, float(floor))
+    return replace(start, hill=replace(hill, loss_scale=max(start.loss, float(floor))))
 
 
-def _climb(taken: Intake, basis: Basis, start: Position, size: float) -> tuple[Position, _Path]:
-    options, hill = taken.options, start.hill
-    method, progress = options.get("method", "newton"), Progress(options.get("progress"))
-    most = _MOST_STEPS[method]
-    if method == "newton":
-        positions = newton(
-            head_start(start, size, _wants_errors(taken, basis, hill.likelihood)), size
-        )
+def _climb(taken: Intake, basis: Basis, start: Position) -> Ascent:
+    options, first = taken.options, start
+    is_newton = options.get("method", "newton") == "newton"
+    if is_newton:
+        first = head_start(start, _wants_errors(taken, basis, start.hill.likelihood))
+        positions, most = newton(first), _MOST_NEWTON_STEPS
     else:
         # The books' rule moves (b, w) itself; this is the same move, made in θ.
-        unlift = np.linalg.inv(basis.lift[basis.kept])
+        unlift = np.linalg.pinv(basis.lift, 0)
         metric = options["rate"] * unlift @ unlift.T if "rate" in options else None
-        positions = gradient_ascent(start, size, metric)
-        most = min(most, int(_GRADIENT_CELLS / len(taken.rows) / start.theta.size))
-    path: _Path = []
-    for top in positions:
-        if len(path) > options.get("max_iter", most):
-            advice = "--method newton, --scale, " if method == "gradient" else ""
-            raise ConvergenceError(
-                f"The likelihood is still rising after {counted(len(path) - 1, 'step')}. "
-                f"Look for a wildly large cell, or try {advice}--ridge or a larger --max-iter."
-            )
+        positions = gradient_ascent(start, metric)
+        most = min(_MOST_GRADIENT_STEPS, int(_GRADIENT_CELLS / len(taken.rows) / start.theta.size))
+    most, progress = options.get("max_iter", most), Progress(options.get("progress"))
+    path: list[tuple[float, Floats]] = []
+    for top in islice(positions, most + 1):
         progress.tell(f"step {len(path):,}: loss {amount(top.loss)}")
         path.append((top.loss, top.theta))
-    return top, path
-
-
-def _separation(taken: Intake, basis: Basis, top: Position) -> tuple[str | None, str]:
-    """Whether the likelihood has no maximum, and what to say of it."""
-    if top.is_separated:
-        return "complete", (
-            "the classes are separable, so the likelihood has no maximum; these are the first "
-            "weights that part them, and their probabilities mean little; --ridge 1 gives one"
+    is_short = len(path) > most and not (top.is_separated or top.is_top())
+    if is_short and "max_iter" not in options:
+        advice = "" if is_newton else "--method newton, --scale, "
+        raise ConvergenceError(
+            f"The likelihood is still rising after {counted(most, 'step')}. "
+            f"Look for a wildly large cell, or try {advice}--ridge or a larger --max-iter."
         )
-    if not top.is_running_away():
-        return None, ""
-    moves = np.abs(basis.lift[1:] @ top.newton_step.T).max(axis=1) * np.ptp(taken.points, axis=0)
-    names = [taken.encoding.names[n] for n in np.flatnonzero(moves >= moves.max() / 20)]
-    return "partial", (
-        f"some rows are separable from the rest, so the weights of {listed(names, 4)} have no "
-        "finite best value, though the fit has settled; --ridge 1 gives them one"
-    )
-
-
-def _measures(taken: Intake, top: Position, path: _Path) -> tuple[Facts, dict[str, Any]]:
-    likelihood, ridge = top.hill.likelihood, taken.options.get("ridge", 0)
-    best, deviance = likelihood.maximum(top.slopes.loss), max(0, 2 * float(top.slopes.loss))
-    parameters = top.theta.size + (likelihood.family in ("gaussian", "gamma"))
-    method = METHODS[taken.options.get("method", "newton")]
-    steps, before = len(path) - 1, "quasi-Newton steps, then " if path[0][1][:, 1:].any() else ""
-    facts = [("Found by", f"{before}{method}, in {counted(steps, 'step')}")]
-    figures = {"family": likelihood.family, "ridge": float(ridge), "iterations": steps}
-    figures |= {"deviance": deviance, "parameters": parameters, "log_likelihood": None}
-    if ridge:
-        facts.append(("Ridge", f"λ = {amount(ridge)}"))
-    if math.isfinite(best):
-        figures["log_likelihood"] = best
-        facts.append(("Log-likelihood", f"{amount(best)}, deviance {amount(deviance)}"))
-    return facts, figures
+    if is_newton and len(path) <= most and not (top.is_separated or top.is_running_away()):
+        # This step is too small to change the loss, and doubles the digits that are right.
+        path.append((top.loss, top.theta + top.newton_step))
+    return Ascent(top, path, first is not start, is_short)
 
 
 def _standard_errors(basis: Basis, top: Position) -> list[float] | None:
@@ -205,39 +175,3 @@ def _standard_errors(basis: Basis, top: Position) -> list[float] | None:
 
 def _step(number: int, loss: float, weights: Floats) -> dict[str, Any]:
     return {"step": number, "loss": loss, "w": weights[1:, 0].tolist(), "b": float(weights[0, 0])}
-
-
-def _working(taken: Intake, likelihood: Likelihood, steps: list[dict[str, Any]]) -> Iterator[Block]:
-    options, is_logistic = taken.options, isinstance(likelihood, Logistic)
-    yield Heading("The problem")
-    if isinstance(likelihood, Softmax):
-        yield formula("maximise L = Σ ln p, where p = exp(z) / Σ exp(z) for a row's own class")
-    elif is_logistic:
-        yield Paragraph("The odds of the positive class are p / (1 - p), and their logarithm is z.")
-        yield formula("maximise L = Σ (y z - ln(1 + exp(z))), where z = w·x + b")
-    else:
-        yield Paragraph(
-            f"y is {likelihood.family}, with variance V about its mean m = "
-            f"{LINKS[likelihood.link].text}. L is the log-likelihood."
-        )
-    if is_logistic:
-        yield formula("gradient g = Σ (y - p) x, where x has a 1 for b")
-        curvature = "H = Σ p (1 - p) x xᵀ"
-    else:
-        yield formula("gradient g = Σ (y - m) m' x / V, where x has a 1 for b")
-        curvature = "H = Σ (m')² x xᵀ / V"
-    if options.get("ridge"):
-        yield Paragraph("The ridge takes λ w·w / 2 from L.")
-    yield Heading(f"Steps of {METHODS[options.get('method', 'newton')]}")
-    if options.get("method") == "gradient":
-        yield formula("(b, w) ← (b, w) + η g")
-        chosen = "η is chosen at each step, on columns made uncorrelated. --rate fixes it."
-        yield Paragraph(f"η = {amount(options['rate'])}" if "rate" in options else chosen)
-    elif isinstance(likelihood, Softmax):
-        yield formula("(b, w) ← (b, w) + H^-1 g, where H is the curvature of -L")
-    else:
-        yield formula(f"(b, w) ← (b, w) + H^-1 g, where {curvature}")
-    if any(steps[0]["w"]):
-        yield Paragraph("The rows are many, so cheaper quasi-Newton steps led to step 0.")
-    w = "w of the first class" if isinstance(likelihood, Softmax) else "w"
-    yield step_grid(steps, ["step", "-L" if is_logistic else "deviance / 2", w, "b"])

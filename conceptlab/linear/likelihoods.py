@@ -107,7 +107,8 @@ class Likelihood:
         """Whether every row is on its own class's side, so that larger weights always do better."""
         if self.family != "binomial":
             return False
-        return bool(np.where(scores[0] > 0, self.y == 1, (self.y == 0) & (scores[0] < 0)).all())
+        z = scores[0] - LINKS[self.link].threshold
+        return bool(np.where(z > 0, self.y == 1, (self.y == 0) & (z < 0)).all())
 
     def maximum(self, loss: float) -> float:
         """The log-likelihood of a fit with this loss, at the likeliest dispersion."""

@@ -13,12 +13,16 @@ _LARGEST_POWER = 700  # its exponential is still a float
 
 
 class Link(NamedTuple):
-    """`mean` is the inverse of g, `slope` its derivative, and `text` its formula in z."""
+    """`mean` is the inverse of g, `slope` its derivative, and `text` its formula in z.
+
+    Above `threshold`, z means the positive one of two classes.
+    """
 
     g: Curve
     mean: Curve
     slope: Curve
     text: str
+    threshold: float = 0
 
 
 def _exp(z: Floats) -> Floats:
@@ -34,9 +38,9 @@ def sigmoid(z: Any) -> Any:
     return 1 / (1 + _exp(-np.asarray(z, np.float64)))
 
 
-def softmax(scores: Floats, axis: int = 1) -> Floats:
-    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=axis, keepdims=True))
+def softmax(scores: Floats) -> Floats:
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
 def _special() -> Any:
@@ -67,6 +71,7 @@ LINKS = {
         lambda z: -np.expm1(-_exp(z)),
         lambda z: np.exp(z - _exp(z)),
         "1 - exp(-exp(z))",
+        math.log(math.log(2)),
     ),
 }
 FOR_SHARES = ("logit", "probit", "cloglog")

@@ -1,13 +1,12 @@
 """The one linear model: scores z = w·x + b, and a link that turns them into answers."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.errors import OptionError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.saving import (
     State,
@@ -19,16 +18,16 @@ from conceptlab.core.saving import (
 )
 from conceptlab.core.table import Floats
 from conceptlab.learning import plots
+from conceptlab.learning.account import Account, AccountedModel
 from conceptlab.learning.encoding import Encoding
 from conceptlab.learning.intake import Intake
-from conceptlab.learning.points import PointModel
 from conceptlab.learning.rational import Exact
 from conceptlab.learning.schema import Encoded, Schema
-from conceptlab.linear.account import MOST_COLUMNS, MOST_LINES, Account, matrix_blocks
 from conceptlab.linear.links import FOR_SHARES, LINKS, softmax
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.dot import INK
 from conceptlab.show.formulas import combination
+from conceptlab.show.grids import MOST_COLUMNS, MOST_LINES, matrix_blocks
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Axes, Plot, bar_plot
 
@@ -36,7 +35,7 @@ Place = Callable[[Floats, Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LinearModel(PointModel):
+class LinearModel(AccountedModel):
     """`weights` has b in its first row, and a column for each score.
 
     One score serves a number, or the `positive` one of two classes; more classes have one each,
@@ -48,7 +47,6 @@ class LinearModel(PointModel):
     link: str
     weights: Floats
     positive: int = 1
-    account: Account = field(default_factory=Account)
     fractions: Exact | None = None
 
     @classmethod
@@ -81,11 +79,6 @@ class LinearModel(PointModel):
             return self.fractions[0]
         return self.weights[0] if self.link == "softmax" else float(self.weights[0, 0])
 
-    @property
-    def figures(self) -> dict[str, Any]:
-        """What the fit measured, under the keys that its JSON has."""
-        return self.account.figures
-
     def scores_at(self, points: Floats) -> Floats:
         if self.link == "softmax":
             return np.asarray(points @ self.weights[1:] + self.weights[0])
@@ -97,7 +90,7 @@ class LinearModel(PointModel):
 
     @property
     def _threshold(self) -> float:
-        return float(LINKS[self.link].g(0.5)) if self.link == "cloglog" else 0
+        return LINKS[self.link].threshold
 
     def answers_at(self, points: Floats) -> NDArray[Any]:
         scores = self.scores_at(points)
@@ -132,17 +125,12 @@ class LinearModel(PointModel):
             return f"P({classes[self.positive]}) = {LINKS[self.link].text}"
         return f"{classes[self.positive]} if z > 0, or else {classes[1 - self.positive]}"
 
-    def working(self) -> Iterable[Block]:
-        return self.account.working
-
     def answer(self) -> Iterable[Block]:
         facts, names = [("Model", self._rule())], self.encoding.names
         if self.link != "softmax" and len(names) <= MOST_COLUMNS:
             score = combination([*zip(self.w, names, strict=True), (self.b, "")])
             facts.append(("Score", f"z = {score}"))
-        if self.encoding.spreads is not None:
-            facts.append(("Units", "each column of numbers is standardised first"))
-        yield from (Heading(self.title()), Grid([*facts, *self.account.facts]))
+        yield from (Heading(self.title()), Grid([*facts, *self.facts()]))
         yield from self._weight_blocks()
 
     def _weight_blocks(self) -> Iterator[Block]:
@@ -180,11 +168,6 @@ class LinearModel(PointModel):
             )
         return blocks, found
 
-    def sample(self) -> tuple[Floats, Floats]:
-        if self.account.sample is None:
-            raise OptionError("A saved model keeps no rows. Learn it afresh to see them.")
-        return self.account.sample
-
     def picture(self, row: Floats | None = None) -> Plot:
         """An opened model has no rows to draw, so it shows its largest weights or terms."""
         if self.account.sample is not None:
@@ -221,8 +204,7 @@ class LinearModel(PointModel):
         found = {"method": self.method, "link": self.link, "coordinates": self.encoding.names}
         weights = {"w": np.array(self.w, float).tolist(), "b": np.array(self.b, float).tolist()}
         positive = {"positive": self.classes[self.positive]} if len(self.classes) == 2 else {}
-        notes = {"notes": list(self.notes)}
-        return self.about() | found | weights | positive | notes | self.account.to_json(steps)
+        return super().to_json(steps) | found | weights | positive
 
     def state(self) -> State:
         plain = {key: getattr(self, key) for key in ("rows", "notes", "method", "link", "positive")}

@@ -69,8 +69,10 @@ def likelihood_ratio(first: LinearModel, second: LinearModel) -> LikelihoodRatio
                 "A likelihood ratio takes fresh fits by logistic or glm, each at a maximum of "
                 "its likelihood: so with no ridge, and on rows that are not separable."
             )
-    if first.rows != second.rows or not np.array_equal(first.sample()[1], second.sample()[1]):
-        raise OptionError("The two models were fitted to different rows. Fit both to the same.")
+    if first.figures["digest"] != second.figures["digest"]:
+        raise OptionError(
+            "The two models differ in their rows or row weights. Fit both to the same."
+        )
     fits, sizes = ((first.figures[k], second.figures[k]) for k in ("log_likelihood", "parameters"))
     small, large = sorted((set(model.encoding.names) for model in (first, second)), key=len)
     is_alike = first.link == second.link and first.figures["family"] == second.figures["family"]

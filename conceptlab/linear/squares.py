@@ -6,23 +6,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.errors import LimitError, OptionError, TableError
+from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
-from conceptlab.learning.intake import Intake, intake
+from conceptlab.learning.account import Account, Facts
+from conceptlab.learning.intake import Intake, check_targets, intake
 from conceptlab.learning.options import Rule, number
 from conceptlab.learning.rational import Exact, fraction, fractions, from_flint, to_flint
-from conceptlab.linear.account import Account, Facts, matrix_blocks, short_vector
 from conceptlab.linear.basis import Basis, basis_of, references, singularity
 from conceptlab.linear.links import LINKS
 from conceptlab.linear.model import LinearModel
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.formulas import formula, in_full, text
+from conceptlab.show.grids import matrix_blocks, short_vector
 from conceptlab.show.numbers import amount, is_tidy
 
 MOST_EXACT_CELLS, MOST_EXACT_WEIGHTS = 100_000, 60
 _SMALL_CELLS, _TYPED_DECIMALS = 200, 4
 RULES: dict[str, Rule | None] = {"ridge": number(0), "weights": None}
+# (b, w), the dependent columns, and the diagonal of the inverse of X'X
+_Solution = tuple[NDArray[Any], NDArray[Any], Floats]
 
 
 @one_blas_thread
@@ -51,15 +54,6 @@ def log_linear(table: Any, **options: Any) -> LinearModel:
     return _fit(taken, np.log(taken.rows.targets), "Log-linear regression", "log", False)
 
 
-def check_targets(taken: Intake, allowed: NDArray[np.bool_], wanted: str) -> None:
-    if not allowed.all():
-        rows, row = taken.rows, int(allowed.argmin())
-        raise TableError(
-            f"{rows.schema.target} must be {wanted}, but in row {rows.numbers[row]} it is "
-            f"{amount(rows.targets[row])}. Correct it, or choose another model."
-        )
-
-
 def _wants_fractions(taken: Intake) -> bool:
     """Unasked, only a small table of numbers that someone could have typed."""
     asked, points = taken.options.get("exact"), taken.points
@@ -80,20 +74,23 @@ def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> Li
     penalty, weights = taken.options.get("ridge", 0), taken.rows.weights
     mean = float(y[0] + weights @ (y - y[0]) / weights.sum())
     basis = basis_of(taken, penalty, y - mean)
-    solution, dependent = basis.lift @ basis.projection, basis.dependent
-    solution[0] += mean
     system = _normal_equations(taken, basis, y, mean, is_exact)
-    if is_exact:
-        solution, dependent = _solved_exactly(system, ~references(taken.encoding) | (penalty > 0))
+    solution, dependent, variances = (
+        _solved_exactly(system, ~references(taken.encoding) | (penalty > 0))
+        if is_exact
+        else _solved(basis, mean)
+    )
     taken, names = singularity(taken, dependent)
     found = solution.astype(float)
     scores = taken.points @ found[1:] + found[0]
     error = float(weights @ (y - scores) ** 2)
+    if is_exact:  # the scores may be small differences of huge terms
+        explained = solution @ system[:, -1] + fraction(penalty) * (solution[1:] @ solution[1:])
+        error = float(fractions(weights) @ fractions(y) ** 2 - explained)
     facts, figures = _measures(error, float(weights @ (y - mean) ** 2), link)
     figures |= {"ridge": float(penalty), "singular": bool(names), "dependent": names}
-    if not (penalty or names) and (spare := weights.sum() - len(basis.kept)) > 0:
-        errors = np.linalg.norm(basis.lift, axis=1) * np.sqrt(error / spare)
-        figures["standard_errors"] = errors.tolist()
+    if not (penalty or names) and (spare := weights.sum() - np.count_nonzero(variances)) > 0:
+        figures["standard_errors"] = (np.sqrt(variances) * np.sqrt(error / spare)).tolist()
     if penalty:
         facts.insert(0, ("Ridge", f"λ = {amount(penalty)}"))
     is_asked = taken.options.get("exact")
@@ -124,14 +121,8 @@ def _normal_equations(
     """[X'X + λI, X'y], in which the first column of X is all ones."""
     points, weights, penalty = taken.points, taken.rows.weights, taken.options.get("ridge", 0)
     if is_exact:
-        from flint import fmpq_mat
-
         cells = fractions(np.column_stack([np.ones(len(y)), points, y]))
-        left, right = (
-            fmpq_mat(np.frompyfunc(to_flint, 1, 1)(part).tolist())
-            for part in (cells[:, :-1].T * fractions(weights), cells)
-        )
-        system = from_flint((left * right).entries()).reshape(left.nrows(), -1)
+        system = _array(_matrix(cells[:, :-1].T * fractions(weights)) * _matrix(cells))
     else:
         unshift = np.eye(len(basis.gram))
         unshift[0, 1:] = basis.shift
@@ -142,18 +133,38 @@ def _normal_equations(
     return system
 
 
-def _solved_exactly(system: Exact, is_wanted: NDArray[np.bool_]) -> tuple[Exact, NDArray[Any]]:
-    """(b, w) by Gauss-Jordan elimination, and the columns that have no pivot."""
+def _solved(basis: Basis, mean: float) -> _Solution:
+    solution = basis.lift @ basis.projection
+    solution[0] += mean
+    return solution, basis.dependent, np.square(basis.lift).sum(axis=1)
+
+
+def _solved_exactly(system: Exact, is_wanted: NDArray[np.bool_]) -> _Solution:
+    """By Gauss-Jordan elimination, in which a dependent column has no pivot."""
+    wanted = np.flatnonzero([True, *is_wanted])
+    reduced, rank = _matrix(system[np.ix_(wanted, np.append(wanted, -1))]).rref()
+    lines = _array(reduced)[:rank]
+    solution, variances = system[:, -1] * 0, np.zeros(len(system))
+    if rank == len(wanted):
+        solution[wanted] = lines[:, -1]
+        inverse = _matrix(system[np.ix_(wanted, wanted)]).inv()
+        variances[wanted] = from_flint(inverse[n, n] for n in range(rank))
+    else:
+        if rank > 1:  # the lines after b's say A w = c, whose shortest solution is A'(A A')^-1 c
+            A, c = _matrix(lines[1:, 1:-1]), _matrix(lines[1:, -1:])
+            solution[wanted[1:]] = _array(A.transpose() * (A * A.transpose()).solve(c))[:, 0]
+        solution[0] = lines[0, -1] - lines[0, :-1] @ solution[wanted]
+    return solution, np.delete(wanted, (lines != 0).argmax(axis=1)), variances
+
+
+def _matrix(cells: Exact) -> Any:
     from flint import fmpq_mat
 
-    wanted = np.flatnonzero([True, *is_wanted])
-    lines = [list(map(to_flint, system[row, [*wanted, -1]])) for row in wanted]
-    reduced, rank = fmpq_mat(lines).rref()
-    lines = reduced.tolist()[:rank]
-    pivots = wanted[[next(n for n, cell in enumerate(line) if cell != 0) for line in lines]]
-    solution = system[:, -1] * 0
-    solution[pivots] = from_flint(line[-1] for line in lines)
-    return solution, np.setdiff1d(wanted, pivots)
+    return fmpq_mat(np.frompyfunc(to_flint, 1, 1)(cells).tolist())
+
+
+def _array(matrix: Any) -> Exact:
+    return from_flint(matrix.entries()).reshape(matrix.nrows(), -1)
 
 
 def _working(
@@ -165,14 +176,18 @@ def _working(
         yield Paragraph("Below, y stands for the logarithm of the target.")
     yield formula("minimise E = Σ (y - w·x - b)²" + (" + λ w·w" if penalty else ""))
     yield Paragraph("X holds the rows, each after a 1 for b. Where E's derivatives are all 0,")
-    yield formula(f"{'(XᵀX + λI)' if penalty else 'XᵀX'} (b, w) = Xᵀy")
+    yield formula(f"{'(XᵀX + λD)' if penalty else 'XᵀX'} (b, w) = Xᵀy")
+    if penalty:
+        yield Paragraph("D is the identity matrix but for a 0 in b's place, as b is not penalised.")
     yield Heading("The normal equations")
     yield from matrix_blocks(system, names, [*names, "right side"])
     yield Heading("Their solution")
     if not penalty and not taken.encoding.is_numeric.all():
         yield Paragraph("The first value of each category has weight 0; b stands for it.")
     if dependent:
-        yield Paragraph("The determinant is 0, so there are many solutions. This is one.")
+        yield Paragraph(
+            "The determinant is 0, so there are many solutions. This has the shortest w."
+        )
     elif len(names) == 2 and not penalty and system.dtype == object:
         (m, sx, sy), (_, sxx, sxy) = (map(text, line) for line in system)
         yield formula("w = (m Σxy - Σx Σy) / (m Σx² - (Σx)²),  b = (Σy - w Σx) / m")

@@ -5,8 +5,8 @@ from conceptlab.neural.backpropagation import backprop
 from conceptlab.neural.delta import delta_rule
 from conceptlab.neural.network import Network
 from conceptlab.neural.noughts import noughts_and_crosses
+from conceptlab.neural.perceptrons import perceptron
 from conceptlab.neural.pictures import sigmoid_curve
-from conceptlab.neural.threshold import perceptron
 
 __all__ = [
     "Network",

@@ -1,7 +1,8 @@
 """Training a network by stochastic backpropagation on squared error (Mitchell, 4.5.2)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -10,50 +11,23 @@ import numpy as np
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
+from conceptlab.learning.account import Account
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.options import given, number, several, whole
-from conceptlab.linear.account import Account, matrix_blocks, step_grid
 from conceptlab.neural import descent
-from conceptlab.neural.descent import CLOSE_ENOUGH, Descent, Epoch, Patience
+from conceptlab.neural.descent import Descent, Patience, Plan
+from conceptlab.neural.lesson import Lesson
 from conceptlab.neural.network import Network, unit_names
-from conceptlab.neural.passes import Work, train_on_rows
+from conceptlab.neural.passes import Work
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.formulas import formula
+from conceptlab.show.grids import matrix_blocks, step_grid
 from conceptlab.show.numbers import amount
 
 MOST_WEIGHTS = 1_000_000
 _HIDDEN, _MOST_HIDDEN, _RATE, _LINEAR_RATE = 8, 64, 0.3, 0.05
-_ROWS_A_WINDOW, _WINDOWS, _SECONDS_A_WEIGHT = 10_000, 300, 1.5e-6
+_ROWS_A_WINDOW, _WINDOWS = 10_000, 300
 _SHOWN_ROWS, _SHOWN_UNITS, _MOST_LISTED_WEIGHTS = 4, 24, 2000
-
-
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    """The rows in the order in which they are visited, and the network's shape."""
-
-    points: Floats
-    targets: Floats
-    shares: Floats
-    sizes: list[int]
-    is_linear: bool
-    momentum: float
-
-    def work(self) -> Work:
-        return Work.of(self.sizes, self.is_linear)
-
-    def train(self, rows: slice, weights: Floats, work: Work, rate: float) -> tuple[float, float]:
-        cells = (self.points[rows], self.targets[rows], self.shares[rows])
-        run = train_on_rows.given(len(cells[0]) * (len(weights) + 30) * _SECONDS_A_WEIGHT)
-        return run(*cells, weights, work, rate, self.momentum)
-
-    def epoch_from(self) -> Epoch:
-        work = self.work()
-
-        def epoch(weights: Floats, rate: float) -> tuple[float, bool]:
-            error, worst = self.train(slice(None), weights, work, rate)
-            return error, not self.is_linear and worst < CLOSE_ENOUGH
-
-        return epoch
 
 
 @one_blas_thread
@@ -69,16 +43,14 @@ def backprop(table: Any, **options: Any) -> Network:
     targets, centre, spread = _targets(taken)
     sizes = _sizes(taken, targets.shape[1])
     order = descent.visiting_order(taken, random)
-    cells = (np.ascontiguousarray(each[order]) for each in (taken.points, targets, rows.weights))
-    points, targets, shares = cells
-    momentum = float(taken.options.get("momentum", 0))
-    lesson = Lesson(points, targets, shares / shares.mean(), sizes, not rows.classes, momentum)
+    momentum, weights = float(taken.options.get("momentum", 0)), rows.weights / rows.weights.mean()
+    lesson = Lesson(taken.points, targets, weights, not rows.classes, sizes[1:-1], momentum)
+    lesson = lesson.take(order)
     start = _start(lesson.work(), taken.options.get("start"), random)
     usual = (_RATE if rows.classes else _LINEAR_RATE) * (1 - momentum)
     patience = Patience(-(-_ROWS_A_WINDOW // len(rows)), _WINDOWS, 3e-3, 4)
-    found = descent.descend(lesson.epoch_from, start, usual, patience, taken.options)
-    if found.is_done is False:
-        taken = taken.noting("stopped with the error still falling; --epochs N trains for longer")
+    plan = Plan(lambda: partial(lesson.train, lesson.work()), start, usual, patience)
+    taken, found = descent.descend(taken, lesson, plan)
     layers = lesson.work().layers(found.weights)
     if lesson.is_linear:
         layers[-1] = layers[-1] * spread
@@ -143,17 +115,15 @@ def _start(work: Work, asked: Any, random: np.random.Generator) -> Floats:
 def _account(
     model: Network, lesson: Lesson, start: Floats, found: Descent, numbers: Any
 ) -> Account:
-    """The first rows are trained on again, one at a time, to read the passes' own arrays."""
-    work, weights, steps = lesson.work(), start.copy(), []
-    for row in range(min(len(numbers), _SHOWN_ROWS) if len(start) <= _MOST_LISTED_WEIGHTS else 0):
-        lesson.train(slice(row, row + 1), weights, work, found.rate)
+    steps, shown = [], _SHOWN_ROWS if len(start) <= _MOST_LISTED_WEIGHTS else 0
+    for row, (work, weights) in enumerate(lesson.replay(start, found.rate, shown)):
         step = {"row": int(numbers[row]), "targets": lesson.targets[row].tolist()}
         for key, flat in (("outputs", work.values), ("deltas", work.deltas)):
-            step[key] = flat[lesson.sizes[0] :].tolist()
+            step[key] = flat[lesson.points.shape[1] :].tolist()
         for key, flat in (("changes", work.moves), ("weights", weights)):
             step[key] = [layer.tolist() for layer in work.layers(flat)]
         steps.append(step)
-    working = [*_rule(lesson, found.rate), *_step_blocks(model, work.layers(start), steps)]
+    working = [*_rule(lesson, found.rate), *_step_blocks(model, lesson.work().layers(start), steps)]
     working += descent.error_blocks(found.errors)
     return replace(found.account(), working=working, steps=steps)
 

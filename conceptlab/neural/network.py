@@ -1,7 +1,7 @@
 """A trained network of layers of sigmoid units."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -11,22 +11,22 @@ from conceptlab.core.errors import OptionError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.saving import State, require, saved_numbers, saved_places, saved_texts
 from conceptlab.core.table import Floats
+from conceptlab.learning.account import AccountedModel
 from conceptlab.learning.encoding import Encoding
-from conceptlab.learning.points import PointModel
 from conceptlab.learning.schema import Encoded, Schema
-from conceptlab.linear.account import Account, matrix_blocks, short_vector
-from conceptlab.linear.links import sigmoid
+from conceptlab.neural.lesson import activations, outputs
 from conceptlab.neural.pictures import error_curve, network_graph
 from conceptlab.show.document import Block, Grid, Heading
+from conceptlab.show.grids import matrix_blocks, short_vector
 from conceptlab.show.numbers import amount
 from conceptlab.show.result import Picture
 
 PLOTS = ("network", "rows", "error")
-_MOST_CODES, _BLOCK_ROWS = 10, 4096
+_MOST_CODES = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Network(PointModel):
+class Network(AccountedModel):
     """Each of `layers` is a row of biases and then the weights, from below by above.
 
     Two classes have one output, for the `positive` one. A number has one linear output.
@@ -35,7 +35,6 @@ class Network(PointModel):
     kind = "backprop"
     layers: tuple[Floats, ...]
     positive: int = 1
-    account: Account = field(default_factory=Account)
     errors: Sequence[float] = ()
     plot: str = "network"
 
@@ -43,30 +42,19 @@ class Network(PointModel):
     def sizes(self) -> list[int]:
         return [len(self.encoding.names), *(layer.shape[1] for layer in self.layers)]
 
-    @property
-    def figures(self) -> dict[str, Any]:
-        return self.account.figures
-
     def activations(self, rows: Any, **options: Unpack[TableOptions]) -> list[Floats]:
         """Rows by units, for each hidden layer and then the outputs."""
         return self.values_at(self.encoding.points(self.schema.encoded(rows, **options)))
 
     def values_at(self, points: Floats) -> list[Floats]:
-        values = [points]
-        for layer in self.layers:
-            net = values[-1] @ layer[1:] + layer[0]
-            values.append(
-                net if layer is self.layers[-1] and not self.schema.classes else sigmoid(net)
-            )
-        return values[1:]
+        return activations(self.layers, points, not self.schema.classes)
 
     def _outputs(self, points: Floats) -> Floats:
         """Rows by classes, or one column for a number."""
-        blocks = np.split(points, range(_BLOCK_ROWS, len(points), _BLOCK_ROWS))
-        outputs = np.vstack([self.values_at(block)[-1] for block in blocks])
+        found = outputs(self.layers, points, not self.schema.classes)
         if len(self.classes) != 2:
-            return outputs
-        return np.hstack([1 - outputs, outputs] if self.positive else [outputs, 1 - outputs])
+            return found
+        return np.hstack([1 - found, found] if self.positive else [found, 1 - found])
 
     def answers_at(self, points: Floats) -> NDArray[Any]:
         outputs = self._outputs(points)
@@ -81,19 +69,9 @@ class Network(PointModel):
     def title(self) -> str:
         return f"{'-'.join(map(str, self.sizes))} network for {self.schema.target}"
 
-    def sample(self) -> tuple[Floats, Floats]:
-        if self.account.sample is None:
-            raise OptionError("A saved network keeps no rows and no errors. Learn it afresh.")
-        return self.account.sample
-
-    def working(self) -> Iterable[Block]:
-        return self.account.working
-
     def answer(self) -> Iterator[Block]:
         facts = [("Weights", f"{sum(layer.size for layer in self.layers):,}")]
-        if self.encoding.spreads is not None:
-            facts.append(("Units", "each column of numbers is standardised first"))
-        yield from (Heading(self.title()), Grid([*facts, *self.account.facts]))
+        yield from (Heading(self.title()), Grid([*facts, *self.facts()]))
         if self.account.sample is not None and self.rows <= _MOST_CODES and self.layers[1:]:
             yield from self._hidden_codes(*self.account.sample)
 
@@ -131,7 +109,7 @@ class Network(PointModel):
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         found = {"sizes": self.sizes, "layers": [layer.tolist() for layer in self.layers]}
-        return self.about() | found | {"notes": list(self.notes)} | self.account.to_json(steps)
+        return super().to_json(steps) | found
 
     def state(self) -> State:
         plain = {key: getattr(self, key) for key in ("rows", "notes", "positive")}

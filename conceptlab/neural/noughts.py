@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from conceptlab.learning import plots
 from conceptlab.learning.options import ABOVE_ZERO, given, number, whole
-from conceptlab.linear.account import step_grid, thinned
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.show.formulas import formula
+from conceptlab.show.grids import step_grid, thinned
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Plot, new_plot
 from conceptlab.show.result import Result

@@ -48,12 +48,18 @@ def _forward(weights: Floats, work: Work) -> None:
         size = len(above)
         for j in range(size):
             above[j] = weights[start + j]
-        for i in range(len(below)):
-            x = below[i]
-            if x != 0:  # most inputs from categories are 0
-                outgoing = weights[start + (i + 1) * size : start + (i + 2) * size]
-                for j in range(size):
-                    above[j] += outgoing[j] * x
+        if size == 1:  # an inner loop over one unit would cost more than its arithmetic
+            net, incoming = above[0], weights[start + 1 : start + 1 + len(below)]
+            for i in range(len(below)):
+                net += incoming[i] * below[i]
+            above[0] = net
+        else:
+            for i in range(len(below)):
+                x = below[i]
+                if x != 0:  # most inputs from categories are 0
+                    outgoing = weights[start + (i + 1) * size : start + (i + 2) * size]
+                    for j in range(size):
+                        above[j] += outgoing[j] * x
         if layer < top or not work.is_linear:
             for j in range(size):
                 above[j] = 1 / (1 + math.exp(min(-above[j], 700.0)))
@@ -80,9 +86,15 @@ def _update(weights: Floats, work: Work, rate: float, momentum: float, is_kept: 
     units = work.units
     for layer in range(1, len(work.links)):
         above, start = work.deltas[units[layer] : units[layer + 1]], work.links[layer - 1]
-        size = len(above)
-        for i in range(units[layer] - units[layer - 1] + 1):
-            step = rate * work.values[units[layer - 1] + i - 1] if i else rate
+        below, size = work.values[units[layer - 1] : units[layer]], len(above)
+        if size == 1 and not is_kept:  # as in _forward
+            step, incoming = rate * above[0], weights[start + 1 : start + 1 + len(below)]
+            weights[start] += step
+            for i in range(len(below)):
+                incoming[i] += step * below[i]
+            continue
+        for i in range(len(below) + 1):
+            step = rate * below[i - 1] if i else rate
             outgoing = weights[start + i * size : start + (i + 1) * size]
             if is_kept:
                 moves = work.moves[start + i * size : start + (i + 1) * size]
@@ -98,11 +110,12 @@ def _update(weights: Floats, work: Work, rate: float, momentum: float, is_kept: 
 def train_on_rows(
     points: Floats,
     targets: Floats,
-    shares: Floats,
+    row_weights: Floats,
     weights: Floats,
     work: Work,
     rate: float,
     momentum: float,
+    keeps_moves: bool,
 ) -> tuple[float, float]:
     """Update after each row. Gives the error met on the way, and the largest miss."""
     error, worst, first = 0.0, 0.0, work.units[-2]
@@ -113,8 +126,8 @@ def train_on_rows(
         for k in range(targets.shape[1]):
             output = work.values[first + k]
             miss, slope = targets[row, k] - output, 1.0 if work.is_linear else output * (1 - output)
-            work.deltas[first + k] = shares[row] * slope * miss
-            error, worst = error + shares[row] * miss * miss / 2, max(worst, abs(miss))
+            work.deltas[first + k] = row_weights[row] * slope * miss
+            error, worst = error + row_weights[row] * miss * miss / 2, max(worst, abs(miss))
         _backward(weights, work)
-        _update(weights, work, rate, momentum, momentum > 0 or len(points) == 1)
+        _update(weights, work, rate, momentum, keeps_moves)
     return error, worst

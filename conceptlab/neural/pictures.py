@@ -54,24 +54,20 @@ def sigmoid_curve() -> SigmoidCurve:
 
 
 def error_surface(
-    title: str, error: Callable[[Floats], float], path: Floats, names: Sequence[str]
+    title: str, error: Callable[[float, float], float], path: Floats, names: list[str], label: str
 ) -> Plot:
-    """Over the two weights that moved most, with any others at their last values."""
-    moved = np.sort(np.argsort(-np.ptp(path, axis=0), kind="stable")[:2])
-    x, y = np.meshgrid(*(np.linspace(*plots.span(path[:, n], 0.4), _GRID) for n in moved))
-    weights = np.tile(path[-1], (x.size, 1))
-    weights[:, moved] = np.column_stack([x.ravel(), y.ravel()])
-    heights = np.reshape([error(each) for each in weights], x.shape)
+    """The contours of the error over two weights, and their path."""
+    x, y = np.meshgrid(*(np.linspace(*plots.span(weight, 0.4), _GRID) for weight in path.T))
+    heights = np.vectorize(error)(x, y)
     levels = np.unique(np.quantile(heights, np.linspace(0, 1, 12) ** 2.2))
-    with new_plot(title, *(names[n] for n in moved)) as axes:
+    with new_plot(title, *names) as axes:
         if len(levels) > 2:
             lines = axes.contour(x, y, heights, levels[1:-1], colors=[LINE], linewidths=0.8)
             axes.clabel(lines, fmt="%.3g", fontsize=7, colors=[MUTED])
-        surface = "E" if len(names) == 2 else "E, other weights final"
-        axes.plot([], [], color=LINE, linewidth=0.8, label=surface)
-        axes.plot(*path[:, moved].T, ".-", color=BLUE, linewidth=0.8, markersize=4, label="path")
-        axes.plot(*path[0, moved], "o", color=INK, label="start")
-        axes.plot(*path[-1, moved], "*", color=ORANGE, markersize=13, label="end")
+        axes.plot([], [], color=LINE, linewidth=0.8, label=label)
+        axes.plot(*path.T, ".-", color=BLUE, linewidth=0.8, markersize=4, label="path")
+        axes.plot(*path[0], "o", color=INK, label="start")
+        axes.plot(*path[-1], "*", color=ORANGE, markersize=13, label="end")
         plots.legend(axes)
     return axes.figure
 

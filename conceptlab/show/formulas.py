@@ -87,8 +87,11 @@ def combination(terms: Iterable[tuple[Any, str]], tidy: bool = False) -> str:
     return re.sub(r"^(\+ |(-) )", r"\2", " ".join(pieces)) or "0"
 
 
+_WORD = r"(?!exp\b)[A-Za-z]{3,}(?:'s)?|\b(?:is|of|so)\b"
 _LATEX = (
-    (r"([A-Za-z]{3,}(?: [a-z]{2,})*)", r"\\mbox{ \1 }"),
+    (rf"((?:{_WORD})(?: (?:{_WORD}|(?!ln|exp)[a-z]{{2}}\b|a\b))*:?)", r"\\mbox{ \1 }"),
+    (r"\b(ln|exp)\b", r"\\\1 "),
+    (r"\bS([wb])\b", r"S_\1"),
     (r"(\d)e([-+]\d+)", r"\1\\cdot 10^{\2}"),
     (r"([αβxy]|\bK)(\d+)", r"\1_{\2}"),
     (r"(?<![\d.])(\d+)/(\d+)", r"\\frac{\1}{\2}"),

@@ -46,7 +46,8 @@ def test_every_view_and_the_saved_form(run, line, tmp_path):
     result = run("fit", *words, "--steps", "--json", "--save", "m.json", "--draw", "m.html")
     assert result.exit_code == 0, result.stderr
     found = json.loads(result.stdout)
-    assert found["rows"] == len(conceptlab.read_table(source)) and "steps" in found
+    assert found["rows"] == len(conceptlab.read_table(source))
+    assert found["models" if learner == "threshold-moving" else "steps"]
     assert "<i>" not in (tmp_path / "m.html").read_text("utf-8")
     latex = run("fit", *words, "--steps", "--latex").stdout
     assert "$p$" not in latex and not set(latex) & set("δηλσμΣΔ²ᵀ←")
@@ -61,6 +62,12 @@ def test_every_view_and_the_saved_form(run, line, tmp_path):
         assert f"Right on {found['training_correct']} of" in score
 
 
+def test_words_in_formulas_are_typeset_as_words(run):
+    latex = run("fit", "lda", "watermelon-3.0a", "--steps", "--latex").stdout
+    assert r"\mbox{ is the mean of the row's class }" in latex and "S_w" in latex
+    assert r"\ln (1 + \exp (z))" in run("fit", "logistic", "xor", "--steps", "--latex").stdout
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -71,7 +78,7 @@ def test_every_view_and_the_saved_form(run, line, tmp_path):
         ("glm lihang-regression --link logit", "a share from 0 to 1"),
         ("logistic watermelon-2.0a", "--missing"),
         ("logistic watermelon-3.0a --rate 50", "--rate is too large"),
-        ("logistic watermelon-3.0a --max-iter 2", "still rising after 2 steps"),
+        ("one-vs-rest odd.csv --learner perceptron", "(positive) against"),
         ("perceptron xor", "1/2 × row 2 + 1/2 × row 3"),
         ("perceptron odd.csv", "one-vs-rest"),
         ("delta-rule lihang-regression --rate 1", "overshoot"),

@@ -1,5 +1,7 @@
 """Output codes and rebalancing, around several learners."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -7,7 +9,7 @@ from sklearn import linear_model, multiclass, svm
 from sklearn.datasets import make_classification
 from sklearn.model_selection import cross_val_predict
 
-from conceptlab import estimators, linear
+from conceptlab import ConceptLabError, estimators, linear
 from conceptlab.linear.wrappers import codes
 
 X, Y = make_classification(240, 5, n_informative=4, n_redundant=0, n_classes=4, random_state=0)
@@ -57,11 +59,12 @@ def test_a_drawn_code_corrects_what_it_claims(classes, is_ternary):
     code = codes.random_code(classes, is_ternary, None, seed=0)
     assert ((code > 0).any(axis=0) & (code < 0).any(axis=0)).all()
     assert len({tuple(column) for column in (*code.T, *-code.T)}) == 2 * code.shape[1]
-    random = np.random.default_rng(0)
+    random, least = np.random.default_rng(0), min(sum(a != b) for a, b in combinations(code, 2))
+    assert is_ternary or codes.least_distance(code) == least
     for number, word in enumerate(code):
         output = np.where(word == 0, random.choice([-1, 1], len(word)), word)
         if not is_ternary:
-            output[random.permutation(len(word))[: int(codes.least_distance(code) - 1) // 2]] *= -1
+            output[random.permutation(len(word))[: (least - 1) // 2]] *= -1
             assert linear.decode(code, output).choice == number
         counted = [
             sum(0.5 if c == 0 else c != o for c, o in zip(w, output, strict=True)) for w in code
@@ -113,3 +116,27 @@ def test_threshold_moving_is_zhous_rescaling_or_least_risk():
     losses = {"usual": {"rare": 6, "usual": 0}, "rare": {"rare": 0, "usual": 1}}
     costed = linear.threshold_moving(ROWS, losses=losses).predict(ROWS) == "rare"
     assert np.array_equal(costed, 6 * p > 1 - p) and costed.any()
+
+
+@pytest.mark.parametrize("name", ["one_vs_one", "one_vs_rest", "ecoc", "threshold_moving"])
+def test_a_weight_counts_as_so_many_rows(name):
+    wrapper, weights = getattr(linear, name), (1 + Y + np.arange(240) % 2).tolist()
+    rows = [[*x, "abcd"[y]] for x, y in zip(X[:, :2].tolist(), Y, strict=True)]
+    rows.sort(key=lambda row: row[-1])
+    pairs = list(zip(weights, rows, strict=True))
+    copied = wrapper([ROWS[0], *(row for weight, row in pairs for _ in range(weight))])
+    weighed = [["n", *ROWS[0]], *([weight, *row] for weight, row in pairs)]
+    for model in (
+        wrapper([ROWS[0], *rows], weights=weights),
+        wrapper(weighed, weights="n"),
+        wrapper(weighed, "logistic:weights=n"),
+    ):
+        assert list(model.schema.names) == ["a", "b"]
+        assert np.array_equal(model.predict(X[:, :2]), copied.predict(X[:, :2]))
+        assert model.members[-1].weights == approx(copied.members[-1].weights)
+
+
+@pytest.mark.parametrize("wrapper", [linear.smote, linear.undersample, linear.easy_ensemble])
+def test_resampling_refuses_weights(wrapper):
+    with pytest.raises(ConceptLabError, match="resampled"):
+        wrapper(ROWS, weights="a")

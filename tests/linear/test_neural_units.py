@@ -8,6 +8,7 @@ import sympy
 from pytest import approx
 from scipy.optimize import linprog
 from sklearn import linear_model
+from sklearn.datasets import load_wine
 
 from conceptlab import estimators, neural
 from conceptlab.core import kernel
@@ -90,10 +91,9 @@ def test_each_change_is_minus_the_symbolic_gradient(sizes, task):
     layers = [random.normal(size=(below + 1, above)) for below, above in pairwise(sizes)]
     options = {"start": layers, "rate": 0.5, "momentum": 0.25, "epochs": 1, "task": task}
     model, last = neural.backprop(rows_of(x, range(3)), hidden=sizes[1:-1], **options), 0
-    for row, step in zip(x, model.to_json(steps=True)["steps"], strict=True):
-        last = 0.25 * last - 0.5 * symbolic_gradient(
-            layers, row, step["targets"], task == "regress"
-        )
+    wanted = np.eye(3) if task == "classify" else np.array([[-1], [0], [1]]) * 1.5**0.5
+    for row, targets, step in zip(x, wanted, model.to_json(steps=True)["steps"], strict=True):
+        last = 0.25 * last - 0.5 * symbolic_gradient(layers, row, targets, task == "regress")
         assert np.concatenate([np.ravel(layer) for layer in step["changes"]]) == approx(last)
         layers = list(map(np.array, step["weights"]))
     assert model.layers[0] == approx(layers[0])
@@ -108,12 +108,77 @@ def test_a_batch_step_is_minus_the_symbolic_gradient(unit):
     assert (two.weights - one.weights).ravel() == approx(-0.1 * gradient)
 
 
-def test_plain_and_compiled_passes_agree(monkeypatch):
+def flat(model):
+    return np.concatenate([m.ravel() for m in getattr(model, "layers", None) or [model.weights]])
+
+
+@pytest.mark.parametrize(
+    ("learner", "options"),
+    [
+        (neural.backprop, {}),
+        (neural.backprop, {"momentum": 0.5}),
+        (neural.perceptron, {}),
+        (neural.perceptron, {"dual": True}),
+        (neural.delta_rule, {"stochastic": True}),
+        (neural.delta_rule, {"stochastic": True, "unit": "sigmoid"}),
+    ],
+)
+def test_plain_and_compiled_runs_agree(monkeypatch, learner, options):
     found = []
     for seconds in (np.inf, 0):
         monkeypatch.setattr(kernel, "PLAIN_SECONDS", seconds)
-        found.append(neural.backprop("watermelon-3.0", epochs=3).layers[0])
-    assert found[0] == approx(found[1])
+        found.append(flat(learner("watermelon-3.0", epochs=3, **options)))
+    assert found[0] == approx(found[1]) and found[0].any()
+
+
+def test_a_weight_multiplies_its_rows_error():
+    x, y = np.random.default_rng(4).normal(size=(4, 2)), np.array([0, 1, 1, 0])
+    weights = np.array([0.5, 1, 2, 0.5])
+    best = linear_model.LinearRegression().fit(x, 2 * y - 1, weights)
+    unit = neural.delta_rule(rows_of(x, y), weights=weights)
+    assert [*unit.w, unit.b] == approx([*best.coef_, best.intercept_], rel=1e-5)
+    layers = [np.full((3, 2), 0.3), np.full((3, 1), 0.3)]
+    network = neural.backprop(rows_of(x, y), hidden=2, start=0.3, rate=1, epochs=1, weights=weights)
+    for row, target, weight in zip(x, y, weights, strict=True):
+        change = weight * symbolic_gradient(layers, row, [target], False)
+        layers = [layers[0] - change[:6].reshape(3, 2), layers[1] - change[6:, None]]
+    assert flat(network) == approx(np.append(*layers))
+
+
+NOISY = np.random.default_rng(0).normal(size=(90, 3))
+LINE = rows_of(NOISY[:, :2], NOISY @ [1, 2, 1])
+
+
+@pytest.mark.parametrize(
+    ("learner", "rows", "options", "note"),
+    [
+        (neural.backprop, "xor", {"rate": 1000}, "the error rose"),
+        (neural.backprop, "xor", {"start": 0}, "it is stuck"),
+        (neural.delta_rule, LINE, {"stochastic": True, "rate": 0.5, "epochs": 5}, "the error rose"),
+        (neural.delta_rule, LINE, {"stochastic": True, "rate": 1e-7}, "still falling"),
+    ],
+)
+def test_a_descent_that_fails_says_so(learner, rows, options, note):
+    model = learner(rows, **options)
+    assert model.figures["converged"] is False and note in model.notes[-1]
+
+
+def test_a_constant_may_be_one_units_best():
+    assert neural.delta_rule("xor").figures["converged"]
+
+
+def test_the_error_surface_is_of_every_row():
+    random = np.random.default_rng(5)
+    x, y = random.normal(size=(3000, 4)), random.normal(size=3000)
+    model = neural.delta_rule(rows_of(x, y + x[:, 1] - x[:, 3]))
+    w = np.array([model.w[0], 0.3, model.w[2], 0.7])
+    misses = y + x[:, 1] - x[:, 3] - x @ w - model.b
+    assert model.surface.error(0.3, 0.7) == approx(misses @ misses / 2)
+
+
+def test_a_perceptron_standardises_a_large_table_that_would_stall_it():
+    x, y = load_wine(return_X_y=True)
+    assert neural.perceptron(rows_of(x, y == 1)).figures["training_correct"] == 178
 
 
 @pytest.mark.parametrize("seed", range(4))

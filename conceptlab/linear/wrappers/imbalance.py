@@ -16,7 +16,6 @@ from conceptlab.learning import plots
 from conceptlab.learning.decisions import Losses
 from conceptlab.learning.options import whole
 from conceptlab.learning.schema import Schema
-from conceptlab.linear.account import MOST_LINES
 from conceptlab.linear.wrappers.members import (
     Wrapping,
     class_shares,
@@ -24,6 +23,7 @@ from conceptlab.linear.wrappers.members import (
 )
 from conceptlab.linear.wrappers.rebalanced import Rebalanced
 from conceptlab.linear.wrappers.sampling import balanced_rows, smote_blends
+from conceptlab.show.grids import MOST_LINES
 
 _SUBSETS, _NEIGHBOURS = 10, 5
 
@@ -66,7 +66,7 @@ def smote(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
     ]
     larger = blends.added_to(wrapped.table)
     plane = _plane(larger, np.arange(len(larger)) >= len(rows))
-    return replace(_fit(wrapped, "SMOTE", [larger]), steps=steps, plane=plane)
+    return replace(_fit(wrapped, "SMOTE", [larger]), steps=steps, adds_rows=True, plane=plane)
 
 
 def threshold_moving(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
@@ -74,7 +74,7 @@ def threshold_moving(table: Any, learner: Any = None, **options: Any) -> Rebalan
 
     With `losses`, as `Losses.of` reads them, answer with the class of least risk instead.
     """
-    wrapped = wrapping(table, learner, options, {"losses": None})
+    wrapped = wrapping(table, learner, options, {"losses": None, "weights": None})
     classes, asked = wrapped.rows.schema.classes or (), wrapped.options.get("losses")
     losses = None if asked is None else _class_losses(asked, wrapped.rows.schema)
     model = _fit(wrapped, "Threshold moving", [wrapped.table])
@@ -83,25 +83,26 @@ def threshold_moving(table: Any, learner: Any = None, **options: Any) -> Rebalan
             f"Threshold moving needs probabilities, and {wrapped.learner.name} gives none. "
             "Choose another --learner, or use undersample."
         )
-    factors = model.sizes[0].sum() / model.sizes[0] if losses is None else model.factors
+    totals = np.bincount(wrapped.rows.targets.astype(np.intp), wrapped.rows.weights)
+    factors = totals.sum() / totals if losses is None else model.factors
     plane = _plane(wrapped.table, np.zeros(len(wrapped.rows), bool))
     return replace(model, factors=factors, losses=losses, plane=plane)
 
 
-def _class_losses(source: Any, schema: Schema) -> Floats:
+def _class_losses(source: Any, schema: Schema) -> Losses:
     classes, labels = schema.classes or (), schema.labels.tolist()
     losses = Losses.of(source, classes, labels == sorted(labels))
     if sorted(losses.actions) != sorted(classes):
         raise OptionError(f"The losses need a row for answering each of: {listed(classes)}.")
-    return np.asarray(losses.matrix[[losses.actions.index(name) for name in classes]], float)
+    return Losses(classes, losses.matrix[list(map(losses.actions.index, classes))].astype(float))
 
 
 def _fit(wrapped: Wrapping, method: str, tables: list[Table]) -> Rebalanced:
-    members = tuple(wrapped.member(table, "the rows that it is given") for table in tables)
+    given = "the rows" if tables[0] is wrapped.table else f"{len(tables[0]):,} resampled rows"
+    members = [wrapped.member(table, given) for table in tables]
     labels = (table.columns[-1].categorical().codes for table in (wrapped.table, tables[0]))
     sizes = np.array([np.bincount(codes) for codes in labels], float)
-    head = (wrapped.rows.schema, wrapped.notes(members), method, wrapped.learner.name)
-    return Rebalanced(*head, members, sizes, np.ones(wrapped.rows.classes))
+    return Rebalanced(*wrapped.fields(method, members), sizes, np.ones(wrapped.rows.classes))
 
 
 def _plane(table: Table, is_marked: NDArray[np.bool_]) -> Floats | None:

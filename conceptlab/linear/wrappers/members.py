@@ -1,6 +1,6 @@
 """What the wrappers share: the learner inside, its tables, and asking and saving its models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,17 +10,38 @@ from conceptlab.core.errors import ConceptLabError, OptionError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.saving import State, require
-from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
+from conceptlab.core.table import Categorical, Column, Flags, Floats, Numeric, Table
 from conceptlab.learning.intake import require_classes
 from conceptlab.learning.learner import Learner
 from conceptlab.learning.model import Model, restored
-from conceptlab.learning.options import Rule, given
+from conceptlab.learning.options import Rule, given, refuse
 from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.learning.training import Training, prepare
 from conceptlab.linear.generalised import logistic
 from conceptlab.show.document import Block, Heading
 
 DEFAULT_LEARNER, _MOST_NOTES, _BLOCK_ROWS = "logistic", 3, 512
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Wrapper(Model):
+    """A model made of `members`, which one `learner` gave."""
+
+    schema: Schema
+    notes: tuple[str, ...]
+    method: str
+    learner: str
+    members: tuple[Model, ...]
+
+    def title(self) -> str:
+        return f"{self.method} for {self.schema.target}, by {self.learner}"
+
+    def about(self, rows: int) -> dict[str, Any]:
+        found = {"rows": rows, "attributes": list(self.schema.names), "target": self.schema.target}
+        return found | {"classes": self.classes, "learner": self.learner, "notes": list(self.notes)}
+
+    def __repr__(self) -> str:
+        return f"<{self.title()}>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +53,13 @@ class Wrapping:
     learner: Learner
     options: dict[str, Any]
 
-    def member(self, table: Table, name: str) -> Model:
+    def member(self, table: Table, name: str, kept: Flags | None = None) -> Model:
+        """Learn from a table, or from some of its rows."""
+        table, more = table if kept is None else table.take(kept), {}
+        if "weights" in self.options:
+            more["weights"] = self.rows.weights if kept is None else self.rows.weights[kept]
         try:
-            model = self.learner(table)
+            model = self.learner(table, **more)
         except ConceptLabError as error:
             error.args = (f"{self.learner.name}, on {name}: {error}",)
             raise
@@ -42,12 +67,16 @@ class Wrapping:
             raise OptionError(f"The learner {self.learner.name} must give a model of classes.")
         return model
 
-    def notes(self, members: Sequence[Model]) -> tuple[str, ...]:
+    def fields(
+        self, method: str, members: Sequence[Model]
+    ) -> tuple[Schema, tuple[str, ...], str, str, tuple[Model, ...]]:
+        """Those that every `Wrapper` has."""
         said = [note for member in members for note in member.notes]
         distinct = list(dict.fromkeys(said))[:_MOST_NOTES]
         if len(members) > 1:
             distinct = [f"in {said.count(n)} of {len(members)} models, {n}" for n in distinct]
-        return (*self.rows.notes, *distinct)
+        notes = (*self.rows.notes, *distinct)
+        return self.rows.schema, notes, method, self.learner.name, tuple(members)
 
 
 def wrapping(
@@ -57,14 +86,21 @@ def wrapping(
     reading: Any = {k: v for k, v in options.items() if k in TableOptions.__annotations__}
     rest = {name: value for name, value in options.items() if name not in reading}
     rest = given(rest, {name: rule for name, rule in rules.items() if rule})
-    own = {name: rest.pop(name) for name in rules if name in rest}
     inner = Learner.of(DEFAULT_LEARNER if learner is None else learner)
-    quick = {"standard_errors": False} if inner.function is logistic else {}
-    inner = replace(inner, options={**quick, **inner.options, **rest})
+    own = {name: rest.pop(name) for name in rules if name in rest}
+    rest = ({"standard_errors": False} if inner.function is logistic else {}) | {
+        **inner.options,
+        **rest,
+    }
+    if (weights := rest.pop("weights", None)) is not None:  # they follow the wrapper's rows
+        own.setdefault("weights", weights)
+    if "weights" not in rules:
+        refuse(own, ["weights"], "cannot be kept when rows are resampled. Use threshold-moving")
+    inner = replace(inner, options=rest)
     rows, positive = source, None
     if not isinstance(source, Training):
         table = read_table(source, **reading)
-        rows, positive = prepare(table, "classify"), table.positive
+        rows, positive = prepare(table, "classify", own.get("weights")), table.positive
     require_classes(rows := rows.without_empty_classes())
     target = Categorical(rows.schema.target, rows.schema.classes, rows.targets.astype(np.int16))
     return Wrapping(rows, Table(_columns(rows), target, positive=positive), inner, own)
@@ -99,12 +135,9 @@ def _matching(member: Model, classes: Sequence[str]) -> Floats:
     )
 
 
-def quoted(member: Model, name: str, steps: bool) -> list[Block]:
+def quoted(blocks: Iterable[Block], name: str) -> list[Block]:
     """A member's own account, under headings that say whose it is."""
-    return [
-        Heading(f"{name}: {block.text}") if isinstance(block, Heading) else block
-        for block in member.blocks(steps)
-    ]
+    return [Heading(f"{name}: {b.text}") if isinstance(b, Heading) else b for b in blocks]
 
 
 def members_state(members: Sequence[Model]) -> list[State]:

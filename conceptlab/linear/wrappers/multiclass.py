@@ -16,9 +16,10 @@ from conceptlab.core.table import Categorical, Floats, Table
 from conceptlab.learning.model import Model
 from conceptlab.learning.options import Rule, refuse, whole
 from conceptlab.learning.schema import Encoded, Schema
-from conceptlab.linear.account import MOST_LINES, step_grid
 from conceptlab.linear.wrappers import codes
+from conceptlab.linear.wrappers.decoding import Decoding, code_plot
 from conceptlab.linear.wrappers.members import (
+    Wrapper,
     Wrapping,
     class_shares,
     class_votes,
@@ -28,17 +29,18 @@ from conceptlab.linear.wrappers.members import (
     wrapping,
 )
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
+from conceptlab.show.grids import MOST_LINES, step_grid
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Plot
 from conceptlab.show.result import Result
 
 MOST_MEMBERS, _MOST_QUOTED = 5000, 6
 SIDES = ("negative", "positive")
-_RULES: dict[str, Rule | None] = {"progress": None}
+_RULES: dict[str, Rule | None] = {"progress": None, "weights": None}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OutputCodes(Model):
+class OutputCodes(Wrapper):
     """A member for each column of `code`. A row takes the class of the nearest word.
 
     For one against one that is the class with most votes, and for one against the rest the
@@ -46,14 +48,9 @@ class OutputCodes(Model):
     """
 
     kind = "output-codes"
-    schema: Schema
     rows: int
-    notes: tuple[str, ...]
-    method: str
-    learner: str
     code: Floats
     distance: str
-    members: tuple[Model, ...]
 
     def outputs(self, rows: Encoded) -> Floats:
         """Rows by members, +1 or -1."""
@@ -71,10 +68,7 @@ class OutputCodes(Model):
 
     def reasons(self, row: Table) -> Result:
         output, choice = self.outputs(row)[0], int(self.answers(row)[0])
-        return codes.Decoding(self.schema.classes or (), self.code, output, self.distance, choice)
-
-    def title(self) -> str:
-        return f"{self.method} for {self.schema.target}, by {self.learner}"
+        return Decoding(self.schema.classes or (), self.code, output, self.distance, choice)
 
     def _questions(self) -> list[dict[str, Any]]:
         return [
@@ -87,7 +81,7 @@ class OutputCodes(Model):
         grid = step_grid(self._questions()[:MOST_LINES], ["classifier", "positive", "negative"])
         yield from abridged(grid, len(self.members))
         for number, member in enumerate(self.members[:_MOST_QUOTED], 1):
-            yield from quoted(member, f"Classifier {number}", steps=False)
+            yield from quoted(member.blocks(False), f"Classifier {number}")
 
     def answer(self) -> Iterator[Block]:
         classes, least = self.schema.classes or (), codes.least_distance(self.code)
@@ -104,13 +98,11 @@ class OutputCodes(Model):
         yield from abridged(Grid(lines, ["class", "code"]), len(classes))
 
     def picture(self) -> Plot:
-        return codes.code_plot(self.title(), self.schema.classes or (), self.code)
+        return code_plot(self.title(), self.schema.classes or (), self.code)
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
-        schema = self.schema
-        found = {"rows": self.rows, "attributes": list(schema.names), "target": schema.target}
-        found |= {"classes": self.classes, "learner": self.learner, "distance": self.distance}
-        found |= {"code": self.code.astype(int).tolist(), "notes": list(self.notes)}
+        found = self.about(self.rows) | {"distance": self.distance}
+        found["code"] = self.code.astype(int).tolist()
         if steps:
             pairs = zip(self._questions(), self.members, strict=True)
             found["steps"] = [question | {"model": member.to_json()} for question, member in pairs]
@@ -128,16 +120,13 @@ class OutputCodes(Model):
         require(state["distance"] in codes.DISTANCES, "its distance is unknown")
         (rows,) = saved_places([state["rows"]], 1, 0, 2**31).tolist()
         method, learner = saved_text(state["method"]), saved_text(state["learner"])
-        return cls(schema, rows, (), method, learner, code, state["distance"], members)
-
-    def __repr__(self) -> str:
-        return f"<{self.title()}>"
+        return cls(schema, (), method, learner, members, rows, code, state["distance"])
 
 
 def _confidence(member: Model, rows: Encoded) -> Floats:
     """Above 0 for the positive side. A score is preferred, as probabilities round to 0 and 1."""
-    if hasattr(member, "decision"):
-        return np.asarray(member.decision(rows))
+    if hasattr(member, "decision") and (scores := member.decision(rows)) is not None:
+        return np.asarray(scores)
     shares = class_shares(member, rows, SIDES)
     return np.asarray((class_votes(member, rows, SIDES) if shares is None else shares) @ [-1, 1])
 
@@ -203,8 +192,7 @@ def _fit(wrapped: Wrapping, method: str, code: Floats) -> OutputCodes:
         signs = column[labels]
         target = Categorical(rows.schema.target, SIDES, (signs > 0).astype(np.int8))
         table = replace(wrapped.table, target=target, positive=SIDES[1])
-        name = " against ".join(_sides(rows.schema, column).values())
-        members.append(wrapped.member(table if column.all() else table.take(signs != 0), name))
+        name = " against ".join(f"{v} ({k})" for k, v in _sides(rows.schema, column).items())
+        members.append(wrapped.member(table, name, None if column.all() else signs != 0))
     distance = wrapped.options.get("distance", "hamming")
-    head = (rows.schema, len(rows), wrapped.notes(members))
-    return OutputCodes(*head, method, wrapped.learner.name, code, distance, tuple(members))
+    return OutputCodes(*wrapped.fields(method, members), len(rows), code, distance)

@@ -1,19 +1,21 @@
 """The model that every remedy for rare classes gives, and its reasons for one row."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlab.core.errors import OptionError
 from conceptlab.core.saving import State, require, saved_numbers, saved_text
 from conceptlab.core.table import Floats, Table
 from conceptlab.learning import plots
-from conceptlab.learning.model import Model
+from conceptlab.learning.decisions import Losses
 from conceptlab.learning.schema import Encoded, Schema
-from conceptlab.linear.account import matrix_blocks, step_grid
 from conceptlab.linear.wrappers.members import (
+    Wrapper,
     class_shares,
     class_votes,
     members_state,
@@ -23,6 +25,7 @@ from conceptlab.linear.wrappers.members import (
 from conceptlab.show.colours import class_colours
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.dot import BLUE, LINE
+from conceptlab.show.grids import matrix_blocks, step_grid
 from conceptlab.show.plot import Plot, bar_plot, caption, new_plot
 from conceptlab.show.result import Result
 
@@ -30,7 +33,7 @@ _MOST_BARS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rebalanced(Model):
+class Rebalanced(Wrapper):
     """The members' mean probabilities, or else their votes, with each class's times its factor.
 
     `sizes` has the classes' rows before and after resampling. With `losses`, which is answers by
@@ -38,15 +41,11 @@ class Rebalanced(Model):
     """
 
     kind = "rebalanced"
-    schema: Schema
-    notes: tuple[str, ...]
-    method: str
-    learner: str
-    members: tuple[Model, ...]
     sizes: Floats
     factors: Floats
-    losses: Floats | None = None
+    losses: Losses | None = None
     steps: Sequence[dict[str, Any]] = ()
+    adds_rows: bool = False
     plane: Floats | None = None  # of a table of two numbers: x, y, class and whether it is marked
 
     @property
@@ -76,8 +75,9 @@ class Rebalanced(Model):
 
     def answers(self, rows: Encoded) -> NDArray[Any]:
         shares = self._rescaled(self.support(rows))
-        merits = shares if self.losses is None else -shares @ self.losses.T
-        return np.asarray(merits.argmax(axis=1))
+        if self.losses is None:
+            return np.asarray(shares.argmax(axis=1))
+        return self.losses.choices(self.losses.risks(shares))
 
     def reasons(self, row: Table) -> Result:
         support = self.support(row)
@@ -85,27 +85,27 @@ class Rebalanced(Model):
         if np.ptp(self.factors):
             columns["rescaled"] = self._rescaled(support)[0]
         if self.losses is not None:
-            columns["risk"] = self.losses @ support[0]
-        first = self.members[0]
-        inner = first.reasons(first.schema.read(row)) if len(self.members) == 1 else None
+            columns["risk"] = self.losses.risks(support[0])
+        first, inner = self.members[0], None
+        with suppress(OptionError):  # an estimator gives no reasons
+            inner = None if self.members[1:] else first.reasons(first.schema.read(row))
         return Weighing(self.schema, int(self.answers(row)[0]), columns, inner)
-
-    def title(self) -> str:
-        return f"{self.method} for {self.schema.target}, by {self.learner}"
 
     def working(self) -> Iterator[Block]:
         if self.steps:
-            yield Heading("The first new rows" if "share" in self.steps[0] else "The rows kept")
+            yield Heading("The first new rows" if self.adds_rows else "The rows kept")
             yield step_grid(self.steps, list(self.steps[0]))
         yield from quoted(
-            self.members[0], "The first model" if self.members[1:] else "Inside", True
+            self.members[0].blocks(True), "The first model" if self.members[1:] else "Inside"
         )
 
     def answer(self) -> Iterator[Block]:
         yield Heading(self.title())
         if self.losses is not None:
             yield Paragraph("It answers with the class of least risk, given these losses:")
-            yield from matrix_blocks(self.losses, self._names, [f"if {n}" for n in self._names])
+            yield from matrix_blocks(
+                self.losses.matrix, self._names, [f"if {n}" for n in self._names]
+            )
         elif np.ptp(self.factors):
             yield Paragraph("Each probability is divided by its class's share of the rows.")
             table = np.column_stack([self.sizes[0], 1 / self.factors])
@@ -136,15 +136,14 @@ class Rebalanced(Model):
             plots.regions(axes, *plots.over_plane(axes, xy, self.answers), colours)
             plots.scatter(axes, xy, plane[:, 2], self._names, colours)
             if plane[:, 3].any():
-                change = "new" if self.sizes[1].sum() > self.sizes[0].sum() else "left out"
+                change = "new" if self.adds_rows else "left out"
                 plots.ring(axes, xy[plane[:, 3] > 0], len(xy), change)
             plots.legend(axes)
         return axes.figure
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
-        (before, after), schema = self.sizes.astype(int).tolist(), self.schema
-        found = {"rows": sum(before), "attributes": list(schema.names), "target": schema.target}
-        found |= {"classes": self.classes, "learner": self.learner, "notes": list(self.notes)}
+        before, after = self.sizes.astype(int).tolist()
+        found = self.about(sum(before))
         found |= {"sizes": before, "resampled": after, "factors": self.factors.tolist()}
         if steps:
             found |= {"steps": list(self.steps), "models": [m.to_json() for m in self.members]}
@@ -152,7 +151,7 @@ class Rebalanced(Model):
 
     def state(self) -> State:
         arrays = {"sizes": self.sizes.tolist(), "factors": self.factors.tolist()}
-        losses = None if self.losses is None else self.losses.tolist()
+        losses = None if self.losses is None else self.losses.matrix.tolist()
         words = {"method": self.method, "learner": self.learner}
         return words | arrays | {"losses": losses, "members": members_state(self.members)}
 
@@ -168,12 +167,13 @@ class Rebalanced(Model):
             [set(m.schema.classes or ()) <= set(schema.classes or ()) for m in members],
             "a class is unknown",
         )
-        losses = None if state["losses"] is None else saved_numbers(state["losses"], size, size)
+        losses = (
+            None
+            if state["losses"] is None
+            else Losses(schema.classes or (), saved_numbers(state["losses"], size, size))
+        )
         words = (saved_text(state["method"]), saved_text(state["learner"]))
         return cls(schema, (), *words, members, sizes, factors, losses)
-
-    def __repr__(self) -> str:
-        return f"<{self.title()}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -192,8 +192,7 @@ class Weighing(Result):
         yield Heading(self._title())
         table = np.array(list(self.columns.values())).T
         yield from matrix_blocks(table, self.schema.classes or (), list(self.columns))
-        for block in self.inner.answer() if self.inner else ():
-            yield Heading(f"Inside: {block.text}") if isinstance(block, Heading) else block
+        yield from quoted(self.inner.answer() if self.inner else (), "Inside")
 
     def picture(self) -> Plot:
         names, (measure, values) = self.schema.classes or (), list(self.columns.items())[-1]

@@ -16,14 +16,15 @@ from conceptlab.core.phrases import counted
 from conceptlab.core.progress import Progress
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
+from conceptlab.learning.account import Account
 from conceptlab.learning.hulls import inseparable, meeting_shares
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.options import ABOVE_ZERO, Rule, number, whole
-from conceptlab.linear.account import MOST_LINES, Account, matrix_blocks, short_vector, step_grid
 from conceptlab.linear.model import LinearModel
-from conceptlab.neural.descent import require_two_classes
+from conceptlab.neural.descent import require_two_classes, tamed
 from conceptlab.show.document import Block, Heading, Paragraph, abridged
 from conceptlab.show.formulas import formula
+from conceptlab.show.grids import MOST_LINES, matrix_blocks, short_vector, step_grid
 from conceptlab.show.numbers import amount
 
 MOST_DUAL_ROWS = 5000
@@ -76,7 +77,7 @@ def _counted(row: int, counts: Floats, log: NDArray[Any], updates: int) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Epoch:
+class Sweep:
     """The state after a pass over the rows. `counts` are each row's updates so far."""
 
     number: int
@@ -87,7 +88,7 @@ class Epoch:
     log: NDArray[Any]
 
 
-def _epochs(points: Floats, y: Floats, is_dual: bool) -> Iterator[Epoch]:
+def _epochs(points: Floats, y: Floats, is_dual: bool) -> Iterator[Sweep]:
     """From zero weights η only scales them, so it is left to the end, and spoils no ties."""
     kernel, cells = (_dual_epoch, points @ points.T) if is_dual else (_primal_epoch, points)
     state = np.zeros(len(y) if is_dual else points.shape[1] + 1)
@@ -96,7 +97,7 @@ def _epochs(points: Floats, y: Floats, is_dual: bool) -> Iterator[Epoch]:
         before, number = updates, number + 1
         updates = kernel.given(cells.size * 5e-7)(cells, y, state, counts, log, updates)
         weights = np.append(counts @ y, (counts * y) @ points) if is_dual else state.copy()
-        yield Epoch(number, updates, updates == before, weights, counts.copy(), log[:updates])
+        yield Sweep(number, updates, updates == before, weights, counts.copy(), log[:updates])
 
 
 @one_blas_thread
@@ -111,6 +112,7 @@ def perceptron(table: Any, **options: Any) -> LinearModel:
     """
     taken = intake(table, options, _RULES, "classify")
     require_two_classes(taken, "A perceptron")
+    taken = tamed(taken)
     if taken.options.get("dual") and len(taken.rows) > MOST_DUAL_ROWS:
         raise LimitError(f"--dual takes up to {MOST_DUAL_ROWS:,} rows. Leave it out.")
     points, y = np.ascontiguousarray(taken.points), 2 * taken.is_positive - 1
@@ -130,8 +132,8 @@ def perceptron(table: Any, **options: Any) -> LinearModel:
 
 
 def _pocket(
-    epochs: Iterator[Epoch], points: Floats, y: Floats, most: int, progress: Progress
-) -> tuple[Epoch, Epoch]:
+    epochs: Iterator[Sweep], points: Floats, y: Floats, most: int, progress: Progress
+) -> tuple[Sweep, Sweep]:
     """The best epoch (Gallant, 1990), judged on a sample if the rows are many; and the last."""
     if len(y) > _MOST_JUDGED:
         judged = np.random.default_rng(0).choice(len(y), _MOST_JUDGED, replace=False)
@@ -147,7 +149,7 @@ def _pocket(
     return kept, epoch
 
 
-def _until_clean(epochs: Iterator[Epoch], taken: Intake, y: Floats, progress: Progress) -> Epoch:
+def _until_clean(epochs: Iterator[Sweep], taken: Intake, y: Floats, progress: Progress) -> Sweep:
     size = len(y) ** 2 if taken.options.get("dual") else taken.points.size
     doubt = max(_EPOCHS_BEFORE_DOUBT, min(100, _CELLS_BEFORE_DOUBT // size))
     most = max(doubt, min(_MOST_EPOCHS, _MOST_CELLS // size))
@@ -156,9 +158,10 @@ def _until_clean(epochs: Iterator[Epoch], taken: Intake, y: Floats, progress: Pr
             _refuse_inseparable(taken, y, epoch.counts)
             doubt *= 10 if taken.points.size > _LP_CELLS else 0
         if epoch.number >= most:
+            scale = "--scale, " if taken.encoding.spreads is None else ""
             raise ConvergenceError(
                 f"The perceptron is still updating after {epoch.number:,} epochs. If the classes "
-                "can be parted, it is narrowly. Try --scale, or --epochs N to keep the best."
+                f"can be parted, it is narrowly. Try {scale}an svm, or --epochs N to keep the best."
             )
         progress.tell(f"epoch {epoch.number:,}: {epoch.updates:,} updates")
     return epoch
@@ -180,7 +183,7 @@ def _refuse_inseparable(taken: Intake, y: Floats, counts: Floats) -> None:
         )
 
 
-def _account(taken: Intake, y: Floats, kept: Epoch, last: Epoch) -> Account:
+def _account(taken: Intake, y: Floats, kept: Sweep, last: Sweep) -> Account:
     rate, log = taken.options.get("rate", 1), last.log
     path = rate * np.cumsum(y[log, None] * np.insert(taken.points[log], 0, 1, axis=1), axis=0)
     steps = []

@@ -1,0 +1,54 @@
+"""Estimators whose parameters are the options of a learner's function."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.table import Floats
+from conceptlab.estimators.adapter import Adapter, Classifier
+from conceptlab.learning.training import Training
+
+_RENAMED = {"random_state": "seed", "alpha": "ridge"}
+
+
+class Learning(Adapter):
+    """Calls `_function` with its parameters, and warns of a fit that has no optimum."""
+
+    _function: ClassVar[Callable[..., Any]]
+    _fixed: ClassVar[dict[str, Any]] = {}
+    model_: Any
+
+    def _learn(self, rows: Training) -> Any:
+        options = {_RENAMED.get(name, name): value for name, value in self.get_params().items()}
+        if rows.classes:  # keep only those of rows with weight
+            sizes = np.bincount(rows.targets.astype(int), minlength=rows.classes)
+            self.classes_: Any = self.classes_[sizes > 0]
+        model = type(self)._function(rows, **options, **self._fixed)
+        figures = getattr(model, "figures", {})
+        if figures.get("converged") is False:
+            warnings.warn("; ".join(model.notes), ConvergenceWarning, stacklevel=3)
+        if (steps := figures.get("iterations", figures.get("epochs"))) is not None:
+            self.n_iter_ = max(1, steps)
+        return model
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.get_params().get("missing") is not None
+        return tags
+
+
+class Unweighted(Learning):
+    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+        return super().fit(X, y)
+
+
+class WithProbabilities(Learning, Classifier):
+    def predict_proba(self, X: Any) -> Floats:
+        rows = self._encoded(X)
+        if (shares := self.model_.shares(rows)) is None:
+            raise OptionError("The learner inside gives no probabilities.")
+        return np.asarray(shares)

@@ -1,0 +1,75 @@
+"""What a fit leaves for its model to show. None of it is saved."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlab.core.errors import OptionError
+from conceptlab.core.table import Floats
+from conceptlab.learning import plots
+from conceptlab.learning.intake import Intake
+from conceptlab.learning.points import PointModel
+from conceptlab.show.document import Block
+from conceptlab.show.grids import short_vector
+from conceptlab.show.numbers import amount
+
+Facts = list[tuple[str, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    """`facts` are for the answer and `figures` for JSON. `steps` are the working, as JSON."""
+
+    facts: Facts = field(default_factory=list)
+    figures: dict[str, Any] = field(default_factory=dict)
+    working: Sequence[Block] = ()
+    steps: Sequence[dict[str, Any]] = ()
+    sample: tuple[Floats, Floats] | None = None
+
+    def scored(self, taken: Intake, answers: NDArray[Any]) -> "Account":
+        """Add how the model does on the training rows, and some of them to draw."""
+        targets, shown = taken.rows.targets, plots.drawn_rows(len(answers))
+        if taken.rows.classes:
+            right = int(np.count_nonzero(answers == targets))
+            line = f"{right:,} of {len(targets):,} right ({right / len(targets):.1%})"
+            figures: dict[str, Any] = {"training_correct": right}
+        else:
+            weights = taken.rows.weights
+            error = float(np.sqrt(weights @ (answers - targets) ** 2 / weights.sum()))
+            line, figures = f"root mean square error {amount(error)}", {"training_rmse": error}
+        facts, sample = [*self.facts, ("Training", line)], (taken.points[shown], targets[shown])
+        return Account(facts, self.figures | figures, self.working, self.steps, sample)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AccountedModel(PointModel):
+    """A model that shows its fit's account. One opened from a file has an empty one."""
+
+    account: Account = field(default_factory=Account, kw_only=True)
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        """What the fit measured, under the keys that its JSON has."""
+        return self.account.figures
+
+    def facts(self) -> Facts:
+        centres, spreads = self.encoding.centres, self.encoding.spreads
+        if centres is None or spreads is None:
+            return self.account.facts
+        units = f"each column is first less {short_vector(centres)}, over {short_vector(spreads)}"
+        return [("Scaled", units), *self.account.facts]
+
+    def working(self) -> Iterable[Block]:
+        return self.account.working
+
+    def sample(self) -> tuple[Floats, Floats]:
+        if self.account.sample is None:
+            raise OptionError("A saved model keeps no rows. Learn it afresh to see them.")
+        return self.account.sample
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        working = {"steps": list(self.account.steps)} if steps else {}
+        return self.about() | {"notes": list(self.notes)} | self.figures | working
