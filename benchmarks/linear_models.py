@@ -8,6 +8,7 @@ from timeit import timeit
 
 import numpy as np
 from sklearn import discriminant_analysis, linear_model, multiclass, neural_network
+from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
@@ -38,10 +39,8 @@ def unpenalised(**options) -> linear_model.LogisticRegression:
     return linear_model.LogisticRegression(C=np.inf, max_iter=1000, **options)
 
 
-def solvers(make: Callable, names=("lbfgs", "newton-cholesky")) -> dict:
-    """Each solver at its default tolerance, and the first also at one that gives more digits."""
-    peers = {name: make(solver=name) for name in names}
-    return peers | {f"{names[0]}, tol 1e-6": make(solver=names[0], tol=1e-6)}
+def solvers(make: Callable) -> dict:
+    return {name: make(solver=name) for name in ("lbfgs", "newton-cholesky")}
 
 
 class PlainLogistic:
@@ -74,15 +73,13 @@ def contests() -> Iterator[tuple]:
         "one-vs-rest",
         "five",
         ours.OneVsRestClassifier(),
-        solvers(
-            lambda **options: multiclass.OneVsRestClassifier(unpenalised(**options)), ["lbfgs"]
-        ),
+        {"": multiclass.OneVsRestClassifier(unpenalised())},
     )
     yield (
         "one-vs-one",
         "five",
         ours.OneVsOneClassifier(),
-        solvers(lambda **options: multiclass.OneVsOneClassifier(unpenalised(**options)), ["lbfgs"]),
+        {"": multiclass.OneVsOneClassifier(unpenalised())},
     )
     perceptron = linear_model.Perceptron(max_iter=10, tol=None, shuffle=False)
     yield "perceptron, 10 epochs", "two", ours.Perceptron(epochs=10), {"": perceptron}
@@ -112,19 +109,21 @@ def race(target: str, columns: int, mine, peers: dict) -> Race:
             return first.score(x, y) > second.score(x, y) - 0.01
         return np.isclose(first.predict(x), second.predict(x), atol=1e-3).mean() > 0.9995
 
-    def seconds(peer) -> float:
-        """Infinite if its answers are not ours."""
-        taken = timeit(partial(fitted, peer), number=1)
-        return taken if agree(mine, peer) else np.inf
+    def equals() -> Iterator[tuple[float, str, Callable]]:
+        """Each peer at its default tolerance, or at a tighter one if it needs that to agree."""
+        for name, peer in peers.items():
+            tight = {key: 1e-6 for key in peer.get_params() if key.endswith("tol")}
+            for label, changes in ((name, {}), (f"{name} (tol 1e-6)".strip(), tight)):
+                seconds = timeit(
+                    run := partial(fitted, clone(peer).set_params(**changes)), number=1
+                )
+                if agree(mine, run.args[0]):
+                    yield seconds, f"scikit-learn {label}".strip(), run
+                    break
 
     fitted(mine)
-    name = (
-        min(peers, key=lambda name: seconds(peers[name])) if len(peers) > 1 else next(iter(peers))
-    )
-    peer = partial(fitted, peers[name])
-    return Race(
-        partial(fitted, mine), f"scikit-learn {name}".strip(), peer, agree, target="1x", seconds=1
-    )
+    _, name, peer = min(equals())
+    return Race(partial(fitted, mine), name, peer, agree, target="1x", seconds=0.7)
 
 
 def command_line(scratch: Path) -> Race:

@@ -57,7 +57,9 @@ glm = learner(
     linear.LinearModel,
     partial(linear.glm, progress=remark),
     [
-        choice("--family", FAMILIES, "[default: gaussian, or binomial if the link is for it]"),
+        choice(
+            "--family", FAMILIES, "binomial for classes.  [default: gaussian, or as the link needs]"
+        ),
         choice("--link", LINKS, "[default: the family's usual one]"),
         TASK,
         _MAX_ITER,

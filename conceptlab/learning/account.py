@@ -59,7 +59,7 @@ class AccountedModel(PointModel):
         centres, spreads = self.encoding.centres, self.encoding.spreads
         if centres is None or spreads is None:
             return self.account.facts
-        units = f"each column is first less {short_vector(centres)}, over {short_vector(spreads)}"
+        units = f"x is first less {short_vector(centres, 4)}, then over {short_vector(spreads, 4)}"
         return [("Scaled", units), *self.account.facts]
 
     def working(self) -> Iterable[Block]:

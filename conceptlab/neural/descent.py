@@ -164,7 +164,8 @@ def _judge(descent: Descent, lesson: Lesson, start: Floats, or_scale: str) -> st
     descent.error = error = lesson.error(descent.weights)
     # A constant may be the best that one unit can do, but hidden units should do better.
     useless = lesson.constant_error() * (1 - _NOTICEABLE if lesson.hidden else 1 + _NOTICEABLE)
-    if error > (first := lesson.error(start)) * (1 + _NOTICEABLE):
+    is_suspect = error > min(useless, descent.errors[0])  # which spares most fits a pass
+    if is_suspect and error > (first := lesson.error(start)) * (1 + _NOTICEABLE):
         descent.ending = f"the error rose from {amount(first)}, as the steps overshoot"
         advice = f"give a smaller --rate{or_scale}"
     elif descent.ending == _SETTLED and lesson.has_clones(descent.weights):
@@ -174,7 +175,7 @@ def _judge(descent: Descent, lesson: Lesson, start: Floats, or_scale: str) -> st
         descent.ending = "it is stuck, and does no better than a constant answer"
         advice = f"try another --rate{' or --seed' * bool(lesson.hidden)}"
     elif descent.converged is False:
-        advice = f"train for more --epochs, or give a larger --rate{or_scale}"
+        advice = f"give more --epochs, or try another --rate{or_scale}"
     else:
         return ""
     descent.converged = False

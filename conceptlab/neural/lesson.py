@@ -43,7 +43,9 @@ class Lesson:
     momentum: float = 0.0
 
     def take(self, rows: Any) -> "Lesson":
-        points, targets, weights = self.points[rows], self.targets[rows], self.row_weights[rows]
+        points, targets, weights = (
+            each.take(rows, axis=0) for each in (self.points, self.targets, self.row_weights)
+        )
         return replace(self, points=points, targets=targets, row_weights=weights)
 
     def work(self) -> Work:
@@ -76,5 +78,5 @@ class Lesson:
         """After each of the first rows, the passes' own arrays and a copy of the weights."""
         work, weights = self.work(), start.copy()
         for row in range(min(rows, len(self.points))):
-            self.take(slice(row, row + 1)).train(work, weights, rate, is_shown=True)
+            self.take([row]).train(work, weights, rate, is_shown=True)
             yield work, weights.copy()

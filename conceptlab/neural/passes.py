@@ -40,6 +40,11 @@ class Work(NamedTuple):
 
 
 @inner_kernel
+def _sigmoid(net: float) -> float:
+    return 1 / (1 + math.exp(min(-net, 700.0)))
+
+
+@inner_kernel
 def _forward(weights: Floats, work: Work) -> None:
     units, top = work.units, len(work.links) - 1
     for layer in range(1, top + 1):
@@ -48,21 +53,15 @@ def _forward(weights: Floats, work: Work) -> None:
         size = len(above)
         for j in range(size):
             above[j] = weights[start + j]
-        if size == 1:  # an inner loop over one unit would cost more than its arithmetic
-            net, incoming = above[0], weights[start + 1 : start + 1 + len(below)]
-            for i in range(len(below)):
-                net += incoming[i] * below[i]
-            above[0] = net
-        else:
-            for i in range(len(below)):
-                x = below[i]
-                if x != 0:  # most inputs from categories are 0
-                    outgoing = weights[start + (i + 1) * size : start + (i + 2) * size]
-                    for j in range(size):
-                        above[j] += outgoing[j] * x
+        for i in range(len(below)):
+            x = below[i]
+            if x != 0:  # most inputs from categories are 0
+                outgoing = weights[start + (i + 1) * size : start + (i + 2) * size]
+                for j in range(size):
+                    above[j] += outgoing[j] * x
         if layer < top or not work.is_linear:
             for j in range(size):
-                above[j] = 1 / (1 + math.exp(min(-above[j], 700.0)))
+                above[j] = _sigmoid(above[j])
 
 
 @inner_kernel
@@ -86,15 +85,9 @@ def _update(weights: Floats, work: Work, rate: float, momentum: float, is_kept: 
     units = work.units
     for layer in range(1, len(work.links)):
         above, start = work.deltas[units[layer] : units[layer + 1]], work.links[layer - 1]
-        below, size = work.values[units[layer - 1] : units[layer]], len(above)
-        if size == 1 and not is_kept:  # as in _forward
-            step, incoming = rate * above[0], weights[start + 1 : start + 1 + len(below)]
-            weights[start] += step
-            for i in range(len(below)):
-                incoming[i] += step * below[i]
-            continue
-        for i in range(len(below) + 1):
-            step = rate * below[i - 1] if i else rate
+        size = len(above)
+        for i in range(units[layer] - units[layer - 1] + 1):
+            step = rate * work.values[units[layer - 1] + i - 1] if i else rate
             outgoing = weights[start + i * size : start + (i + 1) * size]
             if is_kept:
                 moves = work.moves[start + i * size : start + (i + 1) * size]
@@ -119,15 +112,29 @@ def train_on_rows(
 ) -> tuple[float, float]:
     """Update after each row. Gives the error met on the way, and the largest miss."""
     error, worst, first = 0.0, 0.0, work.units[-2]
+    # For a lone unit, the passes' loops over layers would cost more than their arithmetic.
+    is_lone = len(work.values) == points.shape[1] + 1 and not keeps_moves
     for row in range(len(points)):
-        for i in range(points.shape[1]):
-            work.values[i] = points[row, i]
-        _forward(weights, work)
+        if is_lone:
+            net = weights[0]
+            for i in range(points.shape[1]):
+                net += weights[i + 1] * points[row, i]
+            work.values[first] = net if work.is_linear else _sigmoid(net)
+        else:
+            for i in range(points.shape[1]):
+                work.values[i] = points[row, i]
+            _forward(weights, work)
         for k in range(targets.shape[1]):
             output = work.values[first + k]
             miss, slope = targets[row, k] - output, 1.0 if work.is_linear else output * (1 - output)
             work.deltas[first + k] = row_weights[row] * slope * miss
             error, worst = error + row_weights[row] * miss * miss / 2, max(worst, abs(miss))
-        _backward(weights, work)
-        _update(weights, work, rate, momentum, keeps_moves)
+        if is_lone:
+            step = rate * work.deltas[first]
+            weights[0] += step
+            for i in range(points.shape[1]):
+                weights[i + 1] += step * points[row, i]
+        else:
+            _backward(weights, work)
+            _update(weights, work, rate, momentum, keeps_moves)
     return error, worst

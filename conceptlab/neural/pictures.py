@@ -63,7 +63,7 @@ def error_surface(
     with new_plot(title, *names) as axes:
         if len(levels) > 2:
             lines = axes.contour(x, y, heights, levels[1:-1], colors=[LINE], linewidths=0.8)
-            axes.clabel(lines, fmt="%.3g", fontsize=7, colors=[MUTED])
+            axes.clabel(lines, fmt="%.4g", fontsize=7, colors=[MUTED])
         axes.plot([], [], color=LINE, linewidth=0.8, label=label)
         axes.plot(*path.T, ".-", color=BLUE, linewidth=0.8, markersize=4, label="path")
         axes.plot(*path[0], "o", color=INK, label="start")
