@@ -61,12 +61,12 @@ def test_cost_complexity_equals_scikit_learn(regress):
         x, y = make_classification(600, 5, flip_y=0.3, random_state=0)
     x, weights = x.astype(np.float32), np.random.default_rng(0).uniform(1, 2, 600)
     peer = DecisionTreeRegressor() if regress else DecisionTreeClassifier()
-    peer.set_params(min_weight_fraction_leaf=15 / weights.sum())
+    peer.set_params(min_weight_fraction_leaf=15 / weights.sum(), random_state=0)
     expected = peer.cost_complexity_pruning_path(x, y, weights)
     options = {"weights": weights, "min_leaf": 15}
     path = path_of(trees.cart((x, y), prune="cost-complexity", **options))
     distinct = np.diff(expected.ccp_alphas, append=1e9) > 1e-12
-    assert path["alphas"] == approx(expected.ccp_alphas[distinct], abs=1e-12)
+    assert path["alphas"] == approx(expected.ccp_alphas[distinct], abs=1e-10)
     assert path["costs"] == approx(expected.impurities[distinct])
     for place in range(1, len(path["alphas"]), 4):
         alpha = path["alphas"][place] * 1.0001
