@@ -83,7 +83,8 @@ def test_cart_equals_scikit_learn(classes, criterion):
         x, y = make_friedman1(12000, 10, noise=1, random_state=0)
         peer, options = DecisionTreeRegressor(), {}
     x, weights = x.astype(np.float32), np.random.default_rng(0).uniform(1, 2, len(y))
-    peer.set_params(max_depth=7, min_weight_fraction_leaf=150 / weights.sum()).fit(x, y, weights)
+    peer.set_params(max_depth=7, min_weight_fraction_leaf=150 / weights.sum(), random_state=0)
+    peer.fit(x, y, weights)
     tree = trees.cart((x, y), weights=weights, max_depth=7, min_leaf=150, **options)
     # Rounding can make scikit-learn divide a pure node.
     assert tree.leaves - 1 == ((peer.tree_.feature >= 0) & (peer.tree_.impurity > 1e-9)).sum()
