@@ -70,7 +70,7 @@ def read_variables(
     """
     options = checked_options(options)
     with naming_errors(source_name(source)):
-        expected = [] if everything else list(known)
+        expected = [] if everything and not options.get("header") else list(known)
         form = replace(Format.of(options), expected=expected, as_text=True, keep_empty_rows=True)
         sheet = open_sheet(source, form)
         given = options.get("names")
