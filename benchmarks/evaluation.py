@@ -41,32 +41,31 @@ def alike(ours: list[float], theirs: list[float]) -> bool:
     return np.allclose(ours, theirs, atol=0.015)
 
 
-def in_python() -> Race:
+def in_python(jobs: int) -> Race:
     peer: dict = {}
     exec(STUDY, peer)
     study = partial(peer["study"], *arrays_of("spambase"))
 
     def ours() -> list[float]:
-        found = evaluation.compare(table_of("spambase"), LEARNERS)
+        found = evaluation.compare(table_of("spambase"), LEARNERS, jobs=jobs)
         assert found.pairs
         return [score.estimate for score in found.scores.values()]
 
-    others = [("with n_jobs=-1", partial(study, -1))]
-    return Race(ours, "scikit-learn", partial(study, 1), alike, target="2x", others=others)
+    return Race(ours, f"scikit-learn, n_jobs={jobs}", partial(study, jobs), alike, target="2x")
 
 
-def whole_command() -> Race:
+def whole_command(jobs: int) -> Race:
     path = FILES["spambase"][0]
 
     def ours() -> list[float]:
-        text = in_a_process("-m", "conceptlab", "compare", path, "--learners", LEARNERS, "--json")
+        options = "--learners", LEARNERS, "--json", f"--jobs={jobs}"
+        text = in_a_process("-m", "conceptlab", "compare", path, *options)
         return [score["estimate"] for score in json.loads(text)["scores"].values()]
 
-    def script(jobs: int) -> list[float]:
+    def script() -> list[float]:
         return json.loads(in_a_process("-c", STUDY + SCRIPT, path, jobs))
 
-    others = [("with n_jobs=-1", partial(script, -1))]
-    return Race(ours, "scikit-learn", partial(script, 1), alike, target="2x", others=others)
+    return Race(ours, f"scikit-learn, n_jobs={jobs}", script, alike, target="2x")
 
 
 def auc() -> Race:
@@ -80,7 +79,7 @@ def auc() -> Race:
 
 
 def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
-    if TABLES.is_dir():
-        yield "compare two trees and an SVM, 10 folds: spambase", in_python
-        yield "compare, the whole command: spambase", whole_command
+    for cores, jobs in (("one core", 1), ("all cores", -1)) if TABLES.is_dir() else ():
+        yield f"compare two trees and an SVM, 10 folds, {cores}: spambase", partial(in_python, jobs)
+        yield f"compare, the whole command, {cores}: spambase", partial(whole_command, jobs)
     yield "AUC: 1,000,000 scores", auc

@@ -1,101 +1,17 @@
-"""`conceptlab compare`, and the options and progress bar that `evaluate` shares."""
+"""`conceptlab compare`."""
 
-import sys
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
 
 from conceptlab import evaluation
-from conceptlab.cli.learning import choice, command, missing_option
-from conceptlab.cli.output import View, protect_inputs, remark, view_options
-from conceptlab.cli.tables import say_how_read, table_options
-from conceptlab.core.errors import FileError, OptionError
-from conceptlab.core.progress import Progress
+from conceptlab.cli.learning import choice, command
+from conceptlab.cli.output import View
+from conceptlab.cli.studies import SHARED, brief_warnings, opened, progress_bar
 from conceptlab.core.reading.options import TableOptions
-from conceptlab.core.reading.tables import read_table
-from conceptlab.core.table import Table
-from conceptlab.evaluation.measures import MEASURES
-from conceptlab.evaluation.splits import METHODS
+from conceptlab.evaluation.comparison import check_given_once
 from conceptlab.evaluation.uncertainty import TESTS
-from conceptlab.evaluation.workers import Counter
-from conceptlab.learning.training import TASKS
-from conceptlab.show.result import picture_kind
-
-SHARED = (
-    choice("--method", METHODS, "How to split; loo is leave-one-out.  [default: kfold]"),
-    click.option("--folds", metavar="K", type=int, help="[default: 10]"),
-    click.option("--holdout", metavar="SHARE", type=float, help="Test on this share, such as 0.3."),
-    click.option("--repeats", metavar="N", type=int, help="[default: 1; for the bootstrap 50]"),
-    choice("--measure", MEASURES, "[default: error, or mse]"),
-    click.option("--losses", metavar="TABLE", help="The cost of each prediction for each class."),
-    click.option(
-        "--alpha", metavar="X", type=float, help="Of tests and intervals.  [default: 0.05]"
-    ),
-    choice("--task", TASKS, "When the target is whole numbers."),
-    missing_option("left to the learner"),
-    click.option("--seed", metavar="N", type=int, help="For the splits.  [default: 0]"),
-    click.option("--jobs", metavar="N", type=int, help="Workers.  [default: every core]"),
-    view_options,
-    table_options,
-)
-
-
-@contextmanager
-def brief_warnings() -> Iterator[None]:
-    """An estimator may give the same long warning on every split. Say its first line once."""
-    said: set[str] = set()
-
-    def say(message: object, *details: object) -> None:
-        if (line := str(message).partition("\n")[0]) not in said:
-            said.add(line)
-            remark(f"Warning: {line}")
-
-    with warnings.catch_warnings():
-        warnings.showwarning = say  # type: ignore[assignment]
-        yield
-
-
-@contextmanager
-def progress_bar() -> Iterator[Counter]:
-    """A bar on a terminal, and elsewhere a line every few seconds."""
-    if not sys.stderr.isatty():
-        lines = Progress(remark)
-        yield lambda done, total: lines.tell(f"Finished {done:,} of {total:,} fits.")
-        return
-    with ExitStack() as stack:
-        bars: list[Any] = []
-
-        def advance(done: int, total: int) -> None:
-            if not bars:
-                bar: Any = click.progressbar(
-                    length=total, show_pos=True, label="Fits", file=sys.stderr
-                )
-                bars.append(stack.enter_context(bar))
-            bars[0].update(1)
-
-        yield advance
-
-
-def opened(
-    sources: Sequence[str], reading: TableOptions, view: View, losses: str | None
-) -> list[Table]:
-    """Read the tables, and refuse a bad --draw now and not after a long study."""
-    if view.draw is not None:
-        protect_inputs(view.draw, [*sources, losses])
-        if picture_kind(view.draw) == "dot":
-            raise FileError("A plot has no DOT form. Draw it as .svg, .png, .pdf or .html.")
-    tables = []
-    for source in sources:
-        tables.append(read_table(source, **reading))
-        say_how_read(tables[-1])
-    return tables
-
-
-def present(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+from conceptlab.learning.options import given
 
 
 def _run(
@@ -105,12 +21,11 @@ def _run(
     reading: TableOptions,
     **options: Any,
 ) -> None:
-    if len(set(sources)) < len(sources):
-        raise OptionError("A table is given twice, and would count as two. Give each once.")
+    check_given_once(sources)
     tables = opened(sources, reading, view, options["losses"])
     with brief_warnings(), progress_bar() as progress:
         result = evaluation.compare(
-            tables, ",".join(learners), progress=progress, **present(options)
+            tables, ",".join(learners), progress=progress, **given(options, {})
         )
     view.show(result, sources)
 

@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from conceptlab import evaluation
-from conceptlab.cli.compare import SHARED, brief_warnings, opened, present, progress_bar
 from conceptlab.cli.learning import TABLE, command
 from conceptlab.cli.output import View
+from conceptlab.cli.studies import SHARED, brief_warnings, opened, progress_bar
 from conceptlab.core.reading.options import TableOptions
-from conceptlab.learning.options import refuse
+from conceptlab.learning.options import given, refuse
 
 _NOT_FOR_DECOMPOSING = ("method", "folds", "measure", "losses", "alpha", "beta")
 
@@ -29,7 +29,7 @@ def _run(
     (table,) = opened([source], reading, view, options["losses"])
     run = evaluation.bias_variance if bias_variance else evaluation.evaluate
     with brief_warnings(), progress_bar() as progress:
-        result = run(learner, table, progress=progress, **present(options))
+        result = run(learner, table, progress=progress, **given(options, {}))
     view.show(result, [source])
 
 

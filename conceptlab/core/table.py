@@ -130,6 +130,7 @@ class Table:
     what the reader had to decide. `decimal` is the mark that its numbers were written with.
     `ids` are columns that only name the rows, where an answer for each row should repeat them.
     `task` is classify or regress, where that was settled for a whole of which this is a part.
+    `origins` is set in a sample drawn with replacement: copies of one row share a number.
     """
 
     attributes: tuple[Column, ...]
@@ -141,6 +142,7 @@ class Table:
     decimal: str | None = None
     ids: tuple[Column, ...] = ()
     task: str | None = None
+    origins: NDArray[Any] | None = None
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -174,6 +176,7 @@ class Table:
             attributes=tuple(column.take(chosen) for column in self.attributes),
             ids=tuple(column.take(chosen) for column in self.ids),
             target=None if self.target is None else self.target.take(chosen),
+            origins=None if self.origins is None else self.origins[chosen],
         )
 
     def to_frame(self, library: str = "pandas") -> Any:

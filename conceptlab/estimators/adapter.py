@@ -31,6 +31,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
     """A subclass lists its parameters in __init__ and supplies `_learn`. The model is `model_`."""
 
     model_: Model
+    takes_frames = True  # as a learner, it is given categories as they are
 
     def _keep(self, parameters: dict[str, Any]) -> None:
         for name in parameters.keys() - {"self"}:

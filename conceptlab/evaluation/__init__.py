@@ -4,9 +4,9 @@ from conceptlab.evaluation.comparison import Comparison, Study, compare
 from conceptlab.evaluation.confusion import Averages, Confusion, Counts, confusion
 from conceptlab.evaluation.decomposition import TradeOff, bias_variance, decompose
 from conceptlab.evaluation.fitting import LearnerError
+from conceptlab.evaluation.friedman import Friedman, friedman
 from conceptlab.evaluation.intervals import Interval, difference_interval, error_interval
 from conceptlab.evaluation.ranking import Ranking, ranking
-from conceptlab.evaluation.ranks import Friedman, friedman
 from conceptlab.evaluation.significance import (
     Significance,
     binomial_test,

@@ -10,17 +10,16 @@ from typing import Any, NamedTuple
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.table import Table
 from conceptlab.evaluation import uncertainty
+from conceptlab.evaluation.curves import curve_panels
 from conceptlab.evaluation.dataset import Dataset
+from conceptlab.evaluation.formats import p_phrase, p_text, percent, plain, rounded
+from conceptlab.evaluation.friedman import Friedman, friedman
 from conceptlab.evaluation.inputs import share_of
 from conceptlab.evaluation.intervals import Interval, draw_intervals
 from conceptlab.evaluation.panels import Report, panels
-from conceptlab.evaluation.ranking import curve_panels
-from conceptlab.evaluation.ranks import Friedman, friedman
 from conceptlab.evaluation.significance import Significance, holm
-from conceptlab.evaluation.trials import TRIAL_OPTIONS, Design, Trial, run_trials
-from conceptlab.evaluation.tuning import ready
-from conceptlab.evaluation.wording import figure, p_phrase, p_text, percent
-from conceptlab.evaluation.working import split_blocks
+from conceptlab.evaluation.trials import TRIAL_OPTIONS, Design, Trial, run_trials, split_blocks
+from conceptlab.evaluation.tuning import tuned_if_asked
 from conceptlab.learning.learner import Learner, split_learners
 from conceptlab.learning.options import parted
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
@@ -79,7 +78,8 @@ class Comparison(Report):
     @property
     def notes(self) -> list[str]:
         own = [f"{name}: {note}" for name, trial in self.trials.items() for note in trial.notes]
-        return [*self.design.data.rows.notes, *own]
+        cautions = [f"{name}: {s.caution}" for name, s in self.scores.items() if s.caution]
+        return [*self.design.data.rows.notes, *own, *cautions]
 
     def working(self) -> Iterator[Block]:
         yield from split_blocks(list(self.trials.values()))
@@ -92,7 +92,7 @@ class Comparison(Report):
     def answer(self) -> Iterator[Block]:
         level = f"{percent(1 - self.alpha)} interval"
         yield Heading(str(self.design))
-        rows = [[t.name, figure(t.score), self.scores[t.name].span] for t in self._best_first]
+        rows = [[t.name, rounded(t.score), self.scores[t.name].span] for t in self._best_first]
         yield Grid(rows, ["learner", self.design.measure.name, level])
         if self.pairs:
             yield from self._pair_blocks(level)
@@ -106,12 +106,13 @@ class Comparison(Report):
         adjusted = f"; p allows for {count} pairs, by Holm's method" if count > 1 else ""
         yield Heading(f"Differences, by the {self.pairs[0].test.test} test{adjusted}")
         rows = [
-            [f"{a} - {b}", figure(test.interval.estimate), test.interval.span, p_text(p)]
+            [f"{a} - {b}", rounded(test.interval.estimate), test.interval.span, p_text(p)]
             for a, b, test, p, _ in self.pairs
         ]
-        yield Grid(rows, ["pair", "difference", level + (", alone" if count > 1 else ""), "p"])
+        what = "difference on the first split" if self.test == "5x2cv" else "difference"
+        yield Grid(rows, ["pair", what, level + (", alone" if count > 1 else ""), "p"])
         if self.test == "5x2cv":
-            yield Paragraph("This test takes the difference on the first split alone.")
+            yield Paragraph("This test rests on one split, which may go against the mean of all.")
         if self.test == "paired-t":
             yield Paragraph("This test ignores that the splits overlap, and finds too much.")
         if self.design.plan.folds * self.design.plan.repeats == 1:
@@ -119,19 +120,23 @@ class Comparison(Report):
                 "One split compares these trained models, and not the learners at large."
             )
 
+    @property
+    def findings(self) -> list[str]:
+        shown = [pair for pair in self.pairs if pair.significant]
+        return [f"{a} is significantly better than {b} ({p_phrase(p)})" for a, b, _, p, _ in shown]
+
     def _verdict(self) -> Iterator[Block]:
         yield Heading(f"At the {percent(self.alpha)} level")
-        shown = [pair for pair in self.pairs if pair.significant]
-        lines = [f"{a} is significantly better than {b} ({p_phrase(p)})" for a, b, _, p, _ in shown]
-        if lines:
-            yield Bullets(lines)
+        if shown := self.findings:
+            yield Bullets(shown)
         if len(shown) < len(self.pairs):
             subject = "No other difference" if shown else "No difference"
             yield Paragraph(f"{subject} is significant, which does not show that there is none.")
 
     def picture(self) -> Plot:
-        intervals = partial(draw_intervals, intervals=self.scores, measure=self.design.measure.name)
-        rankings = {name: trial.ranking for name, trial in self.trials.items()}
+        rankings = {trial.name: trial.ranking for trial in self._best_first}
+        scores = {name: self.scores[name] for name in rankings}
+        intervals = partial(draw_intervals, intervals=scores, measure=self.design.measure.name)
         if any(rankings.values()):
             return panels([intervals, *curve_panels(rankings)])
         return panels([intervals], width=6.4, height=1.3 + 0.4 * len(self.trials))
@@ -139,7 +144,7 @@ class Comparison(Report):
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         scores = {name: interval.to_json(steps) for name, interval in self.scores.items()}
         for name, trial in self.trials.items():
-            scores[name]["splits"] = trial.scores.tolist()
+            scores[name]["splits"] = list(map(plain, trial.scores))
         pairs = [
             {"better": pair.better, "worse": pair.worse}
             | pair.test.to_json(steps)
@@ -179,11 +184,18 @@ class Study(Report):
         for table, comparison in self.comparisons.items():
             measure = comparison.design.measure.name
             for place, (name, score) in enumerate(comparison.scores.items()):
-                value = f"{measure} {figure(score.estimate)}"
+                value = f"{measure} {rounded(score.estimate)}"
                 rows.append(["" if place else table, name, value, score.span])
         yield Grid(rows, ["table", "learner", "score", "interval"])
         plans = dict.fromkeys(str(one.design.plan) for one in self.comparisons.values())
         yield Paragraph(f"By {' or '.join(plans)}. --steps gives each table's tests and notes.")
+        yield Heading(f"On each table alone, at the {percent(self.ranks.alpha)} level")
+        yield Bullets(
+            [
+                f"{table}: {'; '.join(comparison.findings) or 'no difference is significant'}"
+                for table, comparison in self.comparisons.items()
+            ]
+        )
         yield from self.ranks.answer()
 
     def picture(self) -> Plot:
@@ -227,11 +239,13 @@ def compare(tables: Any, learners: Any, alpha: float = 0.05, **options: Any) -> 
 
 def _named_learners(given: Any, options: Mapping[str, Any]) -> list[Learner]:
     if isinstance(given, Mapping):
-        learners = [replace(ready(one, options), name=str(name)) for name, one in given.items()]
+        learners = [
+            replace(tuned_if_asked(one, options), name=str(name)) for name, one in given.items()
+        ]
     else:
         listed = split_learners(given) if isinstance(given, str) else given
         many = listed if isinstance(listed, list | tuple) else [listed]
-        learners = [ready(one, options) for one in many]
+        learners = [tuned_if_asked(one, options) for one in many]
     if not 0 < len(learners) <= MOST_LEARNERS:
         raise LimitError(f"Give from 1 to {MOST_LEARNERS} learners, not {len(learners):,}.")
     names = _distinct([learner.name for learner in learners])
@@ -243,15 +257,19 @@ def _datasets(given: Any, options: dict[str, Any], reading: Any) -> list[Dataset
     sources = list(given.values()) if isinstance(given, Mapping) else given
     if not (isinstance(sources, list) and sources and all(map(_is_table, sources))):
         return [Dataset.of(given, options, reading)]
-    paths = [str(source) for source in sources if isinstance(source, str | PathLike)]
-    if len(set(paths)) < len(paths):
-        raise OptionError("A table is given twice, and would count as two. Give each once.")
+    check_given_once(sources)
     datasets = [Dataset.of(source, options, reading) for source in sources]
     names = (
         list(map(str, given)) if isinstance(given, Mapping) else [d.table.name for d in datasets]
     )
     named = zip(datasets, _distinct(names), strict=True)
     return [replace(data, table=replace(data.table, name=name)) for data, name in named]
+
+
+def check_given_once(sources: Sequence[Any]) -> None:
+    paths = [str(source) for source in sources if isinstance(source, str | PathLike)]
+    if len(set(paths)) < len(paths):
+        raise OptionError("A table is given twice, and would count as two. Give each once.")
 
 
 def _is_table(source: Any) -> bool:

@@ -14,8 +14,8 @@ from conceptlab.core.phrases import listed, shortened
 from conceptlab.core.reading.matching import Domain
 from conceptlab.core.spelling import spell
 from conceptlab.evaluation import inputs
+from conceptlab.evaluation.formats import MOST_LISTED, exactly, plain, rounded
 from conceptlab.evaluation.panels import Report, panels
-from conceptlab.evaluation.wording import MOST_LISTED, exactly, figure, plain
 from conceptlab.learning.decisions import Losses
 from conceptlab.learning.options import ABOVE_ZERO, given, number
 from conceptlab.learning.training import MOST_CLASSES
@@ -31,8 +31,12 @@ def _ratio(top: Any, bottom: Any) -> Ratio:
     return Fraction(top) / bottom if bottom else None
 
 
-def _squared(beta: float) -> Fraction:
+def check_beta(beta: float) -> None:
     given({"beta": beta}, {"beta": number(ABOVE_ZERO, 1e6)})
+
+
+def _squared(beta: float) -> Fraction:
+    check_beta(beta)
     return Fraction(str(beta)) ** 2
 
 
@@ -200,10 +204,10 @@ class Confusion(Report):
         header = ["class", "precision", "recall (TPR)", f, "FPR"]
         yield from abridged(Grid(rows[:MOST_LISTED], header), len(rows))
         yield Paragraph(
-            f"Macro: precision {figure(averages.macro_precision)}, "
-            f"recall {figure(averages.macro_recall)}, "
-            f"mean of {f} {figure(averages.mean_of_f(self.beta))}, "
-            f"{f} of the means {figure(averages.f_of_means(self.beta))}."
+            f"Macro: precision {rounded(averages.macro_precision)}, "
+            f"recall {rounded(averages.macro_recall)}, "
+            f"mean of {f} {rounded(averages.mean_of_f(self.beta))}, "
+            f"{f} of the means {rounded(averages.f_of_means(self.beta))}."
         )
         yield Paragraph(f"Micro: precision = recall = {f} = accuracy = {exactly(self.accuracy)}.")
         if any(None in (part.precision, part.recall) for part in averages.parts):
@@ -262,7 +266,7 @@ def confusion(truth: Any, predicted: Any, positive: object = None, beta: float =
     """
     sides = inputs.labels_of(truth, "the truth"), inputs.labels_of(predicted, "the predictions")
     inputs.check_paired(*sides, "true and predicted labels")
-    _squared(beta)
+    check_beta(beta)
     classes = tuple(sorted({*sides[0].values, *sides[1].values}))
     if len(classes) > MOST_CLASSES:
         raise LimitError(f"There are {len(classes):,} classes; the limit is {MOST_CLASSES:,}.")

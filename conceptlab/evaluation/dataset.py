@@ -15,6 +15,7 @@ from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Categorical, Column, Numeric, Table, code_type
 from conceptlab.evaluation.inputs import positive_class
 from conceptlab.learning.fills import filled, learn_fills
+from conceptlab.learning.folds import originals
 from conceptlab.learning.options import fill_methods, given
 from conceptlab.learning.training import TASKS, Training, prepare
 
@@ -37,7 +38,7 @@ class Dataset:
         with naming_errors(table.name):
             rows = prepare(table, task).without_empty_classes()
             schema, classes = rows.schema, rows.schema.classes
-            if len(rows) < 2:
+            if originals(rows).max() < 1:
                 raise TableError("An evaluation needs at least two rows with a target.")
             if rows.classes == 1:
                 raise TableError(
@@ -52,6 +53,7 @@ class Dataset:
             attributes=tuple(rows.columns),
             target=target,
             ids=(),
+            origins=rows.origins,
             task="classify" if classes else "regress",
         )
         return cls(settled, rows, positive, fill_methods(options.get("missing") or ()))
@@ -68,12 +70,21 @@ class Dataset:
         """A class number or a number for each row."""
         return self.rows.targets.astype(np.intp) if self.classes else self.rows.targets
 
+    @cached_property
+    def originals(self) -> NDArray[Any]:
+        return originals(self.rows)
+
     @property
+    def distinct_rows(self) -> int:
+        return int(self.originals.max()) + 1
+
+    @cached_property
     def scored(self) -> int | None:
-        """The class that curves are drawn for: of two, the positive one or else the second."""
+        """The class that curves are drawn for: of two, the positive one or else the rarer."""
         if len(self.classes) != 2:
             return None
-        return 1 if self.positive is None else self.positive
+        rarer = int(2 * self.truth.sum() <= len(self))
+        return rarer if self.positive is None else self.positive
 
     def parts(self, train: NDArray[Any], test: NDArray[Any]) -> tuple[Table, Table]:
         """The test rows go without their target, and their gaps are filled as training says."""
@@ -85,13 +96,15 @@ class Dataset:
             fills = list(learn_fills(known, np.ones(len(train)), self.missing, gappy))
             known, unknown = filled(known, fills), filled(unknown, fills)
         has_positive = self.positive is not None and (self.truth[train] == self.positive).any()
+        origins = self.originals[train]
         training = replace(
             self.table,
             attributes=tuple(known),
             target=self.table.target.take(train),
             positive=self.table.positive if has_positive else None,
+            origins=origins if np.bincount(origins).max() > 1 else None,
         )
-        return training, replace(training, attributes=tuple(unknown), target=None)
+        return training, replace(training, attributes=tuple(unknown), target=None, origins=None)
 
     def summary(self) -> str:
         kind = counted(len(self.classes), "class", "classes") if self.classes else "a number"

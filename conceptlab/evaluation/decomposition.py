@@ -21,11 +21,11 @@ from conceptlab.core.table import Numeric, Table
 from conceptlab.evaluation import inputs
 from conceptlab.evaluation.dataset import DATA_OPTIONS, Dataset
 from conceptlab.evaluation.fitting import attempt
-from conceptlab.evaluation.learners import as_learner, settings
+from conceptlab.evaluation.formats import exactly, plain
+from conceptlab.evaluation.grids import settings
 from conceptlab.evaluation.panels import Report
+from conceptlab.evaluation.parallel import WORKER_OPTIONS, run_all
 from conceptlab.evaluation.splits import MOST_PREDICTIONS, MOST_SPLITS, Plan, Split
-from conceptlab.evaluation.wording import exactly, plain
-from conceptlab.evaluation.workers import WORKER_OPTIONS, run_all
 from conceptlab.learning.learner import Learner
 from conceptlab.learning.options import given, parted, whole
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
@@ -156,7 +156,7 @@ def bias_variance(learner: Any, table: Any, grid: Any = None, **options: Any) ->
     """
     own, reading = parted(options, _OPTIONS)
     own = given(own, {"repeats": whole(2, MOST_SPLITS), "size": whole(1, 10**7)})
-    entrant = as_learner(learner)
+    entrant = Learner.of(learner)
     tried = [one for _, one in settings(entrant, grid)]
     table, noiseless = _without_truth(read_table(table, **reading), own.get("truth"))
     data = Dataset.of(table, own, {})

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,8 @@ from conceptlab.evaluation.dataset import Dataset
 from conceptlab.evaluation.splits import Split
 from conceptlab.learning.learner import Learner
 
+HOW_TO_GIVE_FLAGS = "a learner's own flags follow its name, as in svm:scale:C=10"
+
 
 class LearnerError(ConceptLabError):
     """A learner failed on a split, so it has no honest score."""
@@ -24,20 +25,23 @@ class LearnerError(ConceptLabError):
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """For each test row, its answer and any score, which is higher for `Dataset.scored`."""
+    """For each test row, its answer and any score, which is higher for `Dataset.scored`.
+
+    `chosen` is the setting that tuning chose on the training rows.
+    """
 
     answers: NDArray[Any]
     scores: Floats | None
     notes: tuple[str, ...]
-    seconds: float
+    chosen: str | None
 
 
 def attempt(learner: Learner, data: Dataset, split: Split, with_scores: bool) -> Outcome:
-    start = perf_counter()
     training, test = data.parts(split.train, split.test)
-    in_hand = split.train
+    in_hand, tune, tuning = split.train, getattr(learner.function, "tuning", None), None
     try:
-        model = learner(training)
+        tuning = tune(training) if tune else None
+        model = learner(training) if tuning is None else tuning.model
         in_hand = split.test
         if hasattr(model, "schema") and hasattr(model, "answers"):
             answers, scores = _of_model(model, data, test, with_scores)
@@ -48,10 +52,12 @@ def attempt(learner: Learner, data: Dataset, split: Split, with_scores: bool) ->
         raise
     except Exception as error:  # a user's learner may raise anything
         reason = _reason(error, data.rows.numbers[in_hand])
+        stage = ", while tuning on its training rows" if tune and tuning is None else ""
         raise LearnerError(
-            f"{learner.name} failed on {split.name} of {data.table.name}. {reason}"
+            f"{learner.name} failed on {split.name} of {data.table.name}{stage}. {reason}"
         ) from error
-    return Outcome(answers, scores, tuple(getattr(model, "notes", ())), perf_counter() - start)
+    chosen = None if tuning is None else tuning.winner.name
+    return Outcome(answers, scores, tuple(getattr(model, "notes", ())), chosen)
 
 
 def _reason(error: Exception, numbers: NDArray[Any]) -> str:
@@ -59,6 +65,9 @@ def _reason(error: Exception, numbers: NDArray[Any]) -> str:
     text = shortened(" ".join(str(error).split()), 600)
     if not isinstance(error, ConceptLabError):
         return f"{type(error).__name__}: {text}"
+
+    if " --" in text:
+        text += f" Here {HOW_TO_GIVE_FLAGS}."
 
     def in_table(match: re.Match[str]) -> str:
         place = int(match[0]) - 1

@@ -8,8 +8,8 @@ from typing import Any
 
 from conceptlab.core.phrases import shortened
 from conceptlab.evaluation import inputs
+from conceptlab.evaluation.formats import percent, plain, rounded
 from conceptlab.evaluation.panels import Report, panels
-from conceptlab.evaluation.wording import figure, percent, plain
 from conceptlab.learning.options import given
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
 from conceptlab.show.plot import Axes, Plot, caption
@@ -32,7 +32,7 @@ class Interval(Report):
 
     @property
     def span(self) -> str:
-        return f"{figure(self.low)} to {figure(self.high)}"
+        return f"{rounded(self.low)} to {rounded(self.high)}"
 
     def working(self) -> Iterator[Block]:
         yield Heading(f"The {self.method} interval")
@@ -40,7 +40,9 @@ class Interval(Report):
 
     def answer(self) -> Iterator[Block]:
         level = percent(self.confidence)
-        yield Heading(f"{figure(self.estimate)}, with {level} interval {self.span} ({self.method})")
+        yield Heading(
+            f"{rounded(self.estimate)}, with {level} interval {self.span} ({self.method})"
+        )
         if self.caution:
             yield Paragraph(self.caution)
 
@@ -107,11 +109,11 @@ def error_interval(
     given({"method": method or ""}, {"method": ("exact", "wilson", "normal")})
     rate, z = errors / rows, z_value(confidence)
     if method == "normal":
-        sample = f"e (1 - e) / n = {figure(rate)} × {figure(1 - rate)} / {rows}"
+        sample = f"e (1 - e) / n = {rounded(rate)} × {rounded(1 - rate)} / {rows}"
         return _normal(rate, [(rate, rows)], confidence, sample, 0)
     if method == "wilson":
         ends = wilson(rate, rows, confidence)
-        step = f"the rates p with |{figure(rate)} - p| ≤ {figure(z)} √(p (1 - p) / {rows})"
+        step = f"the rates p with |{rounded(rate)} - p| ≤ {rounded(z)} √(p (1 - p) / {rows})"
     else:
         ends = _clopper_pearson(errors, rows, confidence)
         step = (
@@ -148,7 +150,7 @@ def difference_interval(
     below, above = math.hypot(a - one.low, other.high - b), math.hypot(one.high - a, b - other.low)
     steps = (
         f"the rates' own intervals are {one.span}, and {other.span}",
-        f"their arms add in squares, to {figure(below)} below and {figure(above)} above",
+        f"their arms add in squares, to {rounded(below)} below and {rounded(above)} above",
     )
     return Interval(a - b, a - b - below, a - b + above, confidence, method, steps)
 
@@ -160,8 +162,8 @@ def _normal(
     z = z_value(confidence)
     steps = (
         f"variance = {formula}, so the standard deviation is {deviation:.5g}",
-        f"{figure(estimate)} ± {figure(z)} × {deviation:.5g} = "
-        f"{figure(estimate)} ± {z * deviation:.5g}",
+        f"{rounded(estimate)} ± {rounded(z)} × {deviation:.5g} = "
+        f"{rounded(estimate)} ± {z * deviation:.5g}",
     )
     is_small = any(rows * rate * (1 - rate) < _ENOUGH_FOR_NORMAL for rate, rows in samples)
     caution = "n e (1 - e) is below 5, so this is too narrow. Use the default method."

@@ -3,26 +3,24 @@
 Rows with equal scores pass a threshold together, so no curve depends on the order of the rows.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import OptionError
-from conceptlab.core.phrases import counted, listed, shortened
+from conceptlab.core.phrases import counted, listed
 from conceptlab.core.table import Flags, Floats
 from conceptlab.evaluation import inputs
-from conceptlab.evaluation.panels import Panel, Report, panels
-from conceptlab.evaluation.wording import MOST_LISTED, exactly, figure
+from conceptlab.evaluation.curves import curve_panels
+from conceptlab.evaluation.formats import MOST_LISTED, exactly, rounded
+from conceptlab.evaluation.panels import Report, panels
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
-from conceptlab.show.dot import LINE
-from conceptlab.show.plot import Axes, Plot, caption
-
-_MOST_POINTS_DRAWN = 1500
+from conceptlab.show.plot import Plot
 
 
 class Curve(NamedTuple):
@@ -106,7 +104,7 @@ class Ranking(Report):
         return float(np.diff(self.tp) @ self.precision_recall.y / self.positives)
 
     @cached_property
-    def _hull(self) -> Curve:
+    def hull(self) -> Curve:
         """The corners of the ROC curve's convex hull: the only thresholds that are ever best."""
         is_corner = np.ones(len(self.tp), bool)
         is_corner[1:-1] = (np.diff(self.tp)[:-1] > 0) & (np.diff(self.fp)[1:] > 0)
@@ -124,7 +122,7 @@ class Ranking(Report):
 
         Its `area` is the expected total cost.
         """
-        fpr, tpr = self._hull
+        fpr, tpr = self.hull
         crossings = np.diff(fpr) / (np.diff(fpr) + np.diff(tpr))
         x = np.unique(np.concatenate([[0, 1], crossings]))
         return Curve(x, (np.outer(x, 1 - tpr) + np.outer(1 - x, fpr)).min(axis=1))
@@ -136,7 +134,7 @@ class Ranking(Report):
         columns = (self.thresholds, self.tp, self.fp, tpr, fpr)
         cells = zip(*(c[shown] for c in columns), self.precision_recall.y, strict=False)
         header = ["threshold", "TP", "FP", "TPR = recall", "FPR", "precision"]
-        grid = Grid([list(map(figure, row)) for row in cells], header)
+        grid = Grid([list(map(rounded, row)) for row in cells], header)
         yield from abridged(grid, len(self.tp) - 1)
         wrong, tied = self._bad_pairs
         yield Paragraph(
@@ -188,57 +186,3 @@ def ranking(truth: Any, scores: Any, positive: object = None) -> Ranking:
     if (code := inputs.positive_class(labels.values, positive, "given")) is None:
         raise OptionError(f"Give positive= one of: {listed(labels.values)}.")
     return Ranking.of(labels.codes == code, numbers, labels.values[code])
-
-
-def curve_panels(rankings: Mapping[str, Ranking | None]) -> list[Panel]:
-    """A learner that has no scores keeps its colour, and gets no curve."""
-    return [partial(draw, rankings) for draw in (_draw_roc, _draw_pr, _draw_costs)]
-
-
-def _coloured(rankings: Mapping[str, Ranking | None]) -> Iterator[tuple[str, str, Ranking]]:
-    for place, (name, found) in enumerate(rankings.items()):
-        if found is not None:
-            yield f"C{place}", caption(shortened(name, 28)), found
-
-
-def _thinned(curve: Curve) -> tuple[Floats, Floats]:
-    kept = np.unique(np.linspace(0, len(curve.x) - 1, _MOST_POINTS_DRAWN).round().astype(int))
-    return curve.x[kept], curve.y[kept]
-
-
-def _finish(axes: Axes, title: str, x: str, y: str, legend: str) -> None:
-    axes.set(title=title, xlabel=x, ylabel=y, xlim=(-0.02, 1.02))
-    axes.legend(loc=legend, fontsize=8, frameon=True, edgecolor="none", framealpha=0.9)
-
-
-def _draw_roc(rankings: Mapping[str, Ranking | None], axes: Axes) -> None:
-    axes.plot([0, 1], [0, 1], ":", color=LINE)
-    for colour, name, found in _coloured(rankings):
-        axes.plot(*_thinned(found.roc), color=colour, label=f"{name}: AUC {float(found.auc):.3f}")
-    _finish(axes, "ROC curve", "false positive rate", "true positive rate", "lower right")
-
-
-def _draw_pr(rankings: Mapping[str, Ranking | None], axes: Axes) -> None:
-    axes.plot([0, 1], [0, 1], ":", color=LINE)
-    for colour, name, found in _coloured(rankings):
-        # Precision is not linear between thresholds, so a tie is entered one positive at a time.
-        even = float(found.break_even)
-        called = np.linspace(1, found.positives + found.negatives, _MOST_POINTS_DRAWN)
-        hits = np.interp(called, found.tp + found.fp, found.tp)
-        label = f"{name}: break-even {even:.3f}"
-        axes.plot(hits / found.positives, hits / called, color=colour, label=label)
-        axes.plot(even, even, "o", color=colour)
-    _finish(axes, "P-R curve", "recall", "precision", "lower left")
-
-
-def _draw_costs(rankings: Mapping[str, Ranking | None], axes: Axes) -> None:
-    axes.plot([0, 0.5, 1], [0, 0.5, 0], ":", color=LINE)
-    for colour, name, found in _coloured(rankings):
-        curve = found.cost_curve
-        axes.plot(*curve, color=colour, label=f"{name}: area {curve.area:.3f}")
-        if len(rankings) == 1:
-            axes.fill_between(*curve, color=colour, alpha=0.15)
-            for fpr, tpr in zip(*found._hull, strict=True):
-                axes.plot([0, 1], [fpr, 1 - tpr], color=LINE, linewidth=0.4, zorder=0)
-    axes.set_ylim(0, 0.7)
-    _finish(axes, "Cost curve", "probability cost of a positive", "normalised cost", "upper center")

@@ -1,7 +1,7 @@
 """Tests of one learner against a rate, and of two against each other (Zhou, 2.4.1 to 2.4.3)."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -11,9 +11,10 @@ import numpy as np
 from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
 from conceptlab.evaluation import inputs
+from conceptlab.evaluation.formats import p_phrase, percent, plain, rounded
 from conceptlab.evaluation.intervals import Interval, error_interval, t_value, z_value
 from conceptlab.evaluation.panels import Report
-from conceptlab.evaluation.wording import figure, p_phrase, percent, plain
+from conceptlab.learning.decisions import TIE
 from conceptlab.learning.options import given
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
 from conceptlab.show.plot import Plot
@@ -46,7 +47,7 @@ class Significance(Report):
         verdict = "shows" if self.significant else "does not show"
         yield Heading(f"The {self.test} test {verdict} that {self.finding}: {p_phrase(self.p)}")
         yield Paragraph(
-            f"The estimate is {figure(self.interval.estimate)}, with "
+            f"The estimate is {rounded(self.interval.estimate)}, with "
             f"{percent(self.interval.confidence)} interval {self.interval.span}."
         )
 
@@ -81,46 +82,51 @@ def binomial_test(errors: int, rows: int, rate: float, alpha: float = 0.05) -> S
 
 
 def t_test(
-    name: str, mean: float, error: float, degrees: int, alpha: float, steps: Sequence[str]
+    name: str, mean: float, error: float, least: float, degrees: int, alpha: float, steps: list[str]
 ) -> Significance:
-    """Two-sided, of a mean with this standard error."""
+    """Two-sided, of a mean with this standard error, or with `least` if that is more."""
     from scipy.special import stdtr
 
     alpha = inputs.share_of(alpha, "alpha")
-    t = mean / error if error else math.copysign(math.inf if mean else 0, mean)
-    critical = t_value(1 - alpha, degrees)
+    if least > error:
+        error = least
+        steps = [*steps, f"the test rows alone leave more doubt than that: {rounded(least)}"]
+    if mean and not least and error <= TIE * abs(mean):
+        raise OptionError(
+            "The differences have no spread for a t test to judge by. "
+            "Count the rows that only one learner gets wrong, and use McNemar's test."
+        )
+    mean = mean if abs(mean) > TIE * error else 0.0  # or rounding would print as a difference
+    t, critical = mean / error if mean else 0.0, t_value(1 - alpha, degrees)
     interval = Interval(mean, mean - critical * error, mean + critical * error, 1 - alpha, name)
     last = (
-        f"t = {figure(mean)} / {figure(error)} = {figure(t)}, against ±{figure(critical)} "
+        f"t = {rounded(mean)} / {rounded(error)} = {rounded(t)}, against ±{rounded(critical)} "
         f"for {degrees:,} degrees of freedom"
     )
     return Significance(name, t, float(2 * stdtr(degrees, -abs(t))), interval, (*steps, last))
 
 
-def standard_error(values: Floats, overlap: float, worth: float) -> float:
+def standard_error(values: Floats, overlap: float, counted_as: float) -> float:
     """Of a mean over splits whose training rows overlap (Nadeau and Bengio, 2003).
 
-    `overlap` is test rows over training rows; 0 treats the splits as independent. `worth` is
-    how many splits they count as.
+    `overlap` is test rows over training rows; 0 treats the splits as independent.
     """
-    return math.sqrt(values.var(ddof=1) * (1 / worth + overlap))
+    return math.sqrt(values.var(ddof=1) * (1 / counted_as + overlap))
 
 
 def t_of_differences(
-    differences: Floats, overlap: float, alpha: float, least_error: float = 0, worth: float = 0
+    differences: Floats, overlap: float, alpha: float, least: float = 0, counted_as: float = 0
 ) -> Significance:
     size, mean = len(differences), float(differences.mean())
-    error = standard_error(differences, overlap, worth or size)
-    factor = f"(1/{figure(worth or size)} + {figure(overlap)})" if overlap else f"1/{size}"
+    error = standard_error(differences, overlap, counted_as or size)
+    factor = f"(1/{rounded(counted_as or size)} + {rounded(overlap)})" if overlap else f"1/{size}"
     steps = [
-        f"{size:,} differences have mean {figure(mean)} and "
-        f"variance s² = {figure(differences.var(ddof=1))}",
-        f"standard error = √(s² × {factor}) = {figure(error)}",
+        f"{size:,} differences have mean {rounded(mean)} and "
+        f"variance s² = {rounded(differences.var(ddof=1))}",
+        f"standard error = √(s² × {factor}) = {rounded(error)}",
     ]
-    if least_error > error:
-        steps.append(f"the test rows alone leave more doubt than that: {figure(least_error)}")
     name = "corrected t" if overlap else "paired t"
-    return t_test(name, mean, max(error, least_error), size - 1, alpha, steps)
+    return t_test(name, mean, error, least, size - 1, alpha, steps)
 
 
 def paired_t(
@@ -153,13 +159,17 @@ def five_by_two(first: Any, second: Any, alpha: float = 0.05) -> Significance:
     scores = [inputs.numbers_of(side, "the scores") for side in (first, second)]
     if any(len(side) != 10 for side in scores):
         raise OptionError("The 5x2cv test takes ten scores of each learner: five runs of 2 folds.")
-    differences = (scores[0] - scores[1]).reshape(5, 2)
-    variances = differences.var(axis=1, ddof=1)
+    return t_of_five_runs(scores[0] - scores[1], alpha)
+
+
+def t_of_five_runs(differences: Floats, alpha: float, least: float = 0) -> Significance:
+    variances = differences.reshape(5, 2).var(axis=1, ddof=1)
     steps = [
-        f"the five runs' variances are {', '.join(map(figure, variances))}",
+        f"the five runs' variances are {', '.join(map(rounded, variances))}",
         "t is the very first difference, over the root of their mean",
     ]
-    return t_test("5x2cv", float(differences[0, 0]), math.sqrt(variances.mean()), 5, alpha, steps)
+    error = math.sqrt(variances.mean())
+    return t_test("5x2cv", float(differences[0]), error, least, 5, alpha, steps)
 
 
 def mcnemar(
@@ -191,7 +201,7 @@ def mcnemar(
         step = f"p = 2 × P(at most {fewer:,} heads in {differing:,} tosses of a fair coin)"
         return replace(test, p=p, steps=(counts, step))
     chi = (abs(only_first - only_second) - 1) ** 2 / differing
-    step = f"χ² = (|{only_first} - {only_second}| - 1)² / {differing} = {figure(chi)}"
+    step = f"χ² = (|{only_first} - {only_second}| - 1)² / {differing} = {rounded(chi)}"
     return replace(test, statistic=chi, p=float(chdtrc(1, chi)), steps=(counts, step))
 
 

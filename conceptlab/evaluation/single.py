@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 
 from conceptlab.evaluation import uncertainty
-from conceptlab.evaluation.confusion import Confusion
+from conceptlab.evaluation.confusion import Confusion, check_beta
+from conceptlab.evaluation.curves import curve_panels
 from conceptlab.evaluation.dataset import Dataset
-from conceptlab.evaluation.fitting import attempt
+from conceptlab.evaluation.fitting import Outcome, attempt
+from conceptlab.evaluation.formats import percent, plain, rounded
 from conceptlab.evaluation.inputs import share_of
 from conceptlab.evaluation.intervals import Interval
 from conceptlab.evaluation.panels import Report, panels
-from conceptlab.evaluation.ranking import Ranking, curve_panels
+from conceptlab.evaluation.ranking import Ranking
 from conceptlab.evaluation.splits import Split
-from conceptlab.evaluation.trials import TRIAL_OPTIONS, Design, Trial, run_trials
-from conceptlab.evaluation.tuning import ready
-from conceptlab.evaluation.wording import figure, percent
-from conceptlab.evaluation.working import split_blocks
-from conceptlab.learning.options import ABOVE_ZERO, given, number, parted
+from conceptlab.evaluation.trials import TRIAL_OPTIONS, Design, Trial, run_trials, split_blocks
+from conceptlab.evaluation.tuning import tuned_if_asked
+from conceptlab.learning.options import parted
 from conceptlab.learning.plots import drawn_rows
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
 from conceptlab.show.dot import LINE
@@ -58,23 +58,26 @@ class Evaluation(Report):
         found = {f"training {name}": self.training_score}
         if design.plan.method == "bootstrap":
             found[".632 estimate"] = 0.632 * self.score.estimate + 0.368 * self.training_score
-        if design.data.classes:
-            commonest = np.bincount(truth).max()
-            return found | {"error of always the commonest class": 1 - commonest / len(truth)}
         if name == "mse":
             found["root of mse"] = math.sqrt(self.score.estimate)
-        return found | {"mse of always the mean": float(truth.var())}
+        usual = np.bincount(truth).argmax() if design.data.classes else truth.mean()
+        constant = Outcome(np.full(len(truth), usual), np.zeros(len(truth)), (), None)
+        baseline = design.measure.value("", _every_row(design.data), constant)
+        what = "commonest class" if design.data.classes else "mean"
+        return found | {f"{name} of always the {what}": baseline}
 
     @property
     def notes(self) -> list[str]:
         design = self.trial.design
-        notes = [*design.data.rows.notes, *self.trial.notes]
+        notes = [*design.data.rows.notes, *self.trial.notes, *filter(None, [self.score.caution])]
         if len(design.data.classes) > 2:
             notes.append("for curves, set one class against the rest with --positive")
         elif design.data.classes and self.ranking is None:
-            notes.append("there are no scores of both classes, and so no curves")
+            notes.append("there are no curves, which need scores for both classes in one split")
         elif design.data.classes and len(design.tests) < 10 * len(design.splits):
             notes.append("the curves pool scores from tiny test sets, which understates them")
+        if self.ranking and design.data.positive is None:
+            notes.append(f"the curves are for {self.ranking.positive}; --positive names another")
         return notes
 
     def working(self) -> Iterator[Block]:
@@ -87,8 +90,8 @@ class Evaluation(Report):
         design = self.trial.design
         yield Heading(f"{self.trial.name} on {design}")
         interval = f"{percent(self.score.confidence)} interval {self.score.span}"
-        rows = [[design.measure.name, f"{figure(self.score.estimate)}, with {interval}"]]
-        yield Grid([*rows, *([name, figure(value)] for name, value in self.others.items())])
+        rows = [[design.measure.name, f"{rounded(self.score.estimate)}, with {interval}"]]
+        yield Grid([*rows, *([name, rounded(value)] for name, value in self.others.items())])
         if self._parts and len(design.splits) > 1:
             yield Paragraph(f"What follows pools the test rows of all {len(design.splits)} splits.")
         for part in self._parts.values():
@@ -115,13 +118,18 @@ class Evaluation(Report):
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         found = {
             "learner": self.trial.name,
-            "score": self.score.to_json(steps) | {"splits": self.trial.scores.tolist()},
+            "score": self.score.to_json(steps) | {"splits": list(map(plain, self.trial.scores))},
             "training_score": self.training_score,
             "others": {name: float(value) for name, value in self.others.items()},
             "notes": self.notes,
         }
         parts = {name: part.to_json(steps) for name, part in self._parts.items()}
         return self.trial.design.about() | found | parts
+
+
+def _every_row(data: Dataset) -> Split:
+    rows = np.arange(len(data))
+    return Split("all the rows", len(data), rows, rows)
 
 
 def evaluate(
@@ -135,13 +143,12 @@ def evaluate(
     """
     own, reading = parted(options, TRIAL_OPTIONS)
     alpha = share_of(alpha, "alpha")
-    given({"beta": beta}, {"beta": number(ABOVE_ZERO, 1e6)})
-    entrant, data = ready(learner, own), Dataset.of(table, own, reading)
+    check_beta(beta)
+    entrant, data = tuned_if_asked(learner, own), Dataset.of(table, own, reading)
     design = Design.of(data, own)
     uncertainty.check_estimable(design)
     ((trial,),) = run_trials([entrant], [design], own, curves=True)
     score = uncertainty.score_interval(trial, 1 - alpha)
-    every_row = np.arange(len(data))
-    whole = Split("all the rows", len(data), every_row, every_row)
+    whole = _every_row(data)
     outcome = attempt(entrant, data, whole, design.measure.name == "auc")
     return Evaluation(trial, score, design.measure.value(entrant.name, whole, outcome), beta)

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.phrases import counted
 from conceptlab.evaluation.dataset import DATA_OPTIONS, Dataset
-from conceptlab.evaluation.wording import percent
+from conceptlab.evaluation.formats import percent
 from conceptlab.learning.folds import fold_numbers, held_out
 from conceptlab.learning.options import given, number, parted, refuse, whole
 
 METHODS = ("kfold", "holdout", "loo", "bootstrap")
 PLAN_OPTIONS = ("method", "folds", "holdout", "repeats", "seed")
 MOST_SPLITS, MOST_PREDICTIONS = 10_000, 10**8
-_FOLDS, _HOLDOUT, _BOOTSTRAP_ROUNDS = 10, 0.3, 50
+FOLDS, _HOLDOUT, _BOOTSTRAP_ROUNDS = 10, 0.3, 50
 _RULES = {
     "method": METHODS,
     "folds": whole(2, MOST_SPLITS),
@@ -54,7 +54,7 @@ class Plan:
     seed: int
 
     @classmethod
-    def of(cls, options: Mapping[str, Any], data: Dataset) -> "Plan":
+    def of(cls, options: Mapping[str, Any], data: Dataset, usual_folds: int = FOLDS) -> "Plan":
         chosen = given(options, _RULES)
         method = chosen.get("method", "holdout" if "holdout" in chosen else "kfold")
         if method != "kfold":
@@ -63,7 +63,8 @@ class Plan:
             refuse(chosen, ["holdout"], f"does not go with {method}")
         if method == "loo":
             refuse(chosen, ["repeats"], "adds nothing to leave-one-out, which is always the same")
-        folds = {"kfold": chosen.get("folds", min(_FOLDS, len(data))), "loo": len(data)}
+        rows = data.distinct_rows
+        folds = {"kfold": chosen.get("folds", min(usual_folds, rows)), "loo": rows}
         plan = cls(
             method,
             int(folds.get(method, 1)),
@@ -71,7 +72,7 @@ class Plan:
             int(chosen.get("repeats", _BOOTSTRAP_ROUNDS if method == "bootstrap" else 1)),
             int(chosen.get("seed", 0)),
         )
-        plan._check_size(len(data))
+        plan._check_size(rows)
         return plan
 
     def _check_size(self, rows: int) -> None:
@@ -93,13 +94,14 @@ class Plan:
     def _round(self, data: Dataset, repeat: int, seed: int) -> Iterator[Split]:
         rows = len(data)
         if self.method == "bootstrap":
-            yield _bootstrap(f"sample {repeat}", rows, seed)
+            yield _bootstrap(f"sample {repeat}", data.originals, seed)
         elif self.method == "holdout":
             held = held_out(data.rows, self.holdout, seed)
             yield Split(f"hold-out {repeat}", rows, np.flatnonzero(held))
         elif self.method == "loo":
-            for row, own_number in enumerate(data.rows.numbers):
-                yield Split(f"row {own_number}", rows, np.array([row]))
+            for original in range(self.folds):
+                copies = np.flatnonzero(data.originals == original)
+                yield Split(f"row {data.rows.numbers[copies[0]]}", rows, copies)
         else:
             folds = fold_numbers(data.rows, self.folds, seed)
             run = f"run {repeat}, " if self.repeats > 1 else ""
@@ -120,12 +122,12 @@ class Plan:
         return vars(self) | {"holdout": self.holdout if self.method == "holdout" else None}
 
 
-def _bootstrap(name: str, rows: int, seed: int) -> Split:
+def _bootstrap(name: str, originals: NDArray[Any], seed: int) -> Split:
     """A sample of a tiny table may take in every row, and is then drawn again."""
-    random = np.random.default_rng(seed)
+    random, rows = np.random.default_rng(seed), len(originals)
     while True:
         drawn = np.sort(random.integers(rows, size=rows))
-        if len(out_of_bag := np.flatnonzero(np.bincount(drawn, minlength=rows) == 0)):
+        if len(out_of_bag := np.flatnonzero(~np.isin(originals, originals[drawn]))):
             return Split(name, rows, out_of_bag, drawn)
 
 

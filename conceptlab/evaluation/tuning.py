@@ -1,8 +1,7 @@
 """Choosing a learner's options on validation rows, and then learning from all (Zhou, 2.2.4)."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,19 @@ import numpy as np
 from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Table
 from conceptlab.evaluation.dataset import Dataset
-from conceptlab.evaluation.learners import alternatives, as_learner, settings
+from conceptlab.evaluation.formats import plain, rounded
+from conceptlab.evaluation.grids import settings
 from conceptlab.evaluation.measures import MEASURE_OPTIONS
 from conceptlab.evaluation.panels import Report
 from conceptlab.evaluation.splits import PLAN_OPTIONS
-from conceptlab.evaluation.trials import CHOSE, TRIAL_OPTIONS, Design, Trial, run_trials
-from conceptlab.evaluation.wording import figure
+from conceptlab.evaluation.trials import TRIAL_OPTIONS, Design, Trial, run_trials
+from conceptlab.learning.decisions import TIE
 from conceptlab.learning.learner import Learner
 from conceptlab.learning.options import check_known, parted
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.show.plot import Plot, bar_plot
 
-_INNER_FOLDS, _TIE = 5, 1e-12
+_INNER_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,12 +39,12 @@ class Tuning(Report):
 
     def working(self) -> Iterator[Block]:
         yield Heading("Each setting's score on each split")
-        yield Grid([[trial.name, *map(figure, trial.scores[:10])] for trial in self.trials])
+        yield Grid([[trial.name, *map(rounded, trial.scores[:10])] for trial in self.trials])
 
     def answer(self) -> Iterator[Block]:
         design = self.winner.design
         yield Heading(f"Chose {self.winner.name}, on {design}")
-        rows = [[name, figure(score)] for name, score in self.scores.items()]
+        rows = [[name, rounded(score)] for name, score in self.scores.items()]
         yield Grid(rows, ["setting", design.measure.name])
         yield Paragraph("The winner's score flatters it. For an honest one, evaluate tuned(...).")
 
@@ -54,7 +54,7 @@ class Tuning(Report):
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         found = self.winner.design.about() | {"best": self.winner.name, "scores": self.scores}
-        each = {trial.name: trial.scores.tolist() for trial in self.trials}
+        each = {trial.name: list(map(plain, trial.scores)) for trial in self.trials}
         return found | ({"steps": each} if steps else {})
 
 
@@ -65,15 +65,13 @@ def tune(learner: Any, table: Any, grid: Any = None, **options: Any) -> Tuning:
     {'max_depth': 2}
     """
     own, reading = parted(options, [name for name in TRIAL_OPTIONS if name != "missing"])
-    data, tried = Dataset.of(table, own, reading), settings(as_learner(learner), grid)
+    data, tried = Dataset.of(table, own, reading), settings(Learner.of(learner), grid)
     if not tried[0][0]:
         raise OptionError("There is nothing to tune. Give a grid, such as {'C': [1, 10]}.")
-    if all(own.get(name) is None for name in ("method", "folds", "holdout")):
-        own["folds"] = min(_INNER_FOLDS, len(data))
-    design = Design.of(data, own)
+    design = Design.of(data, own, _INNER_FOLDS)
     (trials,) = run_trials([one for _, one in tried], [design], own, curves=False)
     losses = np.array([t.score for t in trials]) * (-1 if design.measure.higher_is_better else 1)
-    place = int(np.argmax(losses <= losses.min() + _TIE * abs(losses.min())))
+    place = int(np.argmax(losses <= losses.min() + TIE * abs(losses.min())))
     best, chosen = tried[place]
     return Tuning(trials, trials[place], best, chosen(data.table))
 
@@ -81,23 +79,30 @@ def tune(learner: Any, table: Any, grid: Any = None, **options: Any) -> Tuning:
 def tuned(learner: Any, grid: Any = None, **options: Any) -> Learner:
     """A learner that tunes itself on the rows it is given, so that no test row sways the choice."""
     check_known(options, (*PLAN_OPTIONS, *MEASURE_OPTIONS))
-    inner = as_learner(learner)
+    inner = Learner.of(learner)
     settings(inner, grid)  # only to refuse a bad grid now
     name = inner.name if grid is None else f"tuned {inner.name}"
-    return Learner(name, partial(_tuned_model, inner, grid, options))
+    return Learner(name, _Tuner(inner, grid, options))
 
 
-def _tuned_model(learner: Learner, grid: Any, options: dict[str, Any], table: Table) -> Any:
-    tuning = tune(learner, table, grid, jobs=1, **options)
-    model: Any = tuning.model
-    if not is_dataclass(model) or "notes" not in {field.name for field in fields(model)}:
-        return model
-    return replace(tuning.model, notes=(*tuning.model.notes, CHOSE + tuning.winner.name))
+@dataclass(frozen=True, eq=False)
+class _Tuner:
+    """A function of a table, whose `tuning` also tells a study what was chosen."""
+
+    learner: Learner
+    grid: Any
+    options: dict[str, Any]
+
+    def tuning(self, table: Table) -> Tuning:
+        return tune(self.learner, table, self.grid, jobs=1, **self.options)
+
+    def __call__(self, table: Table) -> Any:
+        return self.tuning(table).model
 
 
-def ready(given: Any, options: Mapping[str, Any]) -> Learner:
+def tuned_if_asked(given: Any, options: Mapping[str, Any]) -> Learner:
     """A learner whose name lists several values is tuned, for the measure that will judge it."""
-    learner = as_learner(given)
-    if not alternatives(learner):
+    learner = Learner.of(given)
+    if not learner.alternatives:
         return learner
     return tuned(learner, **{name: options.get(name) for name in (*MEASURE_OPTIONS, "seed")})

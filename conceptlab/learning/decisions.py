@@ -24,7 +24,7 @@ from conceptlab.show.numbers import amount, is_tidy
 from conceptlab.show.plot import Plot, bar_plot
 from conceptlab.show.result import Result
 
-_TIE, _LARGEST = 1e-12, 1e100
+TIE, _LARGEST = 1e-12, 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Losses:
     def choices(self, risks: NDArray[Any]) -> NDArray[np.intp]:
         """The earlier action wins a tie."""
         least = risks.min(axis=1, keepdims=True)
-        return np.asarray((risks <= least + _TIE * np.abs(least)).argmax(axis=1))
+        return np.asarray((risks <= least + TIE * np.abs(least)).argmax(axis=1))
 
 
 def _table(source: Any, states: Sequence[str]) -> Table:
@@ -149,7 +149,7 @@ class Decision(Result):
         yield Grid([[action, _text(risk)] for action, risk in risks.items()], ["action", "risk"])
         least = risks[self.action]
         if ties := [
-            a for a, risk in risks.items() if a != self.action and risk <= least + _TIE * abs(least)
+            a for a, risk in risks.items() if a != self.action and risk <= least + TIE * abs(least)
         ]:
             yield Paragraph(f"It ties with {listed(ties)}.")
 

@@ -33,9 +33,22 @@ def held_out(rows: Training, which: Any, seed: int) -> Flags:
     return np.asarray(held)
 
 
+def originals(rows: Training) -> NDArray[Any]:
+    """Number the rows from 0, with one number for all the copies of a row in a sample."""
+    if rows.origins is None:
+        return np.arange(len(rows))
+    return np.unique(rows.origins, return_inverse=True)[1]
+
+
 def _ranks(rows: Training, seed: int) -> NDArray[Any]:
-    """Each row's place once they are shuffled and then grouped by class."""
-    order = np.random.default_rng(seed).permutation(len(rows))
+    """Each row's place once they are shuffled and then grouped by class.
+
+    Copies share a place. Parted, they would reward a learner for remembering its rows.
+    """
+    original = originals(rows)
+    order = np.random.default_rng(seed).permutation(original.max() + 1)
     if rows.classes:
-        order = order[rows.targets[order].argsort(kind="stable")]
-    return order.argsort()
+        targets = np.empty(len(order))
+        targets[original] = rows.targets
+        order = order[targets[order].argsort(kind="stable")]
+    return np.asarray(order.argsort()[original])

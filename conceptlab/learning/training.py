@@ -33,6 +33,7 @@ class Training:
     notes: tuple[str, ...] = ()
     table_rows: int = 0  # with any that were left out
     array: Floats | None = None  # the columns side by side, if that is how they came
+    origins: NDArray[Any] | None = None  # see Table
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -44,7 +45,8 @@ class Training:
     def take(self, rows: NDArray[Any]) -> "Training":
         columns = [column.take(rows) for column in self.columns]
         details = (self.targets[rows], self.weights[rows], self.numbers[rows])
-        return Training(self.schema, columns, *details, self.notes, self.table_rows)
+        origins = None if self.origins is None else self.origins[rows]
+        return Training(self.schema, columns, *details, self.notes, self.table_rows, None, origins)
 
     def without_empty_classes(self) -> "Training":
         """Forget any declared class that no row has."""
@@ -109,9 +111,9 @@ def prepare(
         table.decimal,
         has_rest=is_against_rest,
     )
-    return Training(
-        schema, columns, target.at(slice(None)).copy(), amounts, numbers, tuple(notes), len(table)
-    )
+    details = target.at(slice(None)).copy(), amounts, numbers, tuple(notes), len(table)
+    origins = None if table.origins is None else table.origins[numbers - 1]
+    return Training(schema, columns, *details, origins=origins)
 
 
 def weighed(table: Table, weights: Any) -> tuple[Table, Floats]:

@@ -74,6 +74,11 @@ def picture_kind(path: PathLike) -> str:
     return suffix[1:]
 
 
+def check_plot_kind(kind: str) -> None:
+    if kind == "dot":
+        raise FileError("A plot has no DOT form. Draw it as .svg, .png, .pdf or .html.")
+
+
 def draw(picture: Picture, path: PathLike, blocks: Iterable[Block] = ()) -> None:
     """Write a picture; only a page has room for the blocks."""
     kind = picture_kind(path)
@@ -93,8 +98,7 @@ def _rendered(picture: Picture, kind: str) -> bytes:
         return (
             bytes(picture.source.encode()) if kind == "dot" else render_graph(picture.source, kind)
         )
-    if kind == "dot":
-        raise FileError("A plot has no DOT form. Draw it as .svg, .png, .pdf or .html.")
+    check_plot_kind(kind)
     return render_plot(picture, kind)
 
 

@@ -21,7 +21,7 @@ from sklearn.svm import SVC
 import conceptlab
 from conceptlab import ConceptLabError
 from conceptlab import evaluation as ev
-from conceptlab.evaluation import workers
+from conceptlab.evaluation import parallel
 from trees.estimators import C45Classifier
 
 BLOBS = make_classification(90, 5, flip_y=0.1, random_state=0)
@@ -156,13 +156,12 @@ def test_estimators_take_text_and_gaps():
 def test_any_workers_give_the_same_result(monkeypatch):
     def study(**options):
         learners = ["c45", "svm:kernel=rbf", ExtraTreesClassifier(3)]
-        return ev.compare(BLOBS, learners, folds=4, **options).to_json(steps=True)
+        return ev.compare(BLOBS, learners, folds=5, **options).to_json(steps=True)
 
     alone = study(jobs=1)
     with joblib.parallel_config("threading", n_jobs=3):
         assert study() == alone
-    for name in ("_SECONDS_WORTH_THREADS", "_SECONDS_TO_JUDGE", "_SECONDS_WORTH_PROCESSES"):
-        monkeypatch.setattr(workers, name, 0)
+    monkeypatch.setattr(parallel, "_SECONDS_WORTH_PROCESSES", 0)
     assert study(jobs=2) == alone
 
 
@@ -258,7 +257,7 @@ def test_the_error_rate_of_coin_tossing_is_half_variance():
         ({"holdout": 0.001}, "leave some rows"),
         ({"repeats": 5000}, "limits"),
         ({"measure": "mse"}, "does not suit"),
-        ({"measure": "auc"}, "of one class"),
+        ({"measure": "auc", "folds": 6}, "rarer has 5 rows"),
         ({"measure": "cost"}, "needs --losses"),
         ({"measure": "f1", "holdout": 0.5}, "--repeats"),
         ({"test": "mcnemar", "repeats": 2}, "single hold-out"),

@@ -100,7 +100,7 @@ def cross_validated(costs: Costs, rows: Training, regrow: Regrow, folds: int, se
     path = costs.path()
     tried = np.append(np.sqrt(path.alphas[:-1]) * np.sqrt(path.alphas[1:]), np.inf)
     errors, fold_of = np.zeros(len(tried)), fold_numbers(rows, folds, seed)
-    for fold in range(min(folds, len(rows)) if len(tried) > 1 else 0):
+    for fold in range(fold_of.max() + 1 if len(tried) > 1 else 0):
         nodes, held = regrow(rows.take(fold_of != fold), rows.take(fold_of == fold))
         scale = nodes.weight[0] / costs.nodes.weight[0] if costs.method == "entropy-cost" else 1
         errors += replace(costs, nodes=nodes).totals(*losses(nodes, held), tried * scale)

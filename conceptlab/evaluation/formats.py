@@ -1,5 +1,6 @@
 """How scores and p-values are printed."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
@@ -9,9 +10,9 @@ MOST_LISTED = 50
 _SMALL_DENOMINATOR = 200
 
 
-def figure(value: Any) -> str:
+def rounded(value: Any) -> str:
     """Four digits, or a dash for a ratio that is 0/0."""
-    return "-" if value is None else amount(float(value), 4)
+    return "-" if value is None or math.isnan(value) else amount(float(value), 4)
 
 
 def exactly(value: Any) -> str:
@@ -21,7 +22,7 @@ def exactly(value: Any) -> str:
     ('2/3 = 0.6667', '1', '0.25')
     """
     is_simple = isinstance(value, Fraction) and 1 < value.denominator <= _SMALL_DENOMINATOR
-    return f"{value} = {figure(value)}" if is_simple else figure(value)
+    return f"{value} = {rounded(value)}" if is_simple else rounded(value)
 
 
 def percent(share: float) -> str:
@@ -37,5 +38,5 @@ def p_phrase(p: float) -> str:
 
 
 def plain(value: Any) -> float | None:
-    """For JSON, which has no infinity."""
+    """For JSON, which has no infinity or NaN."""
     return float(value) if value is not None and abs(value) < float("inf") else None

@@ -19,13 +19,14 @@ from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import shortened
 from conceptlab.core.table import Floats
 from conceptlab.evaluation import inputs
+from conceptlab.evaluation.formats import exactly, p_phrase, percent, plain, rounded
 from conceptlab.evaluation.panels import Report, panels
-from conceptlab.evaluation.wording import exactly, figure, p_phrase, percent, plain
+from conceptlab.learning.decisions import TIE
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
 from conceptlab.show.dot import INK, LINE
 from conceptlab.show.plot import Axes, Plot, caption
 
-_TIE, _MOST_EXACT_WORK = 1e-12, 300_000
+_MOST_EXACT_WORK = 300_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,9 +111,9 @@ class Friedman(Report):
     def working(self) -> Iterator[Block]:
         yield Heading("Ranks on each table")
         rows = [
-            [name, *map(figure, row)] for name, row in zip(self.tables, self.ranks, strict=True)
+            [name, *map(rounded, row)] for name, row in zip(self.tables, self.ranks, strict=True)
         ]
-        means = ["mean r", *map(figure, self.mean_ranks.values())]
+        means = ["mean r", *map(rounded, self.mean_ranks.values())]
         yield Grid([*rows, means], ["table", *self.learners])
         n, k = self.ranks.shape
         yield Bullets(
@@ -120,22 +121,22 @@ class Friedman(Report):
                 f"k = {k} learners and N = {n} tables",
                 f"χ² = 12 N / (k (k + 1)) × Σ (r - (k + 1) / 2)² = {exactly(self.chi_square)}",
                 f"F = (N - 1) χ² / (N (k - 1) - χ²) = {exactly(self.f)}, "
-                f"against {figure(self.critical_f)}",
-                f"CD = q √(k (k + 1) / (6 N)) = {figure(self.critical_difference)}, "
-                f"with q = {figure(self.q)}",
+                f"against {rounded(self.critical_f)}",
+                f"CD = q √(k (k + 1) / (6 N)) = {rounded(self.critical_difference)}, "
+                f"with q = {rounded(self.q)}",
             ]
         )
 
     def answer(self) -> Iterator[Block]:
         yield Heading(f"Mean ranks over {len(self.tables)} tables; 1 is best")
-        yield Grid([[name, figure(self.mean_ranks[name])] for name in self._best_first])
+        yield Grid([[name, rounded(self.mean_ranks[name])] for name in self._best_first])
         source = "from F" if self.exact_p is None else "exact"
         verdict = "The learners differ" if self.significant else "No difference is shown"
         yield Heading(
             f"{verdict} at the {percent(self.alpha)} level "
             f"(Friedman test, {p_phrase(self.p)}, {source})"
         )
-        gap = f"Nemenyi's critical difference, {figure(self.critical_difference)}"
+        gap = f"Nemenyi's critical difference, {rounded(self.critical_difference)}"
         if self.differences:
             yield Bullets([f"{a} is significantly better than {b}" for a, b in self.differences])
             yield Paragraph(f"No other mean ranks are further apart than {gap}.")
@@ -169,7 +170,7 @@ class Friedman(Report):
         axes.set_yticks(range(len(order)), [caption(shortened(name, 28)) for name in order])
         axes.set_xticks(range(1, len(order) + 1))
         axes.set(
-            title=f"Critical difference {figure(2 * half)}, at the {percent(self.alpha)} level",
+            title=f"Critical difference {rounded(2 * half)}, at the {percent(self.alpha)} level",
             xlabel="mean rank; a black bar joins learners not shown to differ",
             ylim=(len(order) + 0.35 * len(groups), -0.6),
         )
@@ -213,7 +214,7 @@ def _exact_p(ranks: list[list[int]]) -> float | None:
 def _ranked(losses: Floats) -> Floats:
     """Scores that differ only by rounding are tied."""
     mine, theirs = losses[:, :, None], losses[:, None, :]
-    is_tied = np.abs(mine - theirs) <= _TIE * np.maximum(np.abs(mine), np.abs(theirs))
+    is_tied = np.abs(mine - theirs) <= TIE * np.maximum(np.abs(mine), np.abs(theirs))
     return np.asarray(((theirs < mine) & ~is_tied).sum(axis=2) + (is_tied.sum(axis=2) + 1) / 2)
 
 

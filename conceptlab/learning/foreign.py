@@ -1,56 +1,60 @@
 """A scikit-learn estimator as a learner. scikit-learn is imported only when one is named."""
 
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import shortened
+from conceptlab.core.saving import State
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import Floats, Table
-from conceptlab.evaluation.inputs import codes_among
 from conceptlab.learning.encoding import Encoding
 from conceptlab.learning.fills import filled, learn_fills
-from conceptlab.learning.learner import Learner, name_and_options
+from conceptlab.learning.model import Model
 from conceptlab.learning.options import check_known
-from conceptlab.learning.schema import Schema
+from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.learning.training import Training, prepare
+from conceptlab.show.document import Block, Heading
 
 
 def is_estimator(given: Any) -> bool:
     return hasattr(given, "fit") and hasattr(given, "get_params") and not isinstance(given, type)
 
 
-def estimator_learner(estimator: Any) -> Learner:
-    name = shortened(" ".join(repr(estimator).split()), 40)
+def name_of(estimator: Any) -> str:
+    return shortened(" ".join(repr(estimator).split()), 40)
+
+
+def function_of(estimator: Any) -> Callable[..., "FittedEstimator"]:
     if not hasattr(estimator, "predict"):
-        raise OptionError(f"{name} does not predict. Give a classifier or a regressor.")
-    return Learner(name, partial(_fit, estimator))
+        raise OptionError(
+            f"{name_of(estimator)} does not predict. Give a classifier or a regressor."
+        )
+    return partial(_fit, estimator)
 
 
-def named_estimator(text: str) -> Learner:
-    """From a name such as sklearn.svm.SVC:C=10."""
-    path, options = name_and_options(text)
-    module, _, name = path.rpartition(".")
+def named_estimator(path: str) -> Any:
+    """From a name such as sklearn.svm.SVC. Only scikit-learn's public modules are imported."""
+    import sklearn
     from sklearn.base import BaseEstimator
 
-    try:
-        kind = getattr(import_module(module), name)
-        estimator = kind() if issubclass(kind, BaseEstimator) else None
-    except (ImportError, AttributeError, TypeError):
-        estimator = None
-    if estimator is None:
-        raise OptionError(
-            f"{shortened(path)} is not an estimator that can be made from its name alone. "
-            "Write it as in sklearn.ensemble.RandomForestClassifier."
-        )
-    options = {key: None if value == "None" else value for key, value in options.items()}
-    return Learner(text.removeprefix(f"{module}."), estimator_learner(estimator).function, options)
+    module, _, name = path.removeprefix("sklearn.").partition(".")
+    if module in sklearn.__all__:
+        with suppress(ImportError, AttributeError, TypeError):
+            if issubclass(kind := getattr(import_module(f"sklearn.{module}"), name), BaseEstimator):
+                return kind()
+    raise OptionError(
+        f"{shortened(path)} is not an estimator that can be made from its name alone. "
+        "Write it as in sklearn.ensemble.RandomForestClassifier."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,16 +67,19 @@ class Inputs:
 
     @classmethod
     def of(cls, estimator: Any, rows: Training) -> "Inputs":
+        from sklearn.compose import ColumnTransformer
+        from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
         from sklearn.utils import get_tags
 
         parts = [estimator, *filter(is_estimator, estimator.get_params().values())]
-        kinds = [kind for part in parts for kind in type(part).__mro__]
-        readers = {"ColumnTransformer", "_BaseEncoder", "Adapter"}
-        takes_frames = any(kind.__name__ in readers for kind in kinds)
-        imputes = any(kind.__name__.endswith("Imputer") for kind in kinds)
+        readers = ColumnTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
+        takes_frames = any(isinstance(p, readers) or hasattr(p, "takes_frames") for p in parts)
+        # Imputers have no public base class, but all have this parameter.
+        imputes = any(hasattr(part, "add_indicator") for part in parts)
         return cls(rows, takes_frames, imputes or get_tags(estimator).input_tags.allow_nan)
 
-    def __call__(self, table: Table) -> Any:
+    def __call__(self, rows: Encoded) -> Any:
+        table = rows if isinstance(rows, Table) else self.rows.schema.read(rows)
         if self.takes_frames:
             return Table(table.attributes).to_frame("pandas" if find_spec("pandas") else "polars")
         columns = self.rows.schema.columns(table)
@@ -95,41 +102,59 @@ class Inputs:
         return tuple(notes)
 
 
-@dataclass(frozen=True, eq=False)
-class FittedEstimator:
-    """As much of `Model` as evaluation asks for."""
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedEstimator(Model):
+    """It predicts as any model does, but cannot explain itself or be saved."""
 
+    kind = "estimator"
     estimator: Any
+    schema: Schema
     inputs: Inputs
     notes: tuple[str, ...]
 
-    @property
-    def schema(self) -> Schema:
-        return self.inputs.rows.schema
-
-    def predict(self, rows: Any) -> NDArray[Any]:
-        return np.asarray(self.estimator.predict(self.inputs(self.schema.read(rows))))
-
-    def answers(self, rows: Table) -> NDArray[Any]:
+    def answers(self, rows: Encoded) -> NDArray[Any]:
         answers = np.ravel(self.estimator.predict(self.inputs(rows)))
         if not self.schema.classes:
             return answers
         distinct, places = np.unique(answers, return_inverse=True)
         return self._codes(distinct)[places]
 
-    def shares(self, rows: Table) -> Floats | None:
+    def shares(self, rows: Encoded) -> Floats | None:
         if not hasattr(self.estimator, "predict_proba"):
             return None
         order = self._codes(self.estimator.classes_).argsort()
         return np.asarray(self.estimator.predict_proba(self.inputs(rows))[:, order])
 
-    def decision(self, rows: Table) -> Floats | None:
+    def decision(self, rows: Encoded) -> Floats | None:
         if not hasattr(self.estimator, "decision_function"):
             return None
         return np.asarray(self.estimator.decision_function(self.inputs(rows)))
 
     def _codes(self, labels: NDArray[Any]) -> NDArray[Any]:
-        return codes_among(self.schema.classes or (), map(spell, labels.tolist()))
+        classes = self.schema.classes or ()
+        return np.array([classes.index(spell(label)) for label in labels.tolist()])
+
+    def answer(self) -> Iterator[Block]:
+        yield Heading(name_of(self.estimator))
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        return {"estimator": repr(self.estimator), "notes": list(self.notes)}
+
+    def picture(self) -> NoReturn:
+        raise OptionError(f"{name_of(self.estimator)} is an estimator, and cannot be drawn.")
+
+    def reasons(self, row: Table) -> NoReturn:
+        raise OptionError(f"{name_of(self.estimator)} is an estimator, and gives no reasons.")
+
+    def state(self) -> NoReturn:
+        raise OptionError(
+            f"{name_of(self.estimator)} is an estimator, and has no saved form. "
+            "Name one of conceptlab's learners, or in Python use pickle."
+        )
+
+    @classmethod
+    def from_state(cls, state: State, schema: Schema) -> NoReturn:
+        raise ValueError("an estimator has no saved form")
 
 
 def _fit(template: Any, table: Table, **parameters: Any) -> FittedEstimator:
@@ -148,7 +173,15 @@ def _fit(template: Any, table: Table, **parameters: Any) -> FittedEstimator:
         raise OptionError(f"{rows.schema.target} holds {wanted}. If it does not, give --task.")
     inputs = Inputs.of(estimator, rows)
     estimator.fit(inputs(Table(tuple(rows.columns))), _targets(rows))
-    return FittedEstimator(estimator, inputs, inputs.notes)
+    return FittedEstimator(estimator, rows.schema, inputs, (*inputs.notes, *_unfinished(estimator)))
+
+
+def _unfinished(estimator: Any) -> Iterator[str]:
+    """Warnings cannot be caught fit by fit among threads, so look at the count of iterations."""
+    last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+    most, used = getattr(last, "max_iter", None), getattr(last, "n_iter_", None)
+    if most and used is not None and 0 < most <= np.max(used):
+        yield f"it used all of its max_iter={most} iterations, and may not have converged"
 
 
 def _targets(rows: Training) -> NDArray[Any]:

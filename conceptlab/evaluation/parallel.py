@@ -23,7 +23,7 @@ from conceptlab.learning.options import given, whole
 Done = TypeVar("Done")
 Counter = Callable[[int, int], None]
 WORKER_OPTIONS = ("jobs", "progress")
-_SECONDS_WORTH_THREADS, _SECONDS_TO_JUDGE, _SECONDS_WORTH_PROCESSES = 0.2, 1, 15
+_SECONDS_WORTH_PROCESSES = 15
 
 
 def run_all(fits: Sequence[Callable[[], Done]], first: int, options: dict[str, Any]) -> list[Done]:
@@ -49,12 +49,10 @@ def _outcomes(fits: Sequence[Callable[[], Done]], first: int, jobs: int | None) 
     if is_configured:
         yield from _in_parallel(fits, workers, None)
         return
-    yield from map(on_one_core, fits if workers == 1 else fits[:first])
-    waiting = deque(() if workers == 1 else fits[first:])
-    yield from map(on_one_core, _while_quick(waiting, 0.02, _SECONDS_WORTH_THREADS))
-    if waiting:
-        short = _while_quick(waiting, _SECONDS_TO_JUDGE, _SECONDS_WORTH_PROCESSES, 2 * workers)
-        yield from _in_parallel(short, workers, "threads")
+    alone = len(fits) if workers == 1 else first
+    yield from map(on_one_core, fits[:alone])
+    if waiting := deque(fits[alone:]):
+        yield from _in_parallel(_while_short(waiting, workers), workers, "threads")
     if waiting:
         yield from _in_parallel(waiting, workers, "processes")
 
@@ -74,16 +72,17 @@ def _configuration(jobs: int | None) -> tuple[bool, int]:
     return is_configured, int(effective_n_jobs(jobs))
 
 
-def _while_quick(
-    waiting: deque[Done], patience: float, most_seconds: float, too_few: int = 0
-) -> Iterator[Done]:
-    """Hand out fits until, at the pace so far, the rest would take too long."""
-    start, handed_out = monotonic(), 0
+def _while_short(waiting: deque[Done], workers: int) -> Iterator[Done]:
+    """Hand out fits until, at the pace so far, the rest are worth starting processes for."""
+    start, total = monotonic(), len(waiting)
     while left := len(waiting):
-        elapsed = monotonic() - start
-        if elapsed > patience and left > too_few and elapsed * left > most_seconds * handed_out:
+        finished = total - left - 2 * workers  # joblib keeps two for each worker in hand
+        # Until each worker has finished one, the pace is mostly the cost of starting.
+        if (
+            finished >= workers
+            and (monotonic() - start) * left / finished > _SECONDS_WORTH_PROCESSES
+        ):
             return
-        handed_out += 1
         yield waiting.popleft()
 
 
