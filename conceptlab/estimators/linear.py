@@ -25,7 +25,9 @@ class Learning(Adapter):
     model_: Any
 
     def _learn(self, rows: Training) -> Any:
-        options = {_RENAMED.get(name, name): value for name, value in self.get_params().items()}
+        options = {
+            _RENAMED.get(name, name): value for name, value in self.get_params(deep=False).items()
+        }
         if rows.classes:  # keep only those of rows with weight
             sizes = np.bincount(rows.targets.astype(int), minlength=rows.classes)
             self.classes_: Any = self.classes_[sizes > 0]
@@ -39,7 +41,7 @@ class Learning(Adapter):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.get_params().get("missing") is not None
+        tags.input_tags.allow_nan = self.get_params(deep=False).get("missing") is not None
         return tags
 
 
@@ -127,7 +129,7 @@ class GLMRegressor(Linear, Regressor):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.positive_only = self.get_params()["family"] != "gaussian"
+        tags.target_tags.positive_only = self.get_params(deep=False)["family"] != "gaussian"
         return tags
 
 

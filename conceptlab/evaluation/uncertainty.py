@@ -5,6 +5,7 @@ measures that without bias (Bengio and Grandvalet, 2004). So these err on the wi
 """
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -116,6 +117,14 @@ def settled_test(test: str | None, design: Design) -> str:
 
 def difference(first: Trial, second: Trial, test: str, alpha: float) -> Significance:
     """Of the first's score less the second's."""
+    found = _tested(first, second, test, alpha)
+    if not first.design.measure.is_share:
+        return found
+    low, high = max(-1.0, found.interval.low), min(1.0, found.interval.high)
+    return replace(found, interval=replace(found.interval, low=low, high=high))
+
+
+def _tested(first: Trial, second: Trial, test: str, alpha: float) -> Significance:
     design = first.design
     if test == "mcnemar":
         by_row = first.by_row - second.by_row

@@ -15,6 +15,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from conceptlab import Categorical, ConceptLabError, Numeric, Table, linear
 from conceptlab import evaluation as ev
+from conceptlab.estimators.linear import OneVsRestClassifier
 from conceptlab.learning.folds import fold_numbers, held_out
 from conceptlab.learning.learner import Learner, split_learners
 from conceptlab.learning.training import prepare
@@ -108,6 +109,7 @@ def test_the_floor_for_recall_is_mcnemars_on_the_positives():
     x = np.arange(200) + 0.5
     learners = [rule(lambda x: x > 197), rule(lambda x: x > 999)]
     (pair,) = ev.compare(table(x, x > 197), learners, measure="recall", folds=3).pairs
+    assert pair.test.interval.span == "-1 to 1"
     assert pair.test.statistic == pytest.approx(3 / math.sqrt(3 + 1))
 
 
@@ -232,6 +234,7 @@ def test_an_estimator_goes_inside_a_wrapper(inner, tmp_path):
     model = linear.one_vs_rest((x, y), inner)
     assert model.predict(x[[0, 15, 29]]).tolist() == ["a", "b", "c"]
     assert model.explain()
+    assert (OneVsRestClassifier(inner).fit(x, y).predict(x) == model.predict(x)).all()
     with pytest.raises(ConceptLabError, match="no saved form"):
         model.save(tmp_path / "model.json")
 
