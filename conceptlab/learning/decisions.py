@@ -72,12 +72,13 @@ class Losses:
 def _table(source: Any, states: Sequence[str]) -> Table:
     if hasattr(source, "reset_index") and source.index.dtype.kind not in "iu":
         source = source.rename_axis(index="action").reset_index()
-    return read_variables(source, dict.fromkeys(states), True, header=True, keep=1).table
+    return read_variables(source, dict.fromkeys(states), True, header=True).table
 
 
 def _rows_of_table(table: Table) -> dict[str, dict[str, Any]]:
     """The first column of text, or else the first of all, names the actions."""
-    names = min(table.attributes, key=lambda column: isinstance(column, Numeric)).categorical()
+    every = (*table.attributes, *table.ids)
+    names = min(every, key=lambda column: isinstance(column, Numeric)).categorical()
     columns = [c for c in table.attributes if isinstance(c, Numeric) and c.name != names.name]
     rows = np.flatnonzero(~names.missing).tolist()
     losses = {str(names[row]): {column.name: column[row] for column in columns} for row in rows}
