@@ -23,7 +23,9 @@ class Learning(Adapter):
     model_: Any
 
     def _learn(self, rows: Training) -> Any:
-        options = {_RENAMED.get(name, name): value for name, value in self.get_params().items()}
+        options = {
+            _RENAMED.get(name, name): value for name, value in self.get_params(deep=False).items()
+        }
         if rows.classes:  # keep only those of rows with weight
             sizes = np.bincount(rows.targets.astype(int), minlength=rows.classes)
             self.classes_: Any = self.classes_[sizes > 0]
@@ -37,7 +39,7 @@ class Learning(Adapter):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.get_params().get("missing") is not None
+        tags.input_tags.allow_nan = self.get_params(deep=False).get("missing") is not None
         return tags
 
 

@@ -83,7 +83,7 @@ class GLMRegressor(Linear, Regressor):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.positive_only = self.get_params()["family"] != "gaussian"
+        tags.target_tags.positive_only = self.get_params(deep=False)["family"] != "gaussian"
         return tags
 
 
@@ -125,7 +125,7 @@ class LinearDiscriminantAnalysis(TransformerMixin, LinearClassifier, WithProbabi
 
 
 class OneVsOneClassifier(Unweighted, Classifier):
-    """`learner` is a name with any options, such as "svm:C=10", or a function of a table."""
+    """`learner` is a name with any options, such as "svm:C=10", a function or an estimator."""
 
     _function = linear.one_vs_one
 

@@ -24,7 +24,7 @@ from conceptlab.show.numbers import amount, is_tidy
 from conceptlab.show.plot import Plot, bar_plot
 from conceptlab.show.result import Result
 
-_TIE, _LARGEST = 1e-12, 1e100
+TIE, _LARGEST = 1e-12, 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,18 +66,19 @@ class Losses:
     def choices(self, risks: NDArray[Any]) -> NDArray[np.intp]:
         """The earlier action wins a tie."""
         least = risks.min(axis=1, keepdims=True)
-        return np.asarray((risks <= least + _TIE * np.abs(least)).argmax(axis=1))
+        return np.asarray((risks <= least + TIE * np.abs(least)).argmax(axis=1))
 
 
 def _table(source: Any, states: Sequence[str]) -> Table:
     if hasattr(source, "reset_index") and source.index.dtype.kind not in "iu":
         source = source.rename_axis(index="action").reset_index()
-    return read_variables(source, dict.fromkeys(states), True, header=True, keep=1).table
+    return read_variables(source, dict.fromkeys(states), True, header=True).table
 
 
 def _rows_of_table(table: Table) -> dict[str, dict[str, Any]]:
     """The first column of text, or else the first of all, names the actions."""
-    names = min(table.attributes, key=lambda column: isinstance(column, Numeric)).categorical()
+    every = (*table.attributes, *table.ids)
+    names = min(every, key=lambda column: isinstance(column, Numeric)).categorical()
     columns = [c for c in table.attributes if isinstance(c, Numeric) and c.name != names.name]
     rows = np.flatnonzero(~names.missing).tolist()
     losses = {str(names[row]): {column.name: column[row] for column in columns} for row in rows}
@@ -149,7 +150,7 @@ class Decision(Result):
         yield Grid([[action, _text(risk)] for action, risk in risks.items()], ["action", "risk"])
         least = risks[self.action]
         if ties := [
-            a for a, risk in risks.items() if a != self.action and risk <= least + _TIE * abs(least)
+            a for a, risk in risks.items() if a != self.action and risk <= least + TIE * abs(least)
         ]:
             yield Paragraph(f"It ties with {listed(ties)}.")
 

@@ -45,6 +45,7 @@ def test_zhous_figure_3_5():
     ("learner", "peer"),
     [
         ("logistic:ridge=1", linear_model.LogisticRegression(tol=1e-10)),
+        (linear_model.LogisticRegression(), linear_model.LogisticRegression()),
         ("svm:tol=1e-6", svm.SVC(kernel="linear", tol=1e-6)),
     ],
 )
@@ -140,3 +141,10 @@ def test_a_weight_counts_as_so_many_rows(name):
 def test_resampling_refuses_weights(wrapper):
     with pytest.raises(ConceptLabError, match="resampled"):
         wrapper(ROWS, weights="a")
+
+
+def test_an_estimator_inside_gives_reasons_but_no_file(tmp_path):
+    model = linear.smote(ROWS, linear_model.LogisticRegression())
+    assert model.why([0, 0]).to_json()["prediction"] == model.predict([[0, 0]])[0]
+    with pytest.raises(ConceptLabError, match="no saved form"):
+        model.save(tmp_path / "m.json")
