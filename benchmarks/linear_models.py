@@ -123,7 +123,7 @@ def race(target: str, columns: int, mine, peers: dict) -> Race:
 
     fitted(mine)
     _, name, peer = min(equals())
-    return Race(partial(fitted, mine), name, peer, agree, target="1x", seconds=0.7)
+    return Race(partial(fitted, mine), name, peer, agree, target="1x", pause=0.15, seconds=0.7)
 
 
 def command_line(scratch: Path) -> Race:

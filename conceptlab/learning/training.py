@@ -98,7 +98,9 @@ def prepare(
         raise TableError(f"{table.name} has no row with a value of {target.name} to learn from.")
     columns = [_seen_only(column) for column in columns]
     if task == "classify" and isinstance(target, Numeric) and (target.pool % 1 > 0).any():
-        notes.append(f"each number in {target.name} is a class; CART can regress on it instead")
+        notes.append(
+            f"each number in {target.name} is a class; cart or least-squares can regress on it"
+        )
     target = _target(target, task or (table.positive and "classify"), first_class)
     is_against_rest = table.positive is not None and isinstance(target, Categorical)
     if is_against_rest:
@@ -174,7 +176,8 @@ def _target(target: Column, task: str | None, first_class: object) -> Column:
     if (task or _evident_task(target)) == "regress":
         if not isinstance(target, Numeric):
             raise TableError(
-                f"Cannot regress on {target.name}, which holds {listed(target.values, 3)}."
+                f"Cannot regress on {target.name}, which holds {listed(target.values, 3)}. "
+                "Use a learner of classes, such as c45 or logistic."
             )
         if np.abs(target.numbers).max() > LARGEST:
             raise LimitError(f"{target.name} has a number beyond {LARGEST:g}. Rescale it.")

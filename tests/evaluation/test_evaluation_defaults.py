@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -66,14 +67,16 @@ def test_tuning_under_the_bootstrap_does_not_reward_memory():
     assert [outcome.chosen for outcome in found.trial.outcomes] == ["k=25"] * 5
 
 
-def test_a_learners_own_folds_keep_copies_together():
+@pytest.mark.parametrize("wrapper", [None, linear.smote, linear.undersample, linear.one_vs_rest])
+def test_a_learners_own_folds_keep_copies_together(wrapper):
     def spy(training):
         rows, x = prepare(training, None), training["x"].numbers
         for side in (fold_numbers(rows, 3, 0) == 0, held_out(rows, 0.3, 0)):
             assert not set(x[side]) & set(x[~side])
         return Learner.of("cart:prune=cost-complexity")(training)
 
-    score(spy, table(*noisy(40)), method="bootstrap", repeats=2)
+    learner = partial(wrapper, learner=spy) if wrapper else spy
+    score(learner, table(*noisy(40)), method="bootstrap", repeats=2)
 
 
 @pytest.mark.parametrize("measure", ["recall", "precision", "f1", "macro-f1"])

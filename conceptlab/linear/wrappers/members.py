@@ -103,7 +103,9 @@ def wrapping(
         rows, positive = prepare(table, "classify", own.get("weights")), table.positive
     require_classes(rows := rows.without_empty_classes())
     target = Categorical(rows.schema.target, rows.schema.classes, rows.targets.astype(np.int16))
-    return Wrapping(rows, Table(_columns(rows), target, positive=positive), inner, own)
+    return Wrapping(
+        rows, Table(_columns(rows), target, positive=positive, origins=rows.origins), inner, own
+    )
 
 
 def _columns(rows: Training) -> tuple[Column, ...]:

@@ -30,6 +30,8 @@ class Blends:
     def added_to(self, table: Table) -> Table:
         assert table.target is not None
         attributes = tuple(map(self._extended, table.attributes))
+        if table.origins is not None:
+            table = replace(table, origins=np.append(table.origins, table.origins[self.seeds]))
         return replace(table, attributes=attributes, target=self._extended(table.target))
 
     def _extended(self, column: Column) -> Column:
