@@ -30,9 +30,10 @@ class Blends:
     def added_to(self, table: Table) -> Table:
         assert table.target is not None
         attributes = tuple(map(self._extended, table.attributes))
-        if table.origins is not None:
-            table = replace(table, origins=np.append(table.origins, table.origins[self.seeds]))
-        return replace(table, attributes=attributes, target=self._extended(table.target))
+        if (origins := table.origins) is not None:
+            origins = np.append(origins, origins[self.seeds])
+        target = self._extended(table.target)
+        return replace(table, attributes=attributes, target=target, origins=origins)
 
     def _extended(self, column: Column) -> Column:
         """Categories have no in between, so they come from the nearer end. A gap stays a gap."""
