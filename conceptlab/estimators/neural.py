@@ -26,7 +26,7 @@ class Perceptron(_Binary):
         rate: float = 1.0,
         dual: bool = False,
         epochs: int | None = 100,
-        scale: bool = False,
+        scale: bool | None = None,
         missing: str | None = None,
     ) -> None:
         self._keep(locals())

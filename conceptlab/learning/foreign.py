@@ -158,21 +158,32 @@ class FittedEstimator(Model):
 
 
 def _fit(template: Any, table: Table, **parameters: Any) -> FittedEstimator:
+    """An array of `weights` is for the rows; some estimators have a parameter of that name too."""
     from sklearn.base import clone, is_classifier, is_regressor
+    from sklearn.utils.validation import has_fit_parameter
 
+    weights = (
+        parameters.pop("weights") if isinstance(parameters.get("weights"), np.ndarray) else None
+    )
+    if weights is not None and not has_fit_parameter(template, "sample_weight"):
+        raise OptionError(f"{name_of(template)} takes no weights of rows. Leave out --weights.")
     check_known(parameters, template.get_params())
     estimator = clone(template).set_params(**parameters)
     for name, value in estimator.get_params().items():
         if name.rpartition("__")[2] == "random_state" and value is None:
             estimator.set_params(**{name: 0})  # or no two runs would agree
-    rows = prepare(table, None).without_empty_classes()
+    rows = prepare(table, None, weights).without_empty_classes()
     if not (is_classifier if rows.classes else is_regressor)(estimator):
         wanted = (
             "classes, and needs a classifier" if rows.classes else "numbers, and needs a regressor"
         )
         raise OptionError(f"{rows.schema.target} holds {wanted}. If it does not, give --task.")
     inputs = Inputs.of(estimator, rows)
-    estimator.fit(inputs(Table(tuple(rows.columns))), _targets(rows))
+    weighing = {} if weights is None else {"sample_weight": rows.weights}
+    try:
+        estimator.fit(inputs(Table(tuple(rows.columns))), _targets(rows), **weighing)
+    except ValueError as error:
+        raise OptionError(str(error)) from error
     return FittedEstimator(estimator, rows.schema, inputs, (*inputs.notes, *_unfinished(estimator)))
 
 

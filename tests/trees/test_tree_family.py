@@ -366,6 +366,14 @@ def test_a_new_number_finds_its_range_beside_gaps(bins):
     assert "x > 0." in tree.text()
 
 
+@pytest.mark.parametrize("learn", [trees.optimal, trees.id5r])
+def test_sql_finds_whole_numbers_that_are_stored_as_reals(learn):
+    frame = pd.DataFrame({"kids": [0, 1, 2, None], "y": list("pqqr")})
+    frame.to_sql("data", database := sqlite3.connect(":memory:"))
+    assert [row[-1] for row in database.execute(learn(frame).to_sql())] == list("pqqr")
+    database.close()
+
+
 def test_a_proof_says_that_it_is_for_ranges():
     rows = [["a", "y"], *([n + 0.5, "pq"[n > 0]] for n in range(20))]
     assert "grouped a into 4 ranges" in str(trees.optimal(rows))

@@ -93,7 +93,8 @@ class _Query:
                 for truth, value in truths.items()
             )
             return f"CASE {' '.join(cases)} ELSE {text} END"
-        if all(value.lstrip("-").isdecimal() for value in values):  # a column with NULLs holds 1.0
+        has_whole = any(value.lstrip("-").isdecimal() for value in values)
+        if has_whole and not any(value.endswith(".0") for value in values):  # REAL holds 1 as 1.0
             return f"RTRIM(REPLACE({text} || ' ', '.0 ', ' '))"
         return text
 
