@@ -218,7 +218,7 @@ class Confusion(Report):
 
     def panel(self, axes: Axes) -> None:
         shares = self.matrix / np.maximum(self.matrix.sum(axis=1, keepdims=True), 1)
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
         axes.set(title="Confusion matrix", xlabel="predicted", ylabel="true")
         if len(self.classes) <= _MOST_IN_GRID:
             names = [caption(shortened(name, 16)) for name in self.classes]
@@ -231,6 +231,8 @@ class Confusion(Report):
                 colour = "white" if shares[row, column] > 0.6 else INK
                 size = 10 if len(self.classes) < 7 else 7
                 axes.text(column, row, count, ha="center", va="center", color=colour, size=size)
+        else:
+            axes.figure.colorbar(image, ax=axes, label="share of the true class", shrink=0.8)
 
     def picture(self) -> Plot:
         return panels([self.panel])
