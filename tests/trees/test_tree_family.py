@@ -1,6 +1,7 @@
 """Oblique, incremental and optimal trees and C4.5rules, against brute force and batch trees."""
 
 import copy
+import io
 import json
 import math
 import runpy
@@ -260,6 +261,15 @@ def test_a_column_is_numeric_though_it_began_with_gaps():
         for row in rows:
             learner.add(row)
         assert wanted in learner.tree.text()
+
+
+@pytest.mark.parametrize(
+    ("text", "options"), [("1.5,p\n3,q", {}), ("1,5;p\n3;q", {"decimal": ","})]
+)
+def test_a_columns_first_numbers_may_come_from_an_open_file(text, options):
+    learner = trees.IncrementalTree(**options).partial_fit([{"a": None, "y": "q"}])
+    header = "a;y\n" if options else "a,y\n"
+    assert "a <= 2.25" in learner.partial_fit(io.StringIO(header + text)).tree.text()
 
 
 def test_a_category_may_be_missing_from_the_first_batch():

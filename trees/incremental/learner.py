@@ -63,7 +63,8 @@ class IncrementalTree:
         if fresh := [n for n, column in enumerate(table.attributes) if self._is_numeric(n, column)]:
             for position in fresh:
                 feed.make_numeric(position)
-            return feed.schema.read(rows, labelled=True, **options)
+            # Not from the source again, which may be a file that can be read only once.
+            return feed.schema.read(table, labelled=True, decimal=options.get("decimal"))
         return table
 
     def _is_numeric(self, position: int, column: Column) -> bool:
