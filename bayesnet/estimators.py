@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
 from bayesnet.classifiers.learners import fit
@@ -18,14 +17,14 @@ from conceptlab.core.reading.matching import Domain
 from conceptlab.core.reading.sheet import Words, as_words
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import in_threads
-from conceptlab.estimators.adapter import Classifier
+from conceptlab.estimators.adapter import Classifier, TakingGaps, seed_of
 from conceptlab.learning.options import several
 from conceptlab.learning.training import Training
 
 _BLOCK_CELLS, _BYTE = 2**17, 127
 
 
-class _BayesEstimator(Classifier):
+class _BayesEstimator(TakingGaps, Classifier):
     _method: ClassVar[str]
     model_: BayesClassifier
     categorical: Any
@@ -36,9 +35,7 @@ class _BayesEstimator(Classifier):
         if "search_score" in options:  # `score` is an estimator's method
             options["score"] = options.pop("search_score")
         if "random_state" in options:
-            seed = options.pop("random_state")
-            is_seed = isinstance(seed, Integral)
-            options["seed"] = seed if is_seed else check_random_state(seed).randint(2**31)
+            options["seed"] = seed_of(options.pop("random_state"))
         model = fit(rows, self._method, options)
         ours = [Domain(model.schema.classes or ()).code(name) for name in rows.schema.classes or ()]
         if len(ours) != len(model.classes) or None in ours:
@@ -73,13 +70,7 @@ class _BayesEstimator(Classifier):
         )
 
     def predict_proba(self, X: Any) -> Floats:
-        rows = self._encoded(X)
-        return self.model_.shares(rows)[:, self._class_places]
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+        return self._shares(X)[:, self._class_places]
 
 
 def _small_codes(X: Any) -> NDArray[np.int8] | None:

@@ -10,6 +10,7 @@ from conceptlab.concepts.languages.protocol import Language
 from conceptlab.concepts.list_then_eliminate import list_then_eliminate
 from conceptlab.concepts.space import VersionSpace
 from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError
+from conceptlab.core.lazy import imported_later
 from conceptlab.core.reading.tables import example, read_table
 from conceptlab.core.table import Categorical, Numeric, Table
 from conceptlab.learning.model import load
@@ -33,16 +34,14 @@ __all__ = [
     "version_space",
 ]
 
-# Loaded on first use, so that commands start quickly.
-_LAZY = {
-    "sequential_covering": "conceptlab.concepts.rules.rule_set",
-    "space_classifier": "conceptlab.concepts.classifier.fitting",
-}
+_later = imported_later(
+    __name__,
+    {
+        "conceptlab.concepts.rules.rule_set": ("sequential_covering",),
+        "conceptlab.concepts.classifier.fitting": ("space_classifier",),
+    },
+)
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("bias", "evaluation"):
-        return import_module(f"conceptlab.{name}")
-    if name not in _LAZY:
-        raise AttributeError(f"module 'conceptlab' has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+    return import_module(f"conceptlab.{name}") if name in ("bias", "evaluation") else _later(name)

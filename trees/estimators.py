@@ -7,18 +7,17 @@ one: `random_state` is `seed`, and for CART `ccp_alpha` is `alpha` and `min_samp
 
 import math
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
 from conceptlab.concepts.rules.rule_set import RuleSet
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import Floats, Table
-from conceptlab.estimators.adapter import Adapter, Classifier, Regressor
+from conceptlab.estimators.adapter import Classifier, Regressor, TakingGaps, WithoutWeights, seed_of
 from conceptlab.learning.options import given
 from conceptlab.learning.training import Training, weighed
 from trees.incremental.learner import IncrementalTree
@@ -30,20 +29,12 @@ from trees.tree import Tree
 _OUR_NAMES = {"min_samples_leaf": "min_rows", "ccp_alpha": "alpha", "random_state": "seed"}
 
 
-class _TakingGaps(Adapter):
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
-
-class _WithShares(_TakingGaps, Classifier):
+class _WithShares(TakingGaps, Classifier):
     def predict_proba(self, X: Any) -> Floats:
-        rows = self._encoded(X)
-        return np.asarray(self.model_.shares(rows))
+        return self._shares(X)
 
 
-class _TreeEstimator(_TakingGaps):
+class _TreeEstimator(TakingGaps):
     _algorithm: ClassVar[str]
     model_: Tree
 
@@ -52,8 +43,8 @@ class _TreeEstimator(_TakingGaps):
         options = {_OUR_NAMES.get(name, name): value for name, value in self.get_params().items()}
         method = given({"method": options.pop("method", None)}, {"method": OBLIQUE}).get("method")
         algorithm = method or self._algorithm
-        if not isinstance(options.get("seed", 0), Integral):
-            options["seed"] = check_random_state(options["seed"]).randint(2**31)
+        if "seed" in options:
+            options["seed"] = seed_of(options["seed"])
         if options.get("criterion") == "squared_error" and not rows.classes:
             options["criterion"] = None
         if isinstance(least := options.get("min_rows"), float) and 0 < least < 1:
@@ -181,7 +172,7 @@ class ObliqueClassifier(_TreeClassifier):
         self._keep(locals())
 
 
-class OptimalTreeClassifier(_TreeClassifier):
+class OptimalTreeClassifier(WithoutWeights, _TreeClassifier):
     """The fewest errors within the depth. With no depth, the fewest tests that fit every row."""
 
     def __init__(
@@ -193,11 +184,8 @@ class OptimalTreeClassifier(_TreeClassifier):
     def _algorithm(self) -> str:  # type: ignore[override]
         return "smallest" if self.get_params()["max_depth"] is None else "optimal"
 
-    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
-        return super().fit(X, y)
 
-
-class C45RulesClassifier(_WithShares):
+class C45RulesClassifier(WithoutWeights, _WithShares):
     """A short list of rules, generalised from C4.5's unpruned tree. They are in `model_.rules`."""
 
     def __init__(
@@ -208,9 +196,6 @@ class C45RulesClassifier(_WithShares):
         max_depth: int | None = None,
     ) -> None:
         self._keep(locals())
-
-    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
-        return super().fit(X, y)
 
     def _learn(self, rows: Training) -> RuleSet:
         rules = fit_rules(rows, **self.get_params())

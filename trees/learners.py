@@ -121,7 +121,9 @@ def learn(table: Any, algorithm: str, options: dict[str, Any]) -> Tree:
 
 def fit(rows: Training, settings: Settings) -> Tree:
     if settings.algorithm in INCREMENTAL:
-        return _streamed(rows, settings)
+        from trees.incremental.learner import streamed
+
+        return streamed(rows, settings.algorithm, settings.passes or 1)
     if settings.algorithm in SEARCHED:
         rows = as_categories(rows, settings.bins)
     if settings.algorithm in OBLIQUE and settings.prune == "mdl":
@@ -169,12 +171,6 @@ def fit(rows: Training, settings: Settings) -> Tree:
     return replace(
         tree, schema=replace(rows.schema, fills=tuple(f for f in fills if f.column in used))
     )
-
-
-def _streamed(rows: Training, settings: Settings) -> Tree:
-    from trees.incremental.learner import streamed
-
-    return streamed(rows, settings.algorithm, settings.passes or 1)
 
 
 def _as_tested(rows: Training, fills: Iterable[Fill], sums: Sequence[Combination]) -> Training:

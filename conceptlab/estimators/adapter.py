@@ -5,21 +5,23 @@ column is used.
 """
 
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from conceptlab.core.errors import OptionError
 from conceptlab.core.reading.columns import ColumnReader
 from conceptlab.core.reading.frames import sheet_in_memory
 from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import Sheet, Words
 from conceptlab.core.spelling import Names, spell
-from conceptlab.core.table import Categorical, Column, Numeric, Table
+from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
 from conceptlab.learning.model import Model
 from conceptlab.learning.schema import Encoded
 from conceptlab.learning.training import Training, prepare
@@ -91,6 +93,20 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         return [_cells_of_objects(column) for column in X.T]
 
 
+class WithoutWeights(Adapter):
+    """scikit-learn reads `fit`'s signature to see whether it may pass sample_weight."""
+
+    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+        return super().fit(X, y)
+
+
+class TakingGaps(Adapter):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
 class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
     def _target(self, y: NDArray[Any]) -> tuple[Column, str]:
         if y.dtype.kind not in "biuU":
@@ -103,6 +119,12 @@ class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
         rows = self._encoded(X)
         return np.asarray(self.classes_.take(self.model_.answers(rows)))
 
+    def _shares(self, X: Any) -> Floats:
+        rows = self._encoded(X)
+        if (shares := self.model_.shares(rows)) is None:
+            raise OptionError("The learner inside gives no probabilities.")
+        return np.asarray(shares)
+
 
 class Regressor(RegressorMixin, Adapter):  # type: ignore[misc]
     def _target(self, y: NDArray[Any]) -> tuple[Column, str]:
@@ -111,6 +133,13 @@ class Regressor(RegressorMixin, Adapter):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         rows = self._encoded(X)
         return self.model_.answers(rows)
+
+
+def seed_of(random_state: Any) -> Any:
+    """A whole number as it is, or one drawn from anything else that scikit-learn takes."""
+    if isinstance(random_state, Integral):
+        return random_state
+    return check_random_state(random_state).randint(2**31)
 
 
 def _cells_of_frame(frame: Any) -> list[Any]:

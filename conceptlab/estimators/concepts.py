@@ -12,25 +12,18 @@ from conceptlab.concepts.rules import rule_set
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
-from conceptlab.estimators.adapter import Classifier
+from conceptlab.estimators.adapter import Classifier, TakingGaps, WithoutWeights
 from conceptlab.learning.training import Training
 
 
-class _Unweighted(Classifier):
-    def fit(self, X: Any, y: Any) -> Any:  # type: ignore[override]
-        return super().fit(X, y)
-
-    def _shares(self, X: Any) -> Floats:
-        rows = self._encoded(X)
-        return np.asarray(self.model_.shares(rows))
-
+class _ConceptEstimator(WithoutWeights, TakingGaps, Classifier):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.string = True
         return tags
 
 
-class VersionSpaceClassifier(_Unweighted):
+class VersionSpaceClassifier(_ConceptEstimator):
     """The hypotheses describe `positive`, by default the class that one of them fits best.
 
     With `tolerate=None`, as many errors are allowed as the best hypothesis makes. With
@@ -89,7 +82,7 @@ class VersionSpaceClassifier(_Unweighted):
         return tags
 
 
-class RuleSetClassifier(_Unweighted):
+class RuleSetClassifier(_ConceptEstimator):
     """Sequential covering. With `prune=None`, rules are pruned only if many would be needed."""
 
     model_: rule_set.RuleSet

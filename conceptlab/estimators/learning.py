@@ -2,14 +2,13 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
-from conceptlab.estimators.adapter import Adapter, Classifier
+from conceptlab.estimators.adapter import Adapter, Classifier, WithoutWeights
 from conceptlab.learning.training import Training
 
 _RENAMED = {"random_state": "seed", "alpha": "ridge"}
@@ -43,14 +42,10 @@ class Learning(Adapter):
         return tags
 
 
-class Unweighted(Learning):
-    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
-        return super().fit(X, y)
+class Unweighted(WithoutWeights, Learning):
+    pass
 
 
 class WithProbabilities(Learning, Classifier):
     def predict_proba(self, X: Any) -> Floats:
-        rows = self._encoded(X)
-        if (shares := self.model_.shares(rows)) is None:
-            raise OptionError("The learner inside gives no probabilities.")
-        return np.asarray(shares)
+        return self._shares(X)

@@ -1,7 +1,8 @@
 """Checking derivations, and deriving duals, for any number of examples and any dimension."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from conceptlab.core.lazy import imported_later
 
 if TYPE_CHECKING:
     from conceptlab.symbolic.errors import NotationError
@@ -13,19 +14,14 @@ if TYPE_CHECKING:
 __all__ = ["Derivation", "Expression", "NotationError", "Step", "Verification", "dual", "verify"]
 
 # Loaded on first use, so that listing the commands or the examples stays quick.
-_HOMES = {
-    "Derivation": "lagrange.derivation",
-    "Expression": "expressions",
-    "NotationError": "errors",
-    "dual": "lagrange.procedure",
-    **dict.fromkeys(("Step", "Verification", "verify"), "verification"),
+_LATER = {
+    "conceptlab.symbolic.errors": ("NotationError",),
+    "conceptlab.symbolic.expressions": ("Expression",),
+    "conceptlab.symbolic.lagrange.derivation": ("Derivation",),
+    "conceptlab.symbolic.lagrange.procedure": ("dual",),
+    "conceptlab.symbolic.verification": ("Step", "Verification", "verify"),
 }
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = imported_later(__name__, _LATER)
 
 
 def __dir__() -> list[str]:
