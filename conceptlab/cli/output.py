@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from conceptlab.core.errors import ConceptLabError, FileError
+from conceptlab.core.files import check_output
 from conceptlab.core.phrases import counted
 from conceptlab.core.status import UNDECIDED as UNDECIDED
 from conceptlab.core.table import Table
@@ -25,7 +26,16 @@ Command = Callable[..., None]
 
 
 def remark(text: str) -> None:
-    click.echo(visible(text), err=True)
+    with suppress(OSError):  # the job is worth more than a remark that nobody reads
+        click.echo(visible(text), err=True)
+
+
+def print_file(text: str) -> None:
+    """Print what a file would hold: as UTF-8 and unchanged, unless a person is reading it."""
+    if sys.stdout.isatty():
+        click.echo("\n".join(map(visible, text.split("\n"))), nl=False)
+    else:
+        click.echo(text.encode(errors="backslashreplace"), nl=False)
 
 
 def print_json(data: Any) -> None:
@@ -41,12 +51,11 @@ def protect_inputs(output: str, inputs: Iterable[str | None]) -> None:
                 raise FileError(f"Writing {output} would replace the input. Choose another name.")
 
 
-def emit_table(table: Table, save: str | None, inputs: Sequence[str | None]) -> None:
+def emit_table(table: Table, save: str | None, inputs: Sequence[str | None] = ()) -> None:
     """Write CSV to a file, or else to standard output."""
     if save is None:
         for chunk in csv_chunks(table):
-            shown = "\n".join(map(visible, chunk.split("\n"))) if sys.stdout.isatty() else chunk
-            click.echo(shown.encode(), nl=False)
+            print_file(chunk)
         return
     protect_inputs(save, inputs)
     write_csv(table, save)
@@ -67,15 +76,18 @@ class View:
             raise ConceptLabError("Choose one of --json and --latex.")
         if self.draw is not None:
             picture_kind(self.draw)
+            check_output(self.draw)
 
     def print(self, blocks: Callable[[], Iterable[Block]], data: Callable[[], Any]) -> None:
         """Print one of two views, computing only the one that is wanted."""
         if self.as_json:
             print_json(data())
+        elif self.as_latex:
+            print_file(as_latex(blocks()) + "\n")
         else:
-            click.echo((as_latex if self.as_latex else as_text)(blocks()))
+            click.echo(as_text(blocks()))
 
-    def show(self, result: Result, inputs: Sequence[str | None]) -> None:
+    def show(self, result: Result, inputs: Sequence[str | None] = ()) -> None:
         self.print(lambda: result.blocks(self.steps), lambda: result.to_json(self.steps))
         if self.draw is not None:
             protect_inputs(self.draw, inputs)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import FileError
-from conceptlab.core.files import PathLike, read_bytes, write_file
+from conceptlab.core.files import PathLike, check_output, read_bytes, write_file
 
 FORMAT, VERSION = "conceptlab model", 1
 State = dict[str, Any]
@@ -29,6 +29,7 @@ def is_model_name(path: PathLike) -> bool:
 def check_model_name(path: PathLike) -> None:
     if not is_model_name(path):
         raise FileError(f"Cannot save a model as {path}. End the name with .json.")
+    check_output(path)
 
 
 def load_state(path: PathLike) -> State:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from conceptlab.core.errors import FileError
-from conceptlab.core.files import PathLike, write_file
+from conceptlab.core.files import PathLike, check_output, write_file
 from conceptlab.core.table import Table
 
 _FORMULA = re.compile(r"(?![-+]?[\d.]*(e[-+]?\d+)?\Z)\s*[=+\-@]")
@@ -41,6 +41,7 @@ def csv_chunks(table: Table) -> Iterator[str]:
 def check_table_name(path: PathLike) -> None:
     if not str(path).lower().removesuffix(".gz").endswith((".csv", ".txt")):
         raise FileError(f"Cannot write a table to {path}. End the name with .csv or .csv.gz.")
+    check_output(path)
 
 
 def write_csv(table: Table, path: PathLike) -> None:

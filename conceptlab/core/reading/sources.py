@@ -2,12 +2,14 @@
 
 import io
 import os
+from codecs import BOM_UTF8
 from dataclasses import replace
 from typing import Any
 
+from conceptlab.core.decoding import decode, detect_encoding
 from conceptlab.core.errors import TableError
 from conceptlab.core.examples import TABLES, Example
-from conceptlab.core.files import decode, detect_encoding, read_bytes
+from conceptlab.core.files import read_bytes
 from conceptlab.core.reading.delimited import read_delimited
 from conceptlab.core.reading.frames import sheet_in_memory
 from conceptlab.core.reading.options import Format
@@ -64,12 +66,13 @@ def _file_sheet(source: Any, form: Format) -> Sheet:
         return read_workbook(data, form)
     encoding = form.encoding or detect_encoding(data)
     # The table readers take UTF-8, and converting a large file costs as much as reading it.
-    if form.encoding or encoding not in ("ascii", "utf-8"):
-        data = decode(data, encoding).encode()
+    if encoding != "utf-8":
+        data = decode(data, encoding).encode(errors="backslashreplace")
+    data = data.removeprefix(BOM_UTF8)
     try:
         sheet = read_arff(data.decode()) if is_arff(data) else read_delimited(data, form)
     except UnicodeDecodeError:
         decode(data, "utf-8")  # names the line
         raise
-    unremarkable = form.encoding or encoding.lower().startswith("utf-8") or data.isascii()
+    unremarkable = form.encoding or encoding.lower().startswith("utf-8")
     return sheet if unremarkable else sheet.noting(f"encoding {encoding}")

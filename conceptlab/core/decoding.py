@@ -1,0 +1,58 @@
+"""Turning a file's bytes into text."""
+
+import re
+
+from conceptlab.core.errors import FileError
+
+_ADVICE = "save it as UTF-8, or for a table give --encoding"
+_WINDOW = 200_000
+# What Windows, spreadsheets and editors save. Each rarer rival would win some small files.
+_USUAL = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp874", "koi8-r", "mac-roman"),
+    *(f"cp{page}" for page in range(1250, 1259)),
+)
+
+
+def detect_encoding(data: bytes) -> str:
+    """Name the encoding of a file's bytes.
+
+    >>> [detect_encoding("0.5,是,0.7,否".encode(name)) for name in ("utf-8", "gbk")]
+    ['utf-8', 'GB18030']
+    """
+    if b"\0" in (evidence := data[:_WINDOW]):  # two or four bytes a character, or not text
+        return _likeliest(evidence)
+    cells = _foreign_cells(data)
+    # Other encodings are seldom valid UTF-8, so a few cells that are not are damage, to be named.
+    damaged = sum(cell.decode(errors="ignore").encode() != cell for cell in cells)
+    return "utf-8" if 4 * damaged <= len(cells) else _likeliest(b"\n".join(cells))
+
+
+def _foreign_cells(data: bytes) -> list[bytes]:
+    """The first cells that are not ASCII, once each. Numbers and repeats would drown them."""
+    if data.isascii() or not (first := re.search(rb"[\x80-\xff]", data)):
+        return []
+    start = max(0, first.start() - 100)
+    cells = re.split(rb"[,;\t\r\n]", data[start : start + _WINDOW])
+    whole = cells if start + _WINDOW >= len(data) else cells[:-1]
+    return [cell for cell in dict.fromkeys(whole) if not cell.isascii()]
+
+
+def _likeliest(evidence: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(evidence, include_encodings=_USUAL, no_match_encoding=None)["encoding"]
+    if found is None:
+        raise FileError(f"The file does not look like text. If it is, {_ADVICE}.")
+    return found
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """Turn bytes into text, without a byte-order mark."""
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise FileError(f"Line {line} is not {encoding} text: {_ADVICE}.") from None
+    except (LookupError, ValueError):
+        raise FileError(f"There is no encoding {encoding!r}. Try utf-8, gbk or cp1252.") from None
