@@ -27,6 +27,7 @@ from conceptlab.core.phrases import listed
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.show.dot import Graph
 from conceptlab.show.result import Result
+from conceptlab.show.stage import Stage
 
 _WORKED_VARIABLES = 12
 
@@ -128,6 +129,16 @@ class Answer(Result):
         beliefs = {v: beliefs[v] for v in shown if v in beliefs}
         return pictures.belief_picture(question.model, beliefs, question.evidence, targets, title)
 
+    def clickable(self, targets: Sequence[int]) -> Stage | None:
+        """Estimates and formulas cannot be replayed, so their pages are still."""
+        from bayesnet.views.page import network_stage
+
+        question = self.basis.question
+        if self.basis.remark or question.model.kind is Kind.SYMBOLIC:
+            return None
+        shown = pictures.readable_part(question.model, targets, question.evidence)
+        return network_stage(replace(question, exact=False), shown, targets)
+
 
 def tidied(question: Question, values: Array) -> Array:
     return elementwise(simplified, values) if question.model.kind is Kind.SYMBOLIC else values
@@ -223,6 +234,9 @@ class Posterior(Answer, Mapping[Any, Any]):
         subject = "each of " * (len(self.numbers) > 1) + ", ".join(self.variables)
         known = {one.numbers[0]: one.table for one in self.alone()}
         return self.bars(self.numbers, self.title(subject), known)
+
+    def stage(self) -> Stage | None:
+        return self.clickable(self.numbers)
 
     def alone(self) -> list["Posterior"]:
         """Each variable's own posterior."""
@@ -323,9 +337,16 @@ class Marginals(Answer, Mapping[str, Posterior]):
     def working(self) -> Iterator[Block]:
         return (block for posterior in self._worked() for block in posterior.working())
 
+    @property
+    def _targets(self) -> Sequence[int]:
+        return [] if len(self) == len(self.basis.question.model) else self.numbers
+
     def picture(self) -> Graph:
-        targets = [] if len(self) == len(self.basis.question.model) else self.numbers
-        return self.bars(targets, self._title(), {p.numbers[0]: p.table for p in self.values()})
+        known = {p.numbers[0]: p.table for p in self.values()}
+        return self.bars(self._targets, self._title(), known)
+
+    def stage(self) -> Stage | None:
+        return self.clickable(self._targets)
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         data = _posteriors_data(list(self.values())) | self.evidence_data()

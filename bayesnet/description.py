@@ -5,8 +5,13 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
+from bayesnet.engine.limits import DEFAULT_MEMORY
+from bayesnet.engine.solver import Solver
+from bayesnet.entries import Kind
+from bayesnet.evidence import Evidence
 from bayesnet.model import Model
 from bayesnet.node import Node
+from bayesnet.question import Question
 from bayesnet.structure import LocalMarkov, markov_blanket, neighbourhood
 from bayesnet.views.numbers import number_data, number_text
 from bayesnet.views.pictures import network_picture
@@ -15,6 +20,7 @@ from conceptlab.show.document import Block, Bullets, Formula, Grid, Heading, Par
 from conceptlab.show.dot import Graph
 from conceptlab.show.latex import escape
 from conceptlab.show.result import Result
+from conceptlab.show.stage import Stage
 
 _SHOWN_ROWS = 1000
 _STATED_VARIABLES = 60
@@ -111,9 +117,20 @@ class Description(Result):
         header = [*node.parents, *(f"{node.name}={state}" for state in node.states)]
         yield from abridged(Grid(rows, header), len(entries))
 
+    @property
+    def _near(self) -> list[int]:
+        return sorted(neighbourhood(self.model, self.centres, self.depth) or range(len(self.model)))
+
     def picture(self) -> Graph:
-        near = neighbourhood(self.model, self.centres, self.depth) or range(len(self.model))
-        return network_picture(self.model, sorted(near), self.tables, self.centres)
+        return network_picture(self.model, self._near, self.tables, self.centres)
+
+    def stage(self) -> Stage | None:
+        from bayesnet.views.page import network_stage
+
+        if self.model.kind is Kind.SYMBOLIC:
+            return None
+        question = Question(self.model, Solver(self.model, DEFAULT_MEMORY), Evidence({}, {}), False)
+        return network_stage(question, self._near, self.centres)
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         variables = {}

@@ -1,7 +1,6 @@
 """`conceptlab tree`, and the same under `conceptlab fit`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -25,12 +24,10 @@ from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Table
 from conceptlab.learning.options import refuse
 from conceptlab.learning.training import TASKS
-from conceptlab.show.document import Block
-from conceptlab.show.dot import Graph
-from conceptlab.show.result import Result, picture_kind
+from conceptlab.show.result import picture_kind
 from trees.learners import learn
 from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS
-from trees.tree import Tree, export_kind
+from trees.tree import Shown, Tree, export_kind
 
 
 def _algorithm(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
@@ -106,25 +103,6 @@ _OPTIONS = (
 )
 
 
-@dataclass(frozen=True)
-class _Shown(Result):
-    tree: Tree
-    rules: bool
-    fold: int | None
-
-    def answer(self) -> Iterable[Block]:
-        return self.tree.rules().answer() if self.rules else self.tree.answer(self.fold)
-
-    def working(self) -> Iterable[Block]:
-        return self.tree.working()
-
-    def picture(self) -> Graph:
-        return self.tree.picture(self.fold)
-
-    def to_json(self, steps: bool = False) -> dict[str, Any]:
-        return (self.tree.rules() if self.rules else self.tree).to_json(steps)
-
-
 def _run(
     source: str,
     rules: bool,
@@ -157,7 +135,7 @@ def _run(
     if plot is not None:
         model.plot(plot)
         remark(f"Drew {plot}.")
-    view.show(_Shown(model, rules, fold), inputs)
+    view.show(Shown(model, rules, fold), inputs)
     if model.is_proved is False:
         raise SystemExit(UNDECIDED)
 

@@ -11,6 +11,7 @@ from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.dot import Graph
 from conceptlab.show.numbers import amount
 from conceptlab.show.result import Result
+from conceptlab.show.stage import Stage
 from trees.combinations import with_sums
 from trees.model import TreeModel
 from trees.nodes import NONE
@@ -102,6 +103,12 @@ class Path(Result):
     def picture(self) -> Graph:
         parts = {node: part for node, (part, _) in self.visits.items()}
         return Picture(self.tree, path=parts).graph(f"The path to {self._verdict()}")
+
+    def stage(self) -> Stage:
+        from trees.views.page import tree_stage
+        from trees.views.routes import route
+
+        return tree_stage(self.tree, [route(self, "This row")], followed=True)
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         words = Wording(self.tree.structure, self.tree.wide_schema)

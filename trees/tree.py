@@ -1,6 +1,7 @@
 """A decision tree, and everything that a user can ask of it."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
@@ -13,7 +14,8 @@ from conceptlab.learning.model import Model
 from conceptlab.learning.schema import Encoded
 from conceptlab.show.document import Block
 from conceptlab.show.dot import Graph
-from conceptlab.show.result import Text, draw, illustrated
+from conceptlab.show.result import Result, Text, draw
+from conceptlab.show.stage import Stage
 from trees.model import TreeModel
 from trees.path import Path
 from trees.settings import ALGORITHMS
@@ -75,19 +77,49 @@ class Tree(TreeModel, Model):
         """Draw the regions of a tree on two columns of numbers, with any rows that it has."""
         draw(regions.plot(self), path, self.answer())
 
+    def stage(self, fold: int | None = None) -> Stage:
+        from trees.views.page import tree_stage
+        from trees.views.routes import training_routes
+
+        return tree_stage(self, training_routes(self), fold)
+
     def draw(self, path: PathLike, fold: int | None = None) -> None:
         """Write .svg, .png, .pdf, .dot or .html. Big trees fold at a depth that stays legible."""
-        draw(self.picture(fold), path, self.blocks(steps=True))
+        Shown(self, fold=fold).draw(path)
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         return outline.as_json(self) | (working.as_json(self) if steps else {})
 
     def _repr_html_(self) -> str:
-        return illustrated(self.picture(), outline.summary(self))
+        return self._illustrated(outline.summary(self))
 
     def __repr__(self) -> str:
         size = f"{counted(self.leaves, 'leaf', 'leaves')}, depth {self.depth}"
         return f"<{ALGORITHMS[self.algorithm]} tree for {self.schema.target}: {size}>"
+
+
+@dataclass(frozen=True)
+class Shown(Result):
+    """A tree as rules, or folded below so many levels."""
+
+    tree: Tree
+    rules: bool = False
+    fold: int | None = None
+
+    def answer(self) -> Iterable[Block]:
+        return self.tree.rules().answer() if self.rules else self.tree.answer(self.fold)
+
+    def working(self) -> Iterable[Block]:
+        return self.tree.working()
+
+    def picture(self) -> Graph:
+        return self.tree.picture(self.fold)
+
+    def stage(self) -> Stage:
+        return self.tree.stage(self.fold)
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        return (self.tree.rules() if self.rules else self.tree).to_json(steps)
 
 
 def export_kind(path: PathLike) -> str:

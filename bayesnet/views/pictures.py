@@ -42,17 +42,25 @@ def _graph(
     style_of: Callable[[int], Style],
     edge_styles: Mapping[tuple[int, int], Style] | None = None,
 ) -> dot.Graph:
-    inside = set(shown)
-    edges = [(parent, v) for v in shown for parent in model.parents_of[v] if parent in inside]
-    check_drawable(len(shown), len(edges))
     if len(shown) < len(model):
         part = f"{len(shown)} of {len(model):,} variables; a dashed one has more neighbours"
         subtitle = f"{subtitle}; {part}" if subtitle else part
+    return with_network(dot.new_graph(title, subtitle), model, shown, style_of, edge_styles)
+
+
+def with_network(
+    graph: dot.Graph,
+    model: Model,
+    shown: Sequence[int],
+    style_of: Callable[[int], Style],
+    edge_styles: Mapping[tuple[int, int], Style] | None = None,
+) -> dot.Graph:
+    inside = set(shown)
+    edges = [(parent, v) for v in shown for parent in model.parents_of[v] if parent in inside]
+    check_drawable(len(shown), len(edges))
     # Boxes are wider than tall, so a broad network reads better from left to right.
     is_broad = _widest_layer(model, inside) > _WIDEST_ROW
-    graph = dot.new_graph(
-        title, subtitle, ranksep="0.45", nodesep="0.3", rankdir="LR" if is_broad else "TB"
-    )
+    graph.attr(ranksep="0.45", nodesep="0.3", rankdir="LR" if is_broad else "TB")
     for v in shown:
         is_cut = not inside.issuperset([*model.parents_of[v], *model.children_of[v]])
         style = {"label": dot.label([dot.markup(model.nodes[v].name)]), **style_of(v)}
@@ -149,14 +157,14 @@ def _bar_label(node: Node, belief: Array, note: str, colour: str) -> str:
                 [name, dot.cell(dot.markup(str(belief[code]), size=11, most=60), colspan=2)]
             )
         else:
-            figure = dot.cell(dot.markup(_percent(belief[code]), size=11), align="right")
+            figure = dot.cell(dot.markup(percent(belief[code]), size=11), align="right")
             rows.append([name, figure, dot.cell(_bar(float(belief[code]), colour))])
     if hidden := len(belief) - len(codes):
         rows.append([dot.cell(dot.markup(f"and {hidden:,} more states", dot.MUTED, 10), colspan=3)])
     return dot.grid_label(rows, padding=2)
 
 
-def _percent(p: Any) -> str:
+def percent(p: Any) -> str:
     if 0 < p < 0.0005 or 0.9995 <= p < 1 - 1e-14:
         return "<0.1%" if p < 0.5 else ">99.9%"
     return f"{float(p):.1%}"

@@ -15,6 +15,7 @@ from conceptlab.core.errors import BudgetError
 from conceptlab.core.table import Table
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
 from conceptlab.show.result import Picture, Result
+from conceptlab.show.stage import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,9 @@ class Inquiry(Result):
 
     def picture(self) -> Picture:
         return self.space.picture()
+
+    def stage(self) -> Stage | None:
+        return self.space.stage()
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         result = self.space.to_json(steps, self.limit) | {"complete": self.is_settled}

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Self, Unpack
 
+from conceptlab.concepts import slides
 from conceptlab.concepts.any_space import Space
 from conceptlab.concepts.asking import Query
 from conceptlab.concepts.hypothesis import Instance
@@ -18,6 +19,7 @@ from conceptlab.concepts.languages.cells.locating import one_row, read_rows
 from conceptlab.concepts.languages.search.census import gathered
 from conceptlab.concepts.languages.views import report
 from conceptlab.concepts.languages.views.pictures import space_picture
+from conceptlab.concepts.languages.views.slides import step_images
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.concepts.wording import LISTED_MEMBERS, WORKED_ROWS
@@ -25,6 +27,7 @@ from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import Table
 from conceptlab.show.document import Block
 from conceptlab.show.result import Picture
+from conceptlab.show.stage import Stage
 
 
 class LanguageSpace(Solutions, Space):
@@ -76,6 +79,13 @@ class LanguageSpace(Solutions, Space):
 
     def picture(self) -> Picture:
         return space_picture(self)
+
+    def stage(self) -> Stage | None:
+        steps = self._shown_steps[: slides.MOST_ROWS + 1]
+        if self.tolerate or len(steps) < 2:
+            return None
+        rows, images = [step.row for step in steps[1:]], step_images(self, steps)
+        return slides.space_stage(self.examples, rows, self.working(), self.answer(), images)
 
     def _own_data(self, steps: bool, limit: int) -> dict[str, Any]:
         result = report.members_data(self, limit)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from conceptlab.concepts import data, report
@@ -31,6 +31,7 @@ if TYPE_CHECKING:  # loaded on demand, so that plain conjunctions start quickly
     from conceptlab.concepts.languages.answers.best import Best
     from conceptlab.concepts.languages.answers.problem import Problem
     from conceptlab.concepts.languages.answers.repair import Repair
+    from conceptlab.show.stage import Stage
 
 _TEXTBOOK_CELLS, _GLANCE_SECONDS = 200, 0.03
 
@@ -158,6 +159,16 @@ class VersionSpace(Consistent, Space):
 
     def picture(self) -> Graph:
         return space_picture(self, self.conflict)
+
+    def stage(self) -> Stage | None:
+        from conceptlab.concepts import slides
+
+        if not (steps := self._shown_steps[: slides.MOST_ROWS]):
+            return None
+        pairs = [(steps[0].before, steps[0].before), *((s.before, s.after) for s in steps)]
+        images = slides.graph_images([*starmap(slides.step_picture, pairs), self.picture()])
+        rows = [step.row for step in steps]
+        return slides.space_stage(self.examples, rows, self.working(), self.answer(), images)
 
     def _own_data(self, steps: bool, limit: int) -> data.Data:
         result: data.Data = {"hypothesis_count": self.attributes.hypothesis_count}

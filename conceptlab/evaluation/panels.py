@@ -1,13 +1,11 @@
 """Pictures of several plots, and the page that gathers them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
 
-from conceptlab.core.files import PathLike, write_file
-from conceptlab.show.document import Heading
-from conceptlab.show.page import as_html, as_page
+from conceptlab.show.html import as_html, tag
 from conceptlab.show.plot import Axes, Plot, new_plot
-from conceptlab.show.result import Result, illustrated, picture_kind
+from conceptlab.show.result import Result
+from conceptlab.show.stage import Stage, image
 
 Panel = Callable[[Axes], None]
 
@@ -32,16 +30,15 @@ class Report(Result):
     def sections(self) -> Iterable[Result]:
         return [self]
 
-    def draw(self, path: PathLike) -> None:
-        if picture_kind(path) != "html":
-            super().draw(path)
-            return
+    def stage(self) -> Stage:
         parts = (
-            [as_html(section.answer()), illustrated(section.picture(), section.working())]
+            as_html(section.answer())
+            + image(section.picture(), "Plots of the scores")
+            + as_html(section.working())
             for section in self.sections()
         )
-        title = next(block.text for block in self.answer() if isinstance(block, Heading))
-        write_file(path, as_page(title, "\n".join(chain.from_iterable(parts))).encode())
+        sheet = tag("div", *(tag("section", part) for part in parts), class_="sheet")
+        return Stage(sheet, is_whole=True, title="Evaluation report")
 
     def __repr__(self) -> str:
         return str(self)

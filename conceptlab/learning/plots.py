@@ -11,18 +11,19 @@ from conceptlab.show.dot import BLUE, INK
 from conceptlab.show.plot import Axes, caption
 
 _MARKERS = "osD^vP<X>"
+_LIT = "#f0b400"
 _MOST_DRAWN, _MOST_IN_LEGEND, _GRID = 3000, 12, 220
 
 
-def drawn_rows(count: int) -> NDArray[Any]:
+def drawn_rows(count: int, most: int = _MOST_DRAWN) -> NDArray[Any]:
     """All of a few rows, or the same sample each time of many."""
-    if count <= _MOST_DRAWN:
+    if count <= most:
         return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, _MOST_DRAWN, replace=False))
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def dot_size(count: int) -> float:
-    return float(np.clip(260 / np.sqrt(count), 5, 46))
+    return float(np.clip(260 / np.sqrt(count or 1), 5, 46))
 
 
 def scatter(
@@ -52,10 +53,13 @@ def ring(axes: Axes, xy: Floats, among: int, label: str) -> None:
     )
 
 
+def halo(axes: Axes, xy: Floats, among: int) -> None:
+    size = 9 * dot_size(among)
+    axes.scatter(*xy.T, s=size, color=_LIT, alpha=0.6, linewidths=0, label="this step", zorder=2)
+
+
 def star(axes: Axes, xy: Floats) -> None:
-    axes.scatter(
-        *xy.T, s=260, marker="*", color="#f0b400", edgecolors=INK, label="this row", zorder=6
-    )
+    axes.scatter(*xy.T, s=260, marker="*", color=_LIT, edgecolors=INK, label="this row", zorder=6)
 
 
 def span(numbers: Floats, margin: float = 0.12) -> tuple[float, float]:
@@ -89,9 +93,18 @@ def principal_plane(points: Floats) -> Callable[[Floats], Floats]:
     return lambda others: (others - centre) @ directions.T
 
 
-def legend(axes: Axes) -> None:
-    if axes.get_legend_handles_labels()[0]:
-        axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), fontsize="small")
+def legend(axes: Axes, below: bool = False) -> None:
+    """A label that was drawn several times is listed once."""
+    handles, labels = axes.get_legend_handles_labels()
+    keys = dict(zip(labels, handles, strict=True))
+    if keys and below:
+        axes.figure.legend(
+            keys.values(), keys, loc="outside lower center", ncols=3, fontsize="small"
+        )
+    elif keys:
+        axes.legend(
+            keys.values(), keys, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize="small"
+        )
 
 
 def label(axes: Axes, x: str, y: str) -> None:

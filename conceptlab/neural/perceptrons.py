@@ -22,6 +22,7 @@ from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.options import ABOVE_ZERO, Rule, number, whole
 from conceptlab.linear.model import LinearModel
 from conceptlab.neural.descent import require_two_classes, tamed
+from conceptlab.neural.slides import Perceptron
 from conceptlab.show.document import Block, Heading, Paragraph, abridged
 from conceptlab.show.formulas import formula
 from conceptlab.show.grids import MOST_LINES, matrix_blocks, short_vector, step_grid
@@ -125,9 +126,11 @@ def perceptron(table: Any, **options: Any) -> LinearModel:
     if not last.is_clean:
         stop = f"still updating after {counted(last.number, 'epoch')}"
         taken = taken.noting(f"{stop}, so kept the best weights, from epoch {kept.number:,}")
-    weights = taken.options.get("rate", 1) * kept.weights
-    return LinearModel.fitted(
-        taken, "Perceptron", "identity", weights, _account(taken, y, kept, last)
+    rate, signs, causes = taken.options.get("rate", 1), y[last.log], taken.points[last.log]
+    path = rate * np.cumsum(signs[:, None] * np.insert(causes, 0, 1, axis=1), axis=0)
+    account, weights = _account(taken, path, kept, last), rate * kept.weights
+    return Perceptron.fitted(
+        taken, "Perceptron", "identity", weights, account, points=causes, signs=signs, path=path
     )
 
 
@@ -183,14 +186,15 @@ def _refuse_inseparable(taken: Intake, y: Floats, counts: Floats) -> None:
         )
 
 
-def _account(taken: Intake, y: Floats, kept: Sweep, last: Sweep) -> Account:
+def _account(taken: Intake, path: Floats, kept: Sweep, last: Sweep) -> Account:
     rate, log = taken.options.get("rate", 1), last.log
-    path = rate * np.cumsum(y[log, None] * np.insert(taken.points[log], 0, 1, axis=1), axis=0)
     steps = []
     for update, (row, weights) in enumerate(zip(log, path.tolist(), strict=True), 1):
         step: dict[str, Any] = {"update": update, "row": int(taken.rows.numbers[row])}
         if taken.options.get("dual"):
-            step["alpha"] = (np.bincount(log[:update], minlength=len(y)) * float(rate)).tolist()
+            step["alpha"] = (
+                np.bincount(log[:update], minlength=len(taken.rows)) * float(rate)
+            ).tolist()
         else:
             step["w"] = weights[1:]
         steps.append(step | {"b": weights[0]})

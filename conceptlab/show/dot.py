@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from conceptlab.core.phrases import shortened
-from conceptlab.show.page import escape
+from conceptlab.show.html import escape
 
 Graph = Any  # graphviz.Digraph, which has no type annotations
 

@@ -13,6 +13,7 @@ from conceptlab.core.table import Floats
 from conceptlab.learning.training import Training
 from conceptlab.show.document import Block
 from conceptlab.show.plot import Axes
+from conceptlab.show.stage import Stage
 from conceptlab.svm.gram import Space
 from conceptlab.svm.kernels import Linear, Precomputed
 from conceptlab.svm.machines import History, Machine, Machines
@@ -86,6 +87,15 @@ class SVM(Machines):
 
     def working(self) -> Iterable[Block]:
         return working.blocks(self)
+
+    def stage(self) -> Stage | None:
+        from conceptlab.svm.views.slides import smo_stage
+
+        if (history := self.history) is None:
+            return None
+        return smo_stage(
+            self, history, lambda then: assembled(history.space, history.rows, then, self.C, ())
+        )
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         return summary.as_json(self, steps)

@@ -2,13 +2,15 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import counted, shortened
 from conceptlab.show import dot
-from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.show.document import Block, Formula, Heading, Paragraph
+from conceptlab.show.html import as_html
+from conceptlab.show.stage import Stage
 from conceptlab.symbolic import findings, tree
 from conceptlab.symbolic.checker import PROVED, REFUTED, UNDECIDED, Outcome, decide
 from conceptlab.symbolic.counter.example import Counterexample
@@ -19,6 +21,7 @@ from conceptlab.symbolic.meaning.subscripts import is_value
 from conceptlab.symbolic.meaning.theory import Question, Theory
 from conceptlab.symbolic.notation.document import Statement
 from conceptlab.symbolic.tree import OPEN, Node
+from conceptlab.symbolic.views import page
 from conceptlab.symbolic.views.notation import Writer
 from conceptlab.symbolic.views.plain import index_range, plain
 from conceptlab.symbolic.views.result import MathResult
@@ -142,12 +145,25 @@ class Verification(MathResult):
         return self.blocks(steps=False)
 
     def blocks(self, steps: bool) -> Iterator[Block]:
-        writer = Writer(self.theory.document)
-        given = [*writer.preamble(), *map(Paragraph, self.remarks())]
-        yield from [Heading("Given"), *given] if given else ()
+        yield from self._given()
         yield Heading("Steps")
         yield from self.chain(steps)
         yield Heading(self.summary())
+
+    def _given(self) -> list[Block]:
+        given = [*Writer(self.theory.document).preamble(), *map(Paragraph, self.remarks())]
+        return [Heading("Given"), *given] if given else []
+
+    def stage(self) -> Stage:
+        parts = [as_html(self._given() or [Heading("Steps")]), *self.step_parts()]
+        stage = page.sheet([*parts, page.summary_part(self.verdict, self.summary())])
+        return replace(stage, title=f"A derivation in {counted(len(self.steps), 'step')}")
+
+    def step_parts(self) -> Iterator[str]:
+        writer = Writer(self.theory.document)
+        for n, step in enumerate(self.steps, 1):
+            blocks = _claim(step, writer, n), _findings(step, writer), _method(step, writer)
+            yield page.step_part(n, step.verdict, *blocks)
 
     def remarks(self) -> list[str]:
         """How anything that the text leaves unsaid was read."""
@@ -167,16 +183,9 @@ class Verification(MathResult):
     def chain(self, steps: bool) -> Iterator[Block]:
         writer = Writer(self.theory.document)
         for number, step in enumerate(self.steps, 1):
-            binders, relation = tree.quantifiers(step.statement.node)
-            left, right = relation.args
-            is_whole = not step.statement.continues and len(plain(left)) <= _LONGEST_LEFT
-            if not step.statement.continues and not is_whole:
-                yield writer.line(left)
-            cited = [f"by {', '.join(step.statement.labels)}"] if step.statement.labels else []
-            shown = step.statement.node if is_whole else tree.rebind(binders, right)
-            sign = "" if is_whole else relation.name
-            yield writer.line(shown, *cited, sign=sign, note=f"{number}: {step.verdict}")
-            yield from _details(step, writer, steps)
+            yield from _claim(step, writer, number)
+            yield from _findings(step, writer)
+            yield from _method(step, writer) if steps else ()
 
     def summary(self) -> str:
         numbers = [str(n) for n, step in enumerate(self.steps, 1) if step.verdict == self.verdict]
@@ -225,7 +234,19 @@ def _may_define(step: Step) -> bool:
     return is_new and step.verdict == REFUTED and step.relation.name == "=" and bool(right.args)
 
 
-def _details(step: Step, writer: Writer, steps: bool) -> Iterator[Block]:
+def _claim(step: Step, writer: Writer, number: int) -> Iterator[Formula]:
+    binders, relation = tree.quantifiers(step.statement.node)
+    left, right = relation.args
+    is_whole = not step.statement.continues and len(plain(left)) <= _LONGEST_LEFT
+    if not step.statement.continues and not is_whole:
+        yield writer.line(left)
+    cited = [f"by {', '.join(step.statement.labels)}"] if step.statement.labels else []
+    shown = step.statement.node if is_whole else tree.rebind(binders, right)
+    sign = "" if is_whole else relation.name
+    yield writer.line(shown, *cited, sign=sign, note=f"{number}: {step.verdict}")
+
+
+def _findings(step: Step, writer: Writer) -> Iterator[Block]:
     outcome = step.outcome
     lines = [f"where {', '.join(outcome.conditions)}"] if outcome.conditions else []
     if example := outcome.counterexample:
@@ -233,11 +254,16 @@ def _details(step: Step, writer: Writer, steps: bool) -> Iterator[Block]:
         lines.append(f"The left side is {example.left} and the right side is {example.right}.")
     lines += [outcome.reason] if outcome.reason else []
     lines += [f"To define {step.left}, start with `let`."] if _may_define(step) else []
-    lines += [f"Method: {', '.join(outcome.methods)}."] if steps and outcome.methods else []
     yield from (Paragraph(f"      {line}") for line in lines)
     if outcome.difference:
         yield writer.line("      Left minus right:", outcome.difference)
-    forms = findings.normal_forms(step.question) if steps and outcome.methods else ()
+
+
+def _method(step: Step, writer: Writer) -> Iterator[Block]:
+    if not step.outcome.methods:
+        return
+    yield Paragraph(f"      Method: {', '.join(step.outcome.methods)}.")
+    forms = findings.normal_forms(step.question)
     labels = ["Both sides are"] if len(forms) == 1 else ["The left side is", "The right side is"]
     yield from (
         writer.line(f"      {label}", form) for label, form in zip(labels, forms, strict=False)

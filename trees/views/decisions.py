@@ -1,6 +1,6 @@
 """Each decision of a pruning pass, in the order in which the books make them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -71,12 +71,42 @@ def blocks(history: History, pruning: Pruning) -> Iterator[Block]:
     order = _in_order(history, pruning)
     if not len(order):
         return
-    title, introduction = _INTRODUCTIONS[pruning.method]
     if pruning.path is not None:
-        yield from _path(pruning.path, pruning.setting)
-    yield Heading(title)
-    yield Paragraph(introduction.format(amount(pruning.setting)))
-    words, shown = Wording(history.grown, history.rows.schema), order[:MOST_DECISIONS]
+        yield from path_blocks(pruning.path, pruning.setting)
+    yield from _introduction(pruning)
+    if _is_validated(history, pruning):
+        yield Paragraph(f"Validation accuracy at the start: {_accuracies(pruning, order, [0])[0]}")
+    columns = _columns(history, pruning, order, np.arange(min(len(order), MOST_DECISIONS)))
+    yield from abridged(Grid(list(zip(*columns.values(), strict=True)), list(columns)), len(order))
+
+
+def one_by_one(
+    history: History, pruning: Pruning, nodes: Collection[int]
+) -> Iterator[tuple[int, int, list[Block]]]:
+    """The node, verdict and working of each decision at some nodes."""
+    order = _in_order(history, pruning)
+    turns = np.flatnonzero(np.isin(pruning.nodes[order], list(nodes)))
+    columns = _columns(history, pruning, order, turns) if len(turns) else {}
+    for line, decision in enumerate(order[turns]):
+        facts = Grid([[name, cells[line]] for name, cells in columns.items()])
+        node, verdict = int(pruning.nodes[decision]), int(pruning.verdicts[decision])
+        yield node, verdict, [*_introduction(pruning), facts]
+
+
+def _introduction(pruning: Pruning) -> tuple[Block, Block]:
+    title, introduction = _INTRODUCTIONS[pruning.method]
+    return Heading(title), Paragraph(introduction.format(amount(pruning.setting)))
+
+
+def _is_validated(history: History, pruning: Pruning) -> bool:
+    return pruning.method in BY_VALIDATION and not history.grown.regresses
+
+
+def _columns(
+    history: History, pruning: Pruning, order: NDArray[Any], turns: NDArray[Any]
+) -> dict[str, list[str]]:
+    """The decisions at these places in the order."""
+    words, shown = Wording(history.grown, history.rows.schema), order[turns]
     columns = {
         "test": [words.schema.names[n] for n in history.grown.column[pruning.nodes[shown]]],
         "at": [words.place(node) for node in pruning.nodes[shown].tolist()],
@@ -88,15 +118,13 @@ def blocks(history: History, pruning: Pruning) -> Iterator[Block]:
     if pruning.as_branch is not None:
         columns["raised"] = list(map(amount, pruning.as_branch[shown]))
     columns["decision"] = [_VERDICTS[verdict] for verdict in pruning.verdicts[shown]]
-    if pruning.method in BY_VALIDATION and not history.grown.regresses:
-        before, *after = _accuracies(pruning, order)
-        yield Paragraph(f"Validation accuracy at the start: {before}")
-        columns["accuracy"] = after[:MOST_DECISIONS]
-    yield from abridged(Grid(list(zip(*columns.values(), strict=True)), list(columns)), len(order))
+    if _is_validated(history, pruning):
+        columns["accuracy"] = _accuracies(pruning, order, turns + 1)
+    return columns
 
 
-def _accuracies(pruning: Pruning, order: NDArray[Any]) -> list[str]:
-    """Of the whole tree on the validation rows, at the start and after each decision."""
+def _accuracies(pruning: Pruning, order: NDArray[Any], made: Any) -> list[str]:
+    """Of the whole tree on the validation rows, after so many decisions."""
     as_leaf, as_subtree = pruning.as_leaf[order], pruning.as_subtree[order]
     is_kept = pruning.verdicts[order] == KEPT
     if pruning.method == "pre":
@@ -105,12 +133,10 @@ def _accuracies(pruning: Pruning, order: NDArray[Any]) -> list[str]:
         changes = np.append(0, ((as_leaf - as_subtree) * ~is_kept).cumsum())
         errors = (as_subtree if is_kept[-1] else as_leaf)[-1] - changes[-1] + changes
     total = pruning.setting
-    return [
-        f"{portion(total - e, total)} ({1 - e / total:.1%})" for e in errors[: MOST_DECISIONS + 1]
-    ]
+    return [f"{portion(total - e, total)} ({1 - e / total:.1%})" for e in np.take(errors, made)]
 
 
-def _path(path: CostPath, alpha: float) -> Iterator[Block]:
+def path_blocks(path: CostPath, alpha: float) -> Iterator[Block]:
     yield Heading("Choosing alpha by cross-validation")
     chosen = int(path.alphas.searchsorted(alpha, "right")) - 1
     spaced = np.geomspace(1, len(path.alphas), _MOST_ALPHAS).round().astype(int)

@@ -27,6 +27,11 @@ _MOST_TERMS = 5
 _LIT = "#f0b400"
 
 
+def check_fold(fold: int | None) -> None:
+    if fold is not None and (not isinstance(fold, int) or fold < 0):
+        raise OptionError(f"fold is a number of levels, not {fold!r}.")
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """`fold` is how many levels to draw. `path` has the part of a row that reaches some nodes."""
@@ -85,8 +90,7 @@ class Picture:
     @cached_property
     def _opened(self) -> dict[int, list[Branch]]:
         """The tests whose branches are drawn: whole levels while they are legible, and the path."""
-        if self.fold is not None and (not isinstance(self.fold, int) or self.fold < 0):
-            raise OptionError(f"fold is a number of levels, not {self.fold!r}.")
+        check_fold(self.fold)
         opened: dict[int, list[Branch]] = {}
         level, width, depth, is_full = [0], 1, 0, False
         while level := [node for node in level if self._nodes.fanout[node]]:

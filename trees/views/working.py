@@ -56,7 +56,7 @@ def blocks(tree: TreeModel) -> Iterator[Block]:
 def _growing(history: History, impurity: str) -> Iterator[Block]:
     shown = watched(history)
     for step in shown:
-        yield from _node(history, step, impurity)
+        yield from node_blocks(history, step, impurity)
     if not shown:
         yield Heading("At the root")
         yield Paragraph("The rows are all alike in target, or too few or too deep to divide.")
@@ -71,7 +71,7 @@ def _weighings(history: History, step: Step) -> list[Weighing]:
     return [Weighing(history, step, position) for position in live]
 
 
-def _node(history: History, step: Step, impurity: str) -> Iterator[Block]:
+def node_blocks(history: History, step: Step, impurity: str) -> Iterator[Block]:
     grown, schema, rule = history.grown, history.rows.schema, history.task.rule
     words, stats = Wording(grown, schema), grown.stats[step.node]
     present = np.flatnonzero(stats).tolist() if schema.classes else None

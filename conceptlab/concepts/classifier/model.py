@@ -23,6 +23,7 @@ from conceptlab.learning.model import Model
 from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.show.document import Block, Paragraph
 from conceptlab.show.result import Picture, Result
+from conceptlab.show.stage import Stage
 
 ON_SPLIT = ("vote", "abstain")
 _ONE_VOTER = 2 / 3  # Laplace's rule of succession, after a single vote
@@ -106,6 +107,9 @@ class SpaceModel(Model):
 
     def picture(self) -> Picture:
         return self.space.picture()
+
+    def stage(self) -> Stage | None:
+        return self.space.stage()
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         return self.space.to_json(steps) | {"on_split": ON_SPLIT[self.abstains]}

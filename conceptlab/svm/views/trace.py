@@ -1,7 +1,7 @@
 """SMO's logged steps, in the books' terms."""
 
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,13 @@ def steps(numbers: Quantities) -> Iterator[dict[str, Any]]:
         }
 
 
-def blocks(numbers: Quantities) -> Iterator[Block]:
-    found, sign = list(steps(numbers))[:_MOST_SHOWN], "α" if numbers.machine.classes else "β"
-    found = list(takewhile(lambda step: step["violation"] > _FAINT * found[0]["violation"], found))
-    yield Heading("SMO, from all multipliers 0")
+def shown(numbers: Quantities) -> list[dict[str, Any]]:
+    """The first steps, while they still matter."""
+    found = list(islice(steps(numbers), _MOST_SHOWN))
+    return list(takewhile(lambda step: step["violation"] > _FAINT * found[0]["violation"], found))
+
+
+def method(numbers: Quantities) -> Iterator[Block]:
     moved = "α·y" if numbers.machine.classes else "β"
     yield Paragraph(
         f"With errors E = f(x) - y, row i is the one whose {moved} can rise most profitably: the "
@@ -50,6 +53,10 @@ def blocks(numbers: Quantities) -> Iterator[Block]:
         f"violation = {gap}; curvature = Kii + Kjj - 2 Kij; "
         "step = violation / curvature, clipped to the bounds."
     )
+
+
+def grid(numbers: Quantities, found: Sequence[dict[str, Any]]) -> Grid:
+    sign = "α" if numbers.machine.classes else "β"
     values = (step[key] for step in found for key in ("violation", "step", "objective"))
     tidy = all(set(text(value, tidy=True)).isdisjoint(".e") for value in values)
     lines = []
@@ -67,7 +74,14 @@ def blocks(numbers: Quantities) -> Iterator[Block]:
                 text(step["objective"], tidy),
             ]
         )
-    yield Grid(lines, ["", "i, j", "violation", "curvature", "step", "new values", "objective"])
+    return Grid(lines, ["", "i, j", "violation", "curvature", "step", "new values", "objective"])
+
+
+def blocks(numbers: Quantities) -> Iterator[Block]:
+    found = shown(numbers)
+    yield Heading("SMO, from all multipliers 0")
+    yield from method(numbers)
+    yield grid(numbers, found)
     if more := numbers.machine.steps - len(found):
         yield Paragraph(f"... and {more:,} more steps.")
     ending = "The free multipliers are then solved for exactly, and the conditions checked."

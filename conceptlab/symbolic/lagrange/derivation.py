@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from conceptlab.show.document import Block
-from conceptlab.show.result import Picture
+from conceptlab.show.document import Block, Heading
+from conceptlab.show.html import as_html, for_notebook
+from conceptlab.show.pictures import Picture, inline_svg, is_plot
+from conceptlab.show.stage import Stage, chapters, image
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.checker import PROVED
 from conceptlab.symbolic.expressions import Expression
@@ -17,10 +19,11 @@ from conceptlab.symbolic.lagrange.problem import Problem, Variable
 from conceptlab.symbolic.limits import OutOfTime, time_limit
 from conceptlab.symbolic.tree import Node
 from conceptlab.symbolic.verification import Verification
+from conceptlab.symbolic.views import page
 from conceptlab.symbolic.views.plain import plain
 from conceptlab.symbolic.views.result import MathResult
 
-_PLOT_SECONDS = 2.0
+_PLOT_SECONDS = 6.0  # a first plot also loads matplotlib and its fonts
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,18 @@ class Derivation(MathResult):
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         return report.as_json(self, steps)
 
+    def stage(self) -> Stage:
+        parts = []
+        for heading, *body in chapters(self.blocks(steps=True)):
+            if heading == Heading("The algebra, step by step"):
+                facts = body[: len(list(self.check.theory.document.of("fact")))]
+                parts += [as_html([heading, *facts]), *self.check.step_parts()]
+            else:
+                parts.append(as_html([heading, *body]))
+        if is_plot(picture := self.picture()):
+            parts[-1] = image(picture, "The objective's contours and the constraints") + parts[-1]
+        return replace(page.sheet(parts), title="From the problem to its optimum")
+
     def _repr_html_(self) -> str:
-        is_plot = hasattr(self.picture(), "savefig")
-        return super(MathResult, self)._repr_html_() if is_plot else super()._repr_html_()
+        picture = self.picture()
+        return for_notebook(self.answer(), inline_svg(picture) if is_plot(picture) else "")

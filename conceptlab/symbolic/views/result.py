@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterable
 
 from conceptlab.show import dot
+from conceptlab.show.html import for_notebook
 from conceptlab.show.markdown import as_markdown
-from conceptlab.show.page import as_html
 from conceptlab.show.result import Result, Text
 
 _WIDTH, _MOST_LINES = 76, 14
@@ -17,7 +17,7 @@ class MathResult(Result):
         return Text(as_markdown(self.blocks(steps)))
 
     def _repr_html_(self) -> str:
-        return f"<div>{as_html(self.answer())}</div>"
+        return for_notebook(self.answer())
 
     @staticmethod
     def box(formulas: Iterable[str], title: str = "") -> str:

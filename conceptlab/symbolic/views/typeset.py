@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from conceptlab.show import latex, page
+from conceptlab.show import html, latex
 from conceptlab.symbolic.notation.words import GREEK, LABELS
 from conceptlab.symbolic.tree import ONE, OPEN, Node, quantifiers
 from conceptlab.symbolic.views.plain import ATOM, POWER, PRODUCT, SUM, level, numeral
@@ -100,8 +100,8 @@ MATHML = Style(
         "bar": '<mover accent="true">%s<mo>¯</mo></mover>',
         "tilde": '<mover accent="true">%s<mo>~</mo></mover>',
     },
-    page.escape,
-    lambda sign: page.escape(_SIGNS.get(sign, (sign,))[-1]),
+    html.escape,
+    lambda sign: html.escape(_SIGNS.get(sign, (sign,))[-1]),
     _greek_letter,
 )
 

@@ -1,0 +1,45 @@
+"""The rows that a page can follow through its tree."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from conceptlab.core.phrases import listed
+from conceptlab.core.spelling import spell
+from conceptlab.core.table import Table
+from conceptlab.learning.plots import drawn_rows
+from conceptlab.show.document import Block, Grid, Paragraph
+from trees.model import TreeModel
+from trees.path import Path
+
+_MOST_ROWS, _MOST_CELLS = 60, 30
+
+
+@dataclass(frozen=True)
+class Route:
+    """A row's way through the tree, as the router found it."""
+
+    label: str
+    nodes: Collection[int]
+    blocks: Sequence[Block]
+
+
+def route(path: Path, name: str, notes: Sequence[Block] = ()) -> Route:
+    cells = [(column.name, spell(column[0]) or "?") for column in path.row.attributes[:_MOST_CELLS]]
+    label = f"{name}: {listed([value for _, value in cells])}"
+    return Route(label, path.visits, [*path.answer(), *notes, Grid(cells, ["column", "value"])])
+
+
+def training_routes(tree: TreeModel) -> list[Route]:
+    """All of a few training rows, or a sample of many; none for a tree that was saved."""
+    rows = tree.streamed if tree.history is None else tree.history.rows
+    if rows is None:
+        return []
+    columns = rows.columns if tree.history is None else tree.history.unfilled
+    classes, routes = tree.schema.classes, []
+    for place in drawn_rows(len(rows), _MOST_ROWS)[:, None]:
+        row = Table(tuple(column.take(place) for column in columns))
+        target = rows.targets[place].item()
+        truth = classes[int(target)] if classes else spell(target)
+        note = Paragraph(f"In the table, its {tree.schema.target} is {truth}.")
+        routes.append(route(Path(tree, row), f"Row {rows.numbers[place].item()}", [note]))
+    return routes
