@@ -28,7 +28,8 @@ def _fit_space(
 
 rules = command(
     "rules",
-    "Conjunctive rules, by sequential covering.",
+    "Conjunctive rules, by sequential covering.\n\n"
+    "\b\nExample:  conceptlab fit rules playtennis --steps",
     [
         TABLE,
         choice("--language", ("conjunctions", "value-sets"), "value-sets also allows !=."),
@@ -45,7 +46,8 @@ rules = command(
 )
 version_space = command(
     "version-space",
-    "A version space whose members vote, or abstain.",
+    "A version space whose members vote, or abstain.\n\n"
+    "\b\nExample:  conceptlab fit version-space enjoysport",
     [
         TABLE,
         LANGUAGE,

@@ -8,6 +8,8 @@ from operator import or_
 import numpy as np
 from numpy.typing import NDArray
 
+_MANY_BITS = 64
+
 
 def bits_of(mask: int) -> Iterator[int]:
     """The positions of the set bits, lowest first.
@@ -15,6 +17,9 @@ def bits_of(mask: int) -> Iterator[int]:
     >>> list(bits_of(0b1010))
     [1, 3]
     """
+    if mask.bit_count() > _MANY_BITS:  # each turn of the loop below copies the whole mask
+        yield from np.flatnonzero(flags_of(mask, mask.bit_length())).tolist()
+        return
     while mask:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
@@ -48,6 +53,17 @@ def bit_matrix(masks: Sequence[int], width: int) -> NDArray[np.uint8]:
     else:
         packed = np.frombuffer(b"".join(m.to_bytes(length, "little") for m in masks), np.uint8)
     return np.unpackbits(packed.reshape(-1, length), axis=1, count=width, bitorder="little")
+
+
+def packed(masks: Sequence[int], positions: Sequence[int]) -> NDArray[np.int64]:
+    """Each mask's bits at these positions, at most 63, in this order.
+
+    >>> packed([0b1001, 0b1100], [0, 2, 3]).tolist()
+    [5, 6]
+    """
+    chosen, width = np.zeros((len(masks), 64), np.uint8), max(positions, default=0) + 1
+    chosen[:, : len(positions)] = bit_matrix(masks, width)[:, positions]
+    return np.packbits(chosen.ravel(), bitorder="little").view("<i8")
 
 
 def transposed(masks: Sequence[int], width: int) -> list[int]:

@@ -8,6 +8,7 @@ from math import prod
 
 import numpy as np
 
+from conceptlab.concepts import exclusion
 from conceptlab.concepts.bits import bit_matrix, union
 from conceptlab.concepts.buckets import cheap_order, count_in_order
 from conceptlab.concepts.clauses import components, simplified
@@ -19,6 +20,7 @@ _MAX_DEPTH = 200
 _INSTANT_TABLE = 12
 _MAX_ORDERED = 500
 _FEW_CLAUSES, _MANY_CLAUSES = 4, 2048
+_LONG_CLAUSE, _FEW_MISSED = 5.5, 3  # a mean length; the clauses that a random set misses
 
 
 class SetCounter:
@@ -53,10 +55,13 @@ class SetCounter:
             return estimate(width, clauses)
         if _suits_a_table(width, clauses):
             found = Bounds.exactly(TruthTable(literals, clauses).count())
-        elif _are_few_or_long(clauses):
-            found = self._by_first_clause_missed(literals, clauses, depth)
         elif _are_sparse(width, clauses) and (order := cheap_order(clauses)):
             found = Bounds.exactly(count_in_order(clauses, order))
+        elif _suit_batches(width, clauses):
+            count = exclusion.count_by_exclusion(clauses, self.deadline)
+            found = Bounds(0, 1 << width) if count is None else Bounds.exactly(count)
+        elif _are_few_or_long(clauses):
+            found = self._by_first_clause_missed(literals, clauses, depth)
         else:
             found = self._by_busiest_literal(literals, clauses, depth)
         if found.exact is None:
@@ -100,7 +105,15 @@ def _are_few_or_long(clauses: Sequence[int]) -> bool:
 
 def _are_sparse(width: int, clauses: Sequence[int]) -> bool:
     """Whether an order of elimination is worth looking for."""
-    return width <= _MAX_ORDERED and len(clauses) < 8 * width
+    return width <= _MAX_ORDERED and len(clauses) < 8 * width and not _are_few_or_long(clauses)
+
+
+def _suit_batches(width: int, clauses: Sequence[int]) -> bool:
+    """Branching does better on short clauses, which fall apart, and on many over few literals."""
+    lengths = [clause.bit_count() for clause in clauses]
+    fits = width <= exclusion.MAX_LITERALS and _FEW_CLAUSES < len(clauses) < 25 * (width - 22)
+    is_long = sum(lengths) > _LONG_CLAUSE * len(clauses)
+    return fits and is_long and sum(0.5**length for length in lengths) < _FEW_MISSED
 
 
 def estimate(width: int, clauses: Sequence[int]) -> Bounds:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.concepts.bits import bit_matrix, bits_of
+from conceptlab.concepts.bits import bits_of, packed
 
 MAX_LITERALS = 28
 Bitmap = NDArray[np.uint64]
@@ -17,6 +17,7 @@ _LACKING = [
     np.uint64(sum(1 << place for place in range(64) if not place >> literal & 1))
     for literal in range(_IN_WORD)
 ]
+_SUBSETS = np.array([sum(1 << n for n in range(64) if n | top == top) for top in range(64)], "u8")
 
 
 class TruthTable:
@@ -28,25 +29,14 @@ class TruthTable:
 
     def __init__(self, literals: int, clauses: Sequence[int]) -> None:
         self._positions = list(bits_of(literals))
-        self._span = literals.bit_length()
         self._width = max(len(self._positions), _IN_WORD)
         # The largest set that misses a clause is its complement, and its subsets miss it too.
-        missing = ~self.indices(clauses) & ((1 << self._width) - 1)
+        missing = ~packed(clauses, self._positions) & ((1 << self._width) - 1)
         dead = np.zeros(1 << (self._width - _IN_WORD), np.uint64)
-        np.bitwise_or.at(
-            dead, missing >> _IN_WORD, np.uint64(1) << (missing & 63).astype(np.uint64)
-        )
-        for literal, lacking in enumerate(_LACKING):
-            dead |= (dead >> np.uint64(1 << literal)) & lacking
+        np.bitwise_or.at(dead, missing >> _IN_WORD, _SUBSETS[missing & 63])
         for without, with_ in _halves(dead):
             without |= with_
         self.alive: Bitmap = np.invert(dead, out=dead)
-
-    def indices(self, masks: Sequence[int]) -> NDArray[np.int64]:
-        """Where in the table each set of its literals is."""
-        chosen = np.zeros((len(masks), 32), np.uint8)
-        chosen[:, : len(self._positions)] = bit_matrix(masks, self._span)[:, self._positions]
-        return np.packbits(chosen.ravel(), bitorder="little").view("<u4").astype(np.int64)
 
     def count(self) -> int:
         return int(np.bitwise_count(self.alive).sum()) >> (self._width - len(self._positions))
@@ -77,7 +67,7 @@ class TruthTable:
         sums = bits.astype(np.int32)
         for without, with_ in _halves(sums):
             with_ += without
-        return list(sums[self.indices(masks)].tolist())
+        return list(sums[packed(masks, self._positions)].tolist())
 
 
 def _halves(table: NDArray[np.generic]) -> Iterator[tuple[Bitmap, Bitmap]]:

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import conceptlab
-from conceptlab.concepts import counting
+from conceptlab.concepts import counting, exclusion
+from conceptlab.concepts.bits import bits_of, union
 from conceptlab.core.budget import Deadline
 
 
@@ -133,3 +134,23 @@ def test_past_the_budget_what_is_known_is_marked():
     assert space.vote([0] * 120).verdict == "negative"
     assert not space.ask().is_best
     assert all(h in space for h in space.sample(3, seed=0))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_exclusion_counts_as_testing_every_subset_does(seed, monkeypatch):
+    monkeypatch.setattr(exclusion, "_BATCH_CELLS", 2**8)
+    random = Random(seed)
+    clauses = [
+        sum(1 << n for n in random.sample(range(16), random.randint(2, 10)))
+        for _ in range(random.choice([1, 7, 20, 60]))
+    ]
+    unused = 16 - union(clauses).bit_count()
+    spread = [sum(1 << 5 * n for n in bits_of(clause)) for clause in clauses]
+    count = exclusion.count_by_exclusion(spread, Deadline(60))
+    assert count << unused == hitting(16, clauses).sum()
+
+
+def test_exclusion_at_the_width_of_a_word():
+    """Each block of three literals must be hit, unless the set has the literal that all share."""
+    clauses = [1 << 56 | 7 << start for start in range(0, 54, 3)] + [7 << 54]
+    assert exclusion.count_by_exclusion(clauses, Deadline(60)) == 2**56 + 3 * 7**18

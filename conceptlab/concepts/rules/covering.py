@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from conceptlab.concepts.bits import irredundant, mask_of
-from conceptlab.concepts.rules.conditions import Condition, Counter, Offer, Places, meeting
+from conceptlab.concepts.rules.conditions import Condition, Places, meeting
+from conceptlab.concepts.rules.offers import Counter, Offer
 from conceptlab.core.table import Flags
 
 Conditions = tuple[Condition, ...]

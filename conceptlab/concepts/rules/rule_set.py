@@ -18,11 +18,11 @@ from conceptlab.concepts.rules.conditions import (
     MISSING,
     SIGNS,
     Condition,
-    Counter,
     Places,
     meeting,
 )
 from conceptlab.concepts.rules.covering import Covering, Round
+from conceptlab.concepts.rules.offers import Counter
 from conceptlab.concepts.rules.views import Rule
 from conceptlab.core.errors import OptionError, TableError
 from conceptlab.core.labels import positive_labels
