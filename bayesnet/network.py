@@ -62,12 +62,12 @@ class Network(Model):
         self.memory = memory
 
     @cached_property
-    def _solver(self) -> Solver:
+    def solver(self) -> Solver:
         return Solver(self, self.memory)
 
     @cached_property
     def _sampler(self) -> Sampler:
-        return Sampler(self._solver.tables)
+        return Sampler(self.solver.tables)
 
     def _question(
         self, given: Given, exact: bool | None, do: Given = None, method: str = METHODS[0]
@@ -83,7 +83,7 @@ class Network(Model):
             self.kind is Kind.FRACTION if exact is None else exact
         )
         network = self if do is None else self.do(do)
-        return Question(network, network._solver, Evidence.of(network, given), exact)
+        return Question(network, network.solver, Evidence.of(network, given), exact)
 
     def _some(self, variables: Variables) -> list[int]:
         if numbers := self._numbers(variables):
@@ -294,7 +294,7 @@ class Network(Model):
         return MoralGraph(self)
 
     def junction_tree(self) -> JunctionTree:
-        return JunctionTree(self, self._solver)
+        return JunctionTree(self, self.solver)
 
     def describe(self, around: Variables = (), tables: bool = False, depth: int = 1) -> Description:
         """The whole network, or some variables with `depth` Markov blankets around them."""

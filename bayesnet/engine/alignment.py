@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesnet.engine.buckets import Plan
+from bayesnet.engine.buckets import Bucket
 from bayesnet.engine.factors import HIDDEN, Factors, Ints
 from bayesnet.entries import Array
-from conceptlab.core.kernel import inner_kernel, kernel
+from conceptlab.core.kernel import inner_kernel
 
 _SHORTEST_ROW, _LONG_ROW = 8, 40
 
@@ -22,36 +22,34 @@ class Walk(NamedTuple):
     rows: Array
     columns: Array
 
-
-@kernel
-def walk_for(factors: Factors, plan: Plan) -> Walk:
-    largest = 1
-    for bucket in range(len(plan.order)):
-        largest = max(largest, plan.table_starts[bucket + 1] - plan.table_starts[bucket])
-    strides = np.zeros(len(factors.sizes), np.int64)
-    return Walk(strides, np.empty(largest // 2 + 1, np.uint32), np.empty(largest, np.uint32))
+    @classmethod
+    def room(cls, variables: int, largest_table: int) -> "Walk":
+        rows = np.empty(largest_table // _SHORTEST_ROW + 1, np.uint32)
+        return cls(np.zeros(variables, np.int64), rows, np.empty(largest_table, np.uint32))
 
 
 @inner_kernel
 def set_factor_strides(factors: Factors, factor: int, observed: Ints, strides: Ints) -> int:
     """Note the strides of the factor's hidden variables; return where its observed slice starts."""
-    start, stride = factors.entry_starts[factor], 1
-    for slot in range(factors.scope_starts[factor + 1] - 1, factors.scope_starts[factor] - 1, -1):
-        variable = factors.scopes[slot]
+    sizes, scopes, scope_starts, entry_starts = factors
+    start: int = entry_starts[factor]
+    stride = 1
+    for slot in range(scope_starts[factor + 1] - 1, scope_starts[factor] - 1, -1):
+        variable = scopes[slot]
         if observed[variable] == HIDDEN:
             strides[variable] = stride
         else:
             start += stride * observed[variable]
-        stride *= factors.sizes[variable]
-    return int(start)
+        stride *= sizes[variable]
+    return start
 
 
 @inner_kernel
-def set_message_strides(plan: Plan, bucket: int, sizes: Ints, strides: Ints) -> None:
+def set_message_strides(sender: Bucket, scopes: Ints, sizes: Ints, strides: Ints) -> None:
     stride = 1
-    for slot in range(plan.scope_starts[bucket + 1] - 1, plan.scope_starts[bucket], -1):
-        strides[plan.scopes[slot]] = stride
-        stride *= sizes[plan.scopes[slot]]
+    for slot in range(sender["scope_end"] - 1, sender["scope"], -1):
+        strides[scopes[slot]] = stride
+        stride *= sizes[scopes[slot]]
 
 
 @inner_kernel

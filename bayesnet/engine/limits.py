@@ -8,7 +8,7 @@ from conceptlab.core.errors import LimitError
 DEFAULT_MEMORY = 1.5
 MOST_MEMORY = 32.0  # offsets into a table have 32 bits
 MAX_FRACTIONS, MAX_FORMULA_TERMS, MAX_JOINT = 1_000_000, 20_000, 1_000_000
-_SAMPLING = (
+SAMPLING = (
     "A query can estimate posteriors instead, with --method likelihood-weighting or --method gibbs."
 )
 
@@ -17,9 +17,9 @@ def cells_within(memory: float) -> float:
     return memory * 2**30 / 8
 
 
-def check_memory(plan: Plan, memory: float, copies: int = 1, advice: str = _SAMPLING) -> None:
-    if copies * plan.cells > cells_within(memory):
-        gib = copies * plan.cells * 8 / 2**30
+def check_memory(plan: Plan, memory: float, advice: str = SAMPLING) -> None:
+    if plan.cells > cells_within(memory):
+        gib = plan.cells * 8 / 2**30
         needs = f"{gib:,.3g} GiB" if gib < math.inf else "more memory than any machine has"
         raise LimitError(
             f"An exact answer needs {needs}; the limit is {memory:g} GiB (--memory). {advice}"
@@ -45,12 +45,10 @@ def check_exact(plan: Plan, symbolic: bool) -> None:
 
 def _formula_terms(plan: Plan) -> int:
     """Written out, a message repeats each of its inputs once for every state that it sums."""
-    terms = [1] * len(plan.order)
+    terms = [1] * plan.count
     for bucket, parent in enumerate(plan.parent.tolist()):
-        table = plan.table_starts[bucket + 1] - plan.table_starts[bucket]
-        terms[bucket] *= int(
-            table // (plan.message_starts[bucket + 1] - plan.message_starts[bucket])
-        )
+        own = plan.layout.buckets[bucket]
+        terms[bucket] *= int((own["message"] - own["table"]) // (own["end"] - own["message"]))
         if parent != END:
             terms[parent] += terms[bucket]
     return max(terms, default=0)

@@ -1,11 +1,13 @@
 """Greedy orders of elimination, which decide how large the tables get (Kjærulff, 1990)."""
 
 import heapq
+import math
 
 import numpy as np
 
-from bayesnet.engine.buckets import needed_factors
+from bayesnet.engine.buckets import filings_for, mark_needed
 from bayesnet.engine.factors import HIDDEN, Factors, Ints
+from bayesnet.entries import Array
 from conceptlab.core.kernel import kernel
 from conceptlab.core.table import Flags, Floats
 
@@ -16,60 +18,64 @@ _CROWD = 48
 _CROWDED, _POSTPONED = 1e30, 1e60
 
 
-@kernel
 def greedy_order(
     factors: Factors, observed: Ints, wanted: Flags, last: Flags, heuristic: int, noise: Floats
 ) -> Ints:
     """Keep eliminating the variable of lowest score times noise, leaving some for last."""
-    needed = needed_factors(factors, observed, wanted)
-    variables = np.empty(len(observed), np.int64)
-    local = np.empty(len(observed), np.int64)
-    count = 0
-    for variable in range(len(observed)):
-        if needed[variable] and observed[variable] == HIDDEN:
-            local[variable], variables[count] = count, variable
-            count += 1
-    neighbours = _moral_graph(factors, observed, needed, local, count)
-    sizes = np.empty(count, np.int64)
-    for node in range(count):
-        sizes[node] = factors.sizes[variables[node]]
-    marks = np.zeros(count, np.bool_)
-    is_stale, is_done = np.ones(count, np.bool_), np.zeros(count, np.bool_)
-    stale = [node for node in range(count)]  # noqa: C416  (numba needs the loop)
-    scores = np.empty(count)
-    heap = [(np.inf, 0)]
-    order = np.empty(count, np.int64)
-    hopeless = False
+    count = len(observed)
+    order, (marks, is_stale) = np.empty(count, np.int64), np.zeros((2, count), bool)
+    known = factors, observed, wanted, last, heuristic, noise
+    room = filings_for(factors), marks, is_stale, np.empty(count)
+    return order[: _fill_order.given(count * 2e-4)(*known, *room, order)]
+
+
+@kernel
+def _fill_order(
+    factors: Factors,
+    observed: Ints,
+    wanted: Flags,
+    last: Flags,
+    heuristic: int,
+    noise: Floats,
+    filings: Array,
+    marks: Flags,
+    is_stale: Flags,
+    scores: Floats,
+    order: Ints,
+) -> int:
+    """The heap keeps old scores too, which are passed over. Count the variables in the order."""
+    mark_needed(factors, observed, wanted, filings)
+    neighbours, sizes = _moral_graph(factors, observed, filings), factors.sizes
+    stale = [v for v in range(len(sizes)) if filings[v]["is_needed"] and observed[v] == HIDDEN]
+    count, heap, hopeless = len(stale), [(np.inf, 0)], False
     for position in range(count):
         while len(stale):
             node = stale.pop()
             is_stale[node] = False
-            score = _score(node, neighbours, sizes, marks, heuristic) * noise[variables[node]]
-            scores[node] = (1 + score) * _POSTPONED if last[variables[node]] else score
+            score = _score(node, neighbours, sizes, marks, heuristic) * noise[node]
+            scores[node] = (1 + score) * _POSTPONED if last[node] else score
             heapq.heappush(heap, (scores[node], node))
         score, node = heapq.heappop(heap)
-        while is_done[node] or score != scores[node]:
+        while score != scores[node]:
             score, node = heapq.heappop(heap)
-        is_done[node], order[position] = True, variables[node]
+        scores[node], order[position] = np.nan, node
         hopeless |= len(neighbours[node]) > _CROWD
         if not hopeless:
             _eliminate(node, neighbours, stale, is_stale)
-    return order
+    return count
 
 
 @kernel
-def _moral_graph(
-    factors: Factors, observed: Ints, needed: Flags, local: Ints, count: int
-) -> list[list[int]]:
+def _moral_graph(factors: Factors, observed: Ints, filings: Array) -> list[list[int]]:
     """Link the hidden variables that share a factor."""
-    neighbours = [[node][:0] for node in range(count)]
-    for factor in range(len(needed)):
-        if needed[factor]:
-            scope = factors.scopes[factors.scope_starts[factor] : factors.scope_starts[factor + 1]]
-            for slot in range(len(scope)):
-                for earlier in range(slot):
-                    if observed[scope[slot]] == HIDDEN and observed[scope[earlier]] == HIDDEN:
-                        _link(neighbours, local[scope[slot]], local[scope[earlier]])
+    _, scopes, starts, _ = factors
+    neighbours = [[node for _ in range(0)] for node in range(len(observed))]
+    for factor in range(len(filings)):
+        if filings[factor]["is_needed"]:
+            for slot in range(starts[factor], starts[factor + 1]):
+                for earlier in range(starts[factor], slot):
+                    if observed[scopes[slot]] == HIDDEN and observed[scopes[earlier]] == HIDDEN:
+                        _link(neighbours, scopes[slot], scopes[earlier])
     return neighbours
 
 
@@ -93,11 +99,11 @@ def _score(
     around = neighbours[node]
     if len(around) > _CROWD:
         return _CROWDED * len(around)
-    bits = np.log2(sizes[node])
+    bits = math.log2(sizes[node])
     for a in around:
-        bits += np.log2(sizes[a])
+        bits += math.log2(sizes[a])
     if heuristic == SMALLEST_TABLE:
-        return float(bits)
+        return bits
     added, earlier_weight = 0.0, 0
     for a in around:
         weight = sizes[a] if heuristic == LIGHTEST_LINKS else 1
@@ -111,7 +117,7 @@ def _score(
         marks[a] = True
     for a in around:
         marks[a] = False
-    return float(added + bits / 64)
+    return added + bits / 64
 
 
 @kernel

@@ -14,12 +14,11 @@ from bayesnet.engine.alignment import (
     multiply,
     set_factor_strides,
     set_message_strides,
-    walk_for,
 )
-from bayesnet.engine.buckets import END, Plan
+from bayesnet.engine.buckets import END, Bucket, Layout, Plan
 from bayesnet.engine.factors import Factors, Ints
 from bayesnet.entries import Array
-from conceptlab.core.kernel import inner_kernel, kernel
+from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Flags
 
 # How entries are held: as they are, as floats rescaled after each bucket, or as logarithms.
@@ -30,15 +29,17 @@ _GROWN_TABLE = 64
 
 
 class Collected(NamedTuple):
-    """The evidence's probability is the product of `scales`, or in LOGS their sum."""
+    """`cells` has every table and message.
+
+    The evidence's probability is the product of `scales`, or in LOGS their sum.
+    """
 
     status: int
-    tables: Array
-    messages: Array
+    cells: Array
     scales: Array
+    walk: Walk
 
 
-@kernel
 def collect(
     factors: Factors,
     entries: Array,
@@ -48,129 +49,14 @@ def collect(
     arithmetic: int,
     summed: int,
 ) -> Collected:
-    """Sum out the first `summed` variables of the plan, and maximise over the rest.
-
-    In SCALED, every message's greatest entry is 1, and no product can be less than that of its
-    inputs' least entries. If that bound gets too small, the status is UNDERFLOW.
-    """
-    count = len(plan.order)
-    tables = np.empty(plan.table_starts[count], entries.dtype)
-    messages = np.empty(plan.message_starts[count], entries.dtype)
-    scales = np.empty(count + plan.constants, entries.dtype)
-    status = _collect_into(
-        Collected(DONE, tables, messages, scales), factors, entries, floors, observed, plan,
-        arithmetic, summed, np.ones(count), walk_for(factors, plan),
-    )  # fmt: skip
-    return Collected(status, tables, messages, scales)
+    cells = np.empty(int(plan.cells), entries.dtype)
+    scales = np.empty(plan.count + plan.constants, entries.dtype)
+    walk = Walk.room(len(observed), int(plan.largest_table))
+    run = collect_into if arithmetic == EXACT else collect_into.given(_seconds(plan))
+    known = factors, entries, floors, observed, plan.layout, arithmetic, summed
+    return Collected(run(*known, cells, scales, walk), cells, scales, walk)
 
 
-@inner_kernel
-def _collect_into(
-    room: Collected,
-    factors: Factors,
-    entries: Array,
-    floors: Array,
-    observed: Ints,
-    plan: Plan,
-    arithmetic: int,
-    summed: int,
-    message_floors: Array,
-    walk: Walk,
-) -> int:
-    _, tables, messages, scales = room
-    count, logs = len(plan.order), arithmetic == LOGS
-    one, zero = (0, -np.inf) if logs else (1, 0.0)
-    for bucket in range(count):
-        table = tables[plan.table_starts[bucket] : plan.table_starts[bucket + 1]]
-        table[0] = one
-        _multiply_inputs(bucket, table, entries, messages, factors, observed, plan, logs, walk)
-        floor = _least_product(bucket, plan, floors, message_floors)
-        if arithmetic == SCALED and floor < _SAFE_PRODUCT:
-            return UNDERFLOW
-        message = messages[plan.message_starts[bucket] : plan.message_starts[bucket + 1]]
-        _reduce(table, message, logs, bucket >= summed)
-        scales[bucket] = one
-        if len(message) == 1:
-            scales[bucket], message[0] = message[0], one
-        elif arithmetic == SCALED:
-            scales[bucket], message_floors[bucket] = _rescale(message)
-        if scales[bucket] == zero:
-            return IMPOSSIBLE
-    factor = plan.first_factor[count]
-    for slot in range(count, len(scales)):
-        scales[slot] = entries[set_factor_strides(factors, factor, observed, walk.strides)]
-        if arithmetic == SCALED and floors[factor] < _SAFE_PRODUCT:
-            return UNDERFLOW
-        if scales[slot] == zero:
-            return IMPOSSIBLE
-        factor = plan.next_factor[factor]
-    return DONE
-
-
-@inner_kernel
-def _multiply_inputs(
-    bucket: int,
-    table: Array,
-    entries: Array,
-    messages: Array,
-    factors: Factors,
-    observed: Ints,
-    plan: Plan,
-    logs: bool,
-    walk: Walk,
-) -> None:
-    """Grow a large table axis by axis, taking in each input as soon as it has all its variables."""
-    whole, sizes = (
-        plan.scopes[plan.scope_starts[bucket] : plan.scope_starts[bucket + 1]],
-        factors.sizes,
-    )
-    at_once = len(table) < _GROWN_TABLE
-    filled = cells = 1
-    for depth in range(len(whole)):
-        newest, scope = whole[depth], whole[: depth + 1]
-        cells *= sizes[newest]
-        if at_once and cells < len(table):
-            continue
-        factor, child = plan.first_factor[bucket], plan.first_child[bucket]
-        while factor != END:
-            if at_once or plan.last_variables[factor] == newest:
-                filled = _spread(table, filled, cells)
-                start = set_factor_strides(factors, factor, observed, walk.strides)
-                multiply(table, scope, entries[start:], sizes, walk, logs)
-            factor = plan.next_factor[factor]
-        while child != END:
-            if at_once or plan.scopes[plan.scope_starts[child + 1] - 1] == newest:
-                filled = _spread(table, filled, cells)
-                set_message_strides(plan, child, sizes, walk.strides)
-                multiply(table, scope, messages[plan.message_starts[child] :], sizes, walk, logs)
-            child = plan.next_child[child]
-    _spread(table, filled, len(table))
-
-
-@inner_kernel
-def _spread(table: Array, filled: int, cells: int) -> int:
-    """Repeat each of the first cells, to make room for further axes."""
-    width = cells // filled
-    if width > 1:
-        for source in range(filled - 1, -1, -1):
-            value, run = table[source], table[source * width :]
-            for cell in range(width):
-                run[cell] = value
-    return cells
-
-
-@inner_kernel
-def _least_product(bucket: int, plan: Plan, floors: Array, message_floors: Array) -> float:
-    floor = 1.0
-    factor, child = plan.first_factor[bucket], plan.first_child[bucket]
-    while factor != END:
-        floor, factor = floor * floors[factor], plan.next_factor[factor]
-    while child != END:
-        floor, child = floor * message_floors[child], plan.next_child[child]
-    return floor
-
-
-@kernel
 def distribute(
     factors: Factors,
     plan: Plan,
@@ -180,45 +66,167 @@ def distribute(
     belief_starts: Ints,
     beliefs: Array,
 ) -> None:
-    """Write each wanted hidden variable's posterior at its place among the beliefs.
+    _, cells, scales, walk = collected
+    room = np.empty(int(plan.largest_table), cells.dtype)
+    run = distribute_into if arithmetic == EXACT else distribute_into.given(_seconds(plan))
+    known = factors.sizes, plan.layout, arithmetic, wanted, belief_starts
+    run(*known, beliefs, cells, scales, room, walk)
+
+
+def _seconds(plan: Plan) -> float:
+    return plan.cells * 1e-6 + plan.count * 4e-5
+
+
+@inner_kernel
+def collect_into(
+    factors: Factors,
+    entries: Array,
+    floors: Array,
+    observed: Ints,
+    layout: Layout,
+    arithmetic: int,
+    summed: int,
+    cells: Array,
+    scales: Array,
+    walk: Walk,
+) -> int:
+    """Sum out the first `summed` variables of the plan, and maximise over the rest.
+
+    In SCALED, every message's greatest entry is 1, and no product can be less than that of its
+    inputs' least entries. If that bound gets too small, the status is UNDERFLOW.
+    """
+    buckets, _, filings = layout
+    count, logs = len(buckets) - 1, arithmetic == LOGS
+    one, zero = (0, -np.inf) if logs else (1, 0.0)
+    for bucket in range(count):
+        own = buckets[bucket]
+        if arithmetic == SCALED and _least_product(own, buckets, filings, floors) < _SAFE_PRODUCT:
+            return UNDERFLOW
+        table, message = cells[own["table"] : own["message"]], cells[own["message"] : own["end"]]
+        table[0] = scales[bucket] = one
+        _multiply_inputs(own, table, entries, cells, factors, observed, layout, logs, walk)
+        _reduce(table, message, logs, bucket >= summed)
+        if len(message) == 1:
+            scales[bucket], message[0] = message[0], one
+        elif arithmetic == SCALED:
+            scales[bucket], own["floor"] = _rescale(message)
+        if scales[bucket] == zero:
+            return IMPOSSIBLE
+    factor = buckets[count]["first_factor"]
+    for slot in range(count, len(scales)):
+        scales[slot] = entries[set_factor_strides(factors, factor, observed, walk.strides)]
+        if arithmetic == SCALED and floors[factor] < _SAFE_PRODUCT:
+            return UNDERFLOW
+        if scales[slot] == zero:
+            return IMPOSSIBLE
+        factor = filings[factor]["next"]
+    return DONE
+
+
+@inner_kernel
+def _multiply_inputs(
+    own: Bucket,
+    table: Array,
+    entries: Array,
+    cells: Array,
+    factors: Factors,
+    observed: Ints,
+    layout: Layout,
+    logs: bool,
+    walk: Walk,
+) -> None:
+    """Grow a large table axis by axis, taking in each input as soon as it has all its variables."""
+    buckets, scopes, filings = layout
+    sizes, at_once = factors.sizes, len(table) < _GROWN_TABLE
+    filled, size = len(table[:1]), 1
+    for slot in range(own["scope"], own["scope_end"]):
+        newest = scopes[slot]
+        size *= sizes[newest]
+        if at_once and size < len(table):
+            continue
+        factor, child = own["first_factor"], own["first_child"]
+        while factor != END or child != END:
+            if factor != END:
+                current, factor = factor, filings[factor]["next"]
+                if not at_once and filings[current]["last_variable"] != newest:
+                    continue
+                source, start = (
+                    entries,
+                    set_factor_strides(factors, current, observed, walk.strides),
+                )
+            else:
+                sender, child = buckets[child], buckets[child]["next_child"]
+                if not at_once and scopes[sender["scope_end"] - 1] != newest:
+                    continue
+                set_message_strides(sender, scopes, sizes, walk.strides)
+                source, start = cells, sender["message"]
+            filled = _spread(table, filled, size)
+            multiply(table, scopes[own["scope"] : slot + 1], source[start:], sizes, walk, logs)
+    _spread(table, filled, len(table))
+
+
+@inner_kernel
+def _spread(table: Array, filled: int, cells: int) -> int:
+    """Repeat each of the first cells, to make room for further axes."""
+    if filled < cells:
+        width = cells // filled
+        for source in range(filled - 1, -1, -1):
+            value, run = table[source], table[source * width :]
+            for cell in range(width):
+                run[cell] = value
+    return cells
+
+
+@inner_kernel
+def _least_product(own: Bucket, buckets: Array, filings: Array, floors: Array) -> float:
+    floor, factor, child = 1.0, own["first_factor"], own["first_child"]
+    while factor != END:
+        floor, factor = floor * floors[factor], filings[factor]["next"]
+    while child != END:
+        floor, child = floor * buckets[child]["floor"], buckets[child]["next_child"]
+    return floor
+
+
+@inner_kernel
+def distribute_into(
+    sizes: Ints,
+    layout: Layout,
+    arithmetic: int,
+    wanted: Flags,
+    belief_starts: Ints,
+    beliefs: Array,
+    cells: Array,
+    scales: Array,
+    room: Array,
+    walk: Walk,
+) -> None:
+    """Turn the tables on the way to each wanted variable into posteriors, and write any beliefs.
 
     A table divided by its own message is P(first variable | the rest), and the parent bucket
     knows P(the rest). Both lie between 0 and 1, so this pass needs no logarithms.
     """
-    count = len(plan.order)
-    on_the_way = np.zeros(count, np.bool_)
-    widest = 1
-    for bucket in range(count):
-        if on_the_way[bucket] or wanted[plan.order[bucket]]:
-            on_the_way[bucket] = True
-            widest = max(widest, plan.message_starts[bucket + 1] - plan.message_starts[bucket])
-            if plan.parent[bucket] != END:
-                on_the_way[plan.parent[bucket]] = True
-    room, walk = np.empty(widest, beliefs.dtype), walk_for(factors, plan)
-    for bucket in range(count - 1, -1, -1):
-        if on_the_way[bucket]:
-            _condition(bucket, factors.sizes, plan, collected, arithmetic == LOGS, room, walk)
-            variable = plan.order[bucket]
-            if wanted[variable]:
-                start = belief_starts[variable]
-                _write_belief(bucket, plan, collected.tables, beliefs, start, arithmetic == EXACT)
-
-
-@inner_kernel
-def _condition(
-    bucket: int, sizes: Ints, plan: Plan, collected: Collected, logs: bool, room: Array, walk: Walk
-) -> None:
-    """Turn a bucket's table into a posterior, once its parent's is one."""
-    table = collected.tables[plan.table_starts[bucket] : plan.table_starts[bucket + 1]]
-    message = collected.messages[plan.message_starts[bucket] : plan.message_starts[bucket + 1]]
-    parent, rest = plan.parent[bucket], room[: len(message)]
-    for cell in range(len(rest)):
-        rest[cell] = 1 if parent == END else 0
-    if parent != END:
-        set_message_strides(plan, bucket, sizes, walk.strides)
-        scope = plan.scopes[plan.scope_starts[parent] : plan.scope_starts[parent + 1]]
-        add_up(collected.tables[plan.table_starts[parent] :], scope, rest, sizes, walk)
-    _reweigh(table, message, collected.scales[bucket], rest, logs)
+    buckets, scopes, _ = layout
+    for bucket in range(len(buckets) - 1):
+        buckets[bucket]["is_on_the_way"] = wanted[buckets[bucket]["variable"]]
+    for bucket in range(len(buckets) - 1):
+        if buckets[bucket]["is_on_the_way"] and buckets[bucket]["parent"] != END:
+            buckets[buckets[bucket]["parent"]]["is_on_the_way"] = True
+    for bucket in range(len(buckets) - 2, -1, -1):
+        own = buckets[bucket]
+        if not own["is_on_the_way"]:
+            continue
+        table, message = cells[own["table"] : own["message"]], cells[own["message"] : own["end"]]
+        for cell in range(len(message)):
+            room[cell] = 1 if own["parent"] == END else 0
+        if own["parent"] != END:
+            parent = buckets[own["parent"]]
+            set_message_strides(own, scopes, sizes, walk.strides)
+            scope = scopes[parent["scope"] : parent["scope_end"]]
+            add_up(cells[parent["table"] :], scope, room, sizes, walk)
+        _reweigh(table, message, scales[bucket], room, arithmetic == LOGS)
+        if len(beliefs) and wanted[own["variable"]]:
+            belief = beliefs[belief_starts[own["variable"]] :]
+            _write_belief(table, sizes[own["variable"]], len(message), belief, arithmetic == EXACT)
 
 
 @inner_kernel
@@ -231,7 +239,7 @@ def _reduce(table: Array, message: Array, logs: bool, maximise: bool) -> None:
         layer = table[start:]
         if maximise:
             for cell in range(width):
-                message[cell] = max(message[cell], layer[cell])
+                message[cell] = layer[cell] if layer[cell] > message[cell] else message[cell]
         elif logs:
             for cell in range(width):
                 message[cell] = np.logaddexp(message[cell], layer[cell])
@@ -275,13 +283,8 @@ def _reweigh(table: Array, message: Array, scale: float, rest: Array, logs: bool
 
 
 @inner_kernel
-def _write_belief(
-    bucket: int, plan: Plan, tables: Array, beliefs: Array, start: int, exact: bool
-) -> None:
+def _write_belief(table: Array, states: int, width: int, belief: Array, exact: bool) -> None:
     """Dividing by the total undoes rounding, so that what is certain comes out as exactly 1."""
-    table = tables[plan.table_starts[bucket] : plan.table_starts[bucket + 1]]
-    width = plan.message_starts[bucket + 1] - plan.message_starts[bucket]
-    states, belief = len(table) // width, beliefs[start:]
     for state in range(states):
         layer = table[state * width :]
         mass = layer[0]

@@ -16,7 +16,7 @@ _QUERIES_PER_NETWORK = 10
 
 def planning_cells(plan: Plan) -> int:
     """How many cells could be filled in the time of one greedy attempt at such a plan."""
-    return 12_000 + 600 * len(plan.order)
+    return 12_000 + 600 * plan.count
 
 
 class Planner:
@@ -46,8 +46,8 @@ class Planner:
         self, factors: Factors, observed: Ints, wanted: Flags, order: Ints | None = None
     ) -> Plan:
         """Reuse an order; evidence and pruning can only shrink its tables."""
-        preferred = self._quick_order if order is None else order
-        return plan_for.given(len(observed) * 3e-5)(factors, observed, wanted, preferred)
+        preferred = self._quick_order if order is None else np.ascontiguousarray(order)
+        return plan_for(factors, observed, wanted, preferred)
 
     def plan(self, factors: Factors, observed: Ints, wanted: Flags, uses: int = 1) -> Plan:
         first = self.first_try(factors, observed, wanted)
@@ -90,5 +90,4 @@ def _attempt(factors: Factors, observed: Ints, wanted: Flags, last: Flags, numbe
         noise += (
             np.random.default_rng(number).random(len(observed)) * (0.05, 0.3, 1)[number // 3 % 3]
         )
-    search = greedy_order.given(len(observed) * 2e-4)
-    return search(factors, observed, wanted, last, number % HEURISTICS, noise)
+    return greedy_order(factors, observed, wanted, last, number % HEURISTICS, noise)

@@ -64,22 +64,22 @@ class Solver:
         self, case: Case, plan: Plan, summed: int | None = None
     ) -> tuple[Collected, Weight]:
         """Eliminate in floats where that is provably safe, and otherwise in logarithms."""
-        tables, count = case.tables, len(plan.order)
+        tables = case.tables
         limits.check_memory(plan, self.memory)
-        rest = (case.observed, plan)
-        summed = count if summed is None else summed
+        summed = plan.count if summed is None else summed
+
+        def run(entries: Array, floors: Array, arithmetic: int) -> tuple[Collected, int]:
+            known = tables.factors, entries, floors, case.observed, plan
+            return passes.collect(*known, arithmetic, summed), arithmetic
+
         if case.exact:
             limits.check_exact(plan, tables.model.kind is Kind.SYMBOLIC)
-            unused = np.ones(len(plan.next_factor))
-            arithmetic = EXACT
-            collected = passes.collect(tables.factors, tables.exact, unused, *rest, EXACT, summed)
+            collected, arithmetic = run(tables.exact, np.empty(0), EXACT)
         else:
-            run, arithmetic = passes.collect.given(_seconds(plan)), SCALED
-            collected = run(tables.factors, tables.floats, tables.floors, *rest, SCALED, summed)
+            collected, arithmetic = run(tables.floats, tables.floors, SCALED)
             if collected.status == UNDERFLOW:
                 del collected
-                arithmetic = LOGS
-                collected = run(tables.factors, tables.logs, tables.floors, *rest, LOGS, summed)
+                collected, arithmetic = run(tables.logs, tables.floors, LOGS)
         if collected.status == IMPOSSIBLE:
             raise Impossible
         return collected, Weight(collected.scales, arithmetic, tables.log_scale)
@@ -92,16 +92,8 @@ class Solver:
         self, case: Case, plan: Plan, wanted: Flags, beliefs: Array
     ) -> tuple[Collected, Weight]:
         collected, weight = self.collect(case, plan)
-        spread = passes.distribute if case.exact else passes.distribute.given(_seconds(plan))
-        spread(
-            case.tables.factors,
-            plan,
-            collected,
-            wanted,
-            weight.arithmetic,
-            self.belief_starts,
-            beliefs,
-        )
+        known = case.tables.factors, plan, collected, wanted
+        passes.distribute(*known, weight.arithmetic, self.belief_starts, beliefs)
         return collected, weight
 
     def no_beliefs(self, exact: bool) -> Array:
@@ -205,14 +197,9 @@ def bucket_table(
     plan: Plan, collected: Collected, bucket: int, sizes: Ints
 ) -> tuple[list[int], Array]:
     """A bucket's variables, and its table with an axis for each."""
-    scope = plan.scope(bucket)
-    table = collected.tables[plan.table_starts[bucket] : plan.table_starts[bucket + 1]]
-    return scope, table.reshape(sizes[scope])
+    scope, own = plan.scope(bucket), plan.layout.buckets[bucket]
+    return scope, collected.cells[own["table"] : own["message"]].reshape(sizes[scope])
 
 
 def _zeros(shape: int | Sequence[int], exact: bool) -> Array:
     return np.full(shape, Fraction(0), object) if exact else np.zeros(shape)
-
-
-def _seconds(plan: Plan) -> float:
-    return plan.cells * 1e-6 + len(plan.order) * 4e-5

@@ -113,7 +113,7 @@ def _row_blocks(task: Task, entries: Array) -> Iterator[Block]:
     rows, weights, first = task.observations.distinct
     shown, nodes = first.argsort()[:_MOST_LINES], task.network.nodes
     found = task.examiner.examine(entries, rows[shown], beliefs=True)
-    starts, lines = np.cumsum([len(node.states) for node in nodes[:-1]], dtype=int), []
+    starts, lines = task.examiner.belief_starts[1:-1], []
     for place, row in enumerate(shown):
         cells = map(_cell_text, nodes, rows[row], np.split(found.beliefs[place], starts))
         write = tidy_text if entries.dtype == object else text_of_log
@@ -125,8 +125,10 @@ def _cell_text(node: Node, code: int, belief: Array) -> str:
     """The state that was observed, or the posterior if one was needed."""
     if code != ABSENT:
         return node.states[code]
+    if not belief.any():
+        return "?"
     shares = [f"{state}: {tidy_text(p, 4)}" for state, p in zip(node.states, belief, strict=True)]
-    return f"({listed(shares, 6)})" if belief.any() else "?"
+    return f"({listed(shares, 6)})"
 
 
 def steps_data(task: Task, run: Run) -> list[dict[str, Any]]:

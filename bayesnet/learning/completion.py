@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from bayesnet.engine.examiner import Examiner
 from bayesnet.entries import TIE, Array
-from bayesnet.learning.expectation import Examiner
 from bayesnet.learning.observations import Observations
 from bayesnet.learning.parameters import as_evidence, naming_impossible_rows
 from bayesnet.network import Network
@@ -24,14 +24,15 @@ class Completion:
 
     def _posteriors(self, variables: Sequence[int]) -> Iterator[tuple[slice, list[Floats]]]:
         """For each block of rows, the posterior of each variable as rows by states."""
-        sizes = np.array([len(node.states) for node in self.network.nodes])
-        examiner = Examiner(self.network, self.rows, np.isin(np.arange(len(sizes)), variables))
-        length, ends = max(1, _BELIEFS_AT_ONCE // int(sizes.sum())), sizes.cumsum()
+        solver = self.network.solver
+        examiner = Examiner(solver, self.rows, solver.flags(variables))
+        sizes, starts = solver.sizes, examiner.belief_starts
+        length = max(1, _BELIEFS_AT_ONCE // max(1, starts[-1]))
         for start in range(0, len(self.rows), length):
             rows = self.rows[start : start + length]
             with naming_impossible_rows(self.network, self.observations):
                 beliefs = examiner.examine(self._entries, rows, beliefs=True).beliefs
-            parts = [beliefs[:, ends[v] - sizes[v] : ends[v]] for v in variables]
+            parts = [beliefs[:, starts[v] : starts[v + 1]] for v in variables]
             certain = [rows[:, v, None] == np.arange(sizes[v]) for v in variables]
             yield slice(start, start + length), list(map(np.maximum, parts, certain))
 

@@ -1,104 +1,13 @@
-"""The E step for a network: the engine, run over blocks of rows."""
+"""The E step for a network."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from bayesnet.engine import limits
-from bayesnet.engine.expectation import Findings, examine_rows
-from bayesnet.engine.factors import Tables
-from bayesnet.engine.passes import DONE, TOO_LARGE
-from bayesnet.engine.planner import Planner
+from bayesnet.engine.examiner import Examiner
 from bayesnet.entries import Array, log_of
 from bayesnet.learning.distributions import DiscreteProblem
-from bayesnet.network import Network
-from conceptlab.core.table import ABSENT, Flags
-from conceptlab.core.threads import cores, in_threads
-
-_MOST_BLOCKS, _CELLS_PER_BLOCK, _CELLS_PER_VARIABLE = 32, 2e5, 30
-
-
-class ImpossibleRow(Exception):
-    """Carries the cells of a row that has probability zero; the caller finds out why."""
-
-
-class Examiner:
-    """Inference on many rows, for any entries. All rows share one order of elimination."""
-
-    def __init__(self, network: Network, rows: Array, wanted: Flags) -> None:
-        self.factors, self.wanted, self.memory = Tables(network).factors, wanted, network.memory
-        always = np.where(rows.min(axis=0) == ABSENT, ABSENT, 0)
-        self._planner = Planner(self.factors, always, network.ancestral)
-        seen = wanted | (rows.max(axis=0) != ABSENT)
-        plan = self._planner.plan(self.factors, always, seen, uses=1 + len(rows) // 20)
-        self._order = self._whole(plan.order)
-        first = self._planner.first_try(self.factors, rows[0].astype(np.int64), seen, self._order)
-        self._cells_per_row = min(first.cells, 1e9) + _CELLS_PER_VARIABLE * len(network)
-
-    def _whole(self, order: Array) -> Array:
-        return np.concatenate([order, np.setdiff1d(np.arange(len(self.wanted)), order)])
-
-    def examine(
-        self,
-        entries: Array,
-        rows: Array,
-        weights: Array | None = None,
-        beliefs: bool = False,
-        draws: Array | None = None,
-    ) -> Findings:
-        """Likelihoods, and counts if there are weights. The blocks do not depend on the cores."""
-        exact, work = entries.dtype == object, len(rows) * self._cells_per_row
-        if exact:
-            limits.check_exact_cells(work)
-        kernel = examine_rows if exact else examine_rows.given(work * 4e-6)
-        found = self._room(entries, len(rows), weights is not None, beliefs, draws)
-        with np.errstate(divide="ignore"):
-            known = (
-                self.factors,
-                entries,
-                entries if exact else np.log(entries),
-                exact,
-                self.wanted,
-            )
-        amounts = found.likelihoods if weights is None else weights
-
-        def examine_block(block: slice, order: Array = self._order, share: int = cores()) -> Array:
-            part = Findings(*(array[block] for array in found))._replace(counts=0 * found.counts)
-            most = limits.cells_within(self.memory) / 2 / share
-            with np.errstate(all="ignore"):
-                kernel(*known, order, most, rows[block], amounts[block], part)
-            return part.counts
-
-        blocks = _blocks(len(rows), work)
-        counts = sum(in_threads(examine_block, blocks, len(blocks) > 1 and not exact), found.counts)
-        for row in np.flatnonzero(found.statuses != DONE).tolist():
-            if found.statuses[row] == TOO_LARGE:
-                counts = counts + examine_block(slice(row, row + 1), self._own_order(rows[row]), 1)
-            if found.statuses[row] != DONE:
-                raise ImpossibleRow(rows[row])
-        return found._replace(counts=counts)
-
-    def _room(
-        self, entries: Array, rows: int, counts: bool, beliefs: bool, draws: Array | None
-    ) -> Findings:
-        return Findings(
-            np.zeros(rows, np.int64),
-            np.zeros(rows, entries.dtype),
-            np.zeros(len(entries) if counts else 0, entries.dtype),
-            np.zeros((rows, self.factors.sizes.sum() if beliefs else 0), entries.dtype),
-            np.zeros((rows, 0)) if draws is None else draws,
-        )
-
-    def _own_order(self, row: Array) -> Array:
-        plan = self._planner.plan(self.factors, row.astype(np.int64), self.wanted)
-        limits.check_memory(plan, self.memory, copies=2, advice="Observe more, or use fewer edges.")
-        return self._whole(plan.order)
-
-
-def _blocks(rows: int, work: float) -> list[slice]:
-    length = -(-rows // int(np.clip(work / _CELLS_PER_BLOCK, 1, _MOST_BLOCKS)))
-    return [slice(start, start + length) for start in range(0, rows, length)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from bayesnet.engine.buckets import needed_factors
-from bayesnet.engine.factors import Tables
+from bayesnet.engine.examiner import Examiner, ImpossibleRow
 from bayesnet.entries import Array, exactly
 from bayesnet.errors import ImpossibleEvidenceError
 from bayesnet.learning.distributions import Distributions, family_counts, uniform, weighted_log
-from bayesnet.learning.expectation import Examiner, ImpossibleRow, NetworkProblem
+from bayesnet.learning.expectation import NetworkProblem
 from bayesnet.learning.loop import Effort, Run, climb_from
 from bayesnet.learning.observations import Observations
 from bayesnet.learning.outline import Parents, blank_network
@@ -43,7 +43,7 @@ class Task:
     @cached_property
     def informed(self) -> Flags:
         """The variables that are ever observed, and their ancestors. No row bears on the rest."""
-        seen, factors = ~self.observations.is_hidden, Tables(self.network).factors
+        seen, factors = ~self.observations.is_hidden, self.network.solver.tables.factors
         return seen if seen.all() else needed_factors(factors, np.full(len(seen), ABSENT), seen)
 
     @cached_property
@@ -61,7 +61,7 @@ class Task:
 
     @cached_property
     def examiner(self) -> Examiner:
-        return Examiner(self.network, self.observations.distinct.rows, self.informed)
+        return Examiner(self.network.solver, self.observations.distinct.rows, self.informed)
 
     def problem(self, exact: bool) -> NetworkProblem:
         rows, weights, _ = self.observations.distinct
@@ -125,7 +125,7 @@ def naming_impossible_rows(
     try:
         yield
     except ImpossibleRow as error:
-        (cells,) = error.args
+        _, cells = error.args
         row = int((observations.by_row() == cells).all(axis=1).argmax())
         given = as_evidence(network, cells)
         try:

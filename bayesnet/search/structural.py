@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesnet.engine.examiner import Examiner
 from bayesnet.entries import Array
 from bayesnet.learning.distributions import weighted_log
-from bayesnet.learning.expectation import Examiner
 from bayesnet.learning.loop import Effort, Run, climb_from, near_best
 from bayesnet.learning.observations import Observations
 from bayesnet.learning.parameters import COUNTED, Task
@@ -114,7 +114,8 @@ def draw_completions(
     copies = np.where(has_gaps, np.ceil(each * count * weights / weights.sum()), 1).astype(int)
     rows = rows.repeat(copies, axis=0)
     draws = generator.random(rows.shape)
-    Examiner(task.network, rows, np.ones(rows.shape[1], bool)).examine(entries, rows, draws=draws)
+    solver = task.network.solver
+    Examiner(solver, rows, solver.planner.everything).examine(entries, rows, draws=draws)
     return np.where(rows == ABSENT, draws, rows).astype(np.int32), (weights / copies).repeat(copies)
 
 

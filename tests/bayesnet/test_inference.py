@@ -235,7 +235,7 @@ def test_wide_buckets_against_einsum(exact):
         )
         assert network.mpe(given, some, exact=exact).probability == pytest.approx(expected.max())
         assert network.mpe(given, exact=exact).probability == pytest.approx(joint.max())
-        plan = network._solver.planner.whole
+        plan = network.solver.planner.whole
         rerouted += sum(
             p >= 0 and plan.order[p] != plan.scope(b)[1] for b, p in enumerate(plan.parent)
         )
