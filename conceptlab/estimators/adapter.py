@@ -52,17 +52,19 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
             )
         name = getattr(y, "name", None)
         cells = self._cells(X, reset=True)
+        array = cells.T if isinstance(cells, np.ndarray) else None
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(cells[0], y)
         names = self._names()
         target, task = self._target(y)
         name = name if isinstance(name, str) and name else target.name
-        while Names(list(names)).find(name) is not None:
+        is_apart = name == target.name and not hasattr(self, "feature_names_in_")
+        while not is_apart and Names(names).find(name) is not None:
             name = f"target {name}"
         table = Table(tuple(map(_column, names, cells)), replace(target, name=name))
         rows = prepare(table, task, sample_weight)
-        if type(X) is np.ndarray and X.dtype == np.float64 and len(X) == len(rows):
-            rows = replace(rows, array=X)
+        if array is not None and array.dtype == np.float64 and len(array) == len(rows):
+            rows = replace(rows, array=array)
         self.model_ = self._learn(rows)
         return self
 
@@ -80,7 +82,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
     def _columns(self, X: Any) -> tuple[Column, ...]:
         return tuple(map(_column, self._names(), self._cells(X, reset=False)))
 
-    def _cells(self, X: Any, reset: bool) -> list[Any]:
+    def _cells(self, X: Any, reset: bool) -> Any:
         """Each column as floats or as words."""
         is_frame = hasattr(type(X), "columns") and hasattr(X, "dtypes")
         if is_frame and 0 not in X.shape:
@@ -88,7 +90,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
             return _cells_of_frame(X)
         is_mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "OU"
         if not is_mixed and getattr(getattr(X, "dtype", None), "kind", "f") not in "OUT":
-            return list(validate_data(self, X, reset=reset, **_NUMBERS).T)
+            return validate_data(self, X, reset=reset, **_NUMBERS).T
         X = validate_data(self, X, reset=reset, dtype=object, ensure_all_finite=False)
         return [_cells_of_objects(column) for column in X.T]
 

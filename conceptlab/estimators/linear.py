@@ -113,8 +113,8 @@ class LinearDiscriminantAnalysis(TransformerMixin, LinearClassifier, WithProbabi
         self,
         *,
         priors: str = "observed",
-        ridge: float = 0.0,
-        scale: bool = False,
+        ridge: float | None = None,
+        scale: bool | None = None,
         missing: str | None = None,
     ) -> None:
         self._keep(locals())

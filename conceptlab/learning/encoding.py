@@ -51,9 +51,9 @@ class Encoding:
             has_fill = {fill.column for fill in self.schema.fills}
             _refuse_gaps([c for n, c in enumerate(rows.attributes) if n not in has_fill], None)
             return self.scaled(self.laid_out(self.schema.columns(rows)))
-        if not (np.abs(rows).max() <= LARGEST):
+        if not are_modest(points := np.asarray(rows, np.float64)):
             return self.points(self.schema.read(rows))  # which names the cell
-        return self.scaled(np.asarray(rows, np.float64))
+        return self.scaled(points)
 
     def laid_out(self, columns: Sequence[Column]) -> Floats:
         size, width = len(columns[0]), len(self.is_numeric)
@@ -97,10 +97,9 @@ class Encoding:
         """Name the columns that vary a hundred times more than the least varied one, if any do."""
         spreads = np.where(self.is_numeric, np.ptp(points, axis=0), 1)
         least = int(np.where(spreads > 0, spreads, np.inf).argmin())
-        wide = [
-            n for n in (-spreads).argsort(kind="stable") if spreads[n] > _BAD_RATIO * spreads[least]
-        ]
-        if not wide:
+        order = (-spreads).argsort(kind="stable")
+        wide = order[spreads[order] > _BAD_RATIO * spreads[least]].tolist()
+        if not wide or not spreads[least]:
             return ""
         verb = "spans" if len(wide) == 1 else "span up to"
         return (
@@ -123,6 +122,13 @@ class Encoding:
         return cls(schema, centres, spreads)
 
 
+def are_modest(points: Floats) -> bool:
+    """Whether no cell can be missing or too large, by one quick pass."""
+    cells = points.ravel("K")
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(cells @ cells <= LARGEST**2)
+
+
 def centres_and_spreads(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
     shares = weights / weights.sum()
     deviations = points - points[0]  # so that a constant column's spread is exactly 0
@@ -131,7 +137,10 @@ def centres_and_spreads(points: Floats, weights: Floats) -> tuple[Floats, Floats
 
 
 class Layout(NamedTuple):
-    """Training rows as points, not yet scaled. `imbalance` names any badly scaled columns."""
+    """Training rows as points, not yet scaled. They may be the user's array, so never change them.
+
+    `imbalance` names any badly scaled columns.
+    """
 
     encoding: Encoding
     points: Floats
@@ -146,10 +155,11 @@ def encode(rows: Training, missing: Collection[str], scale: bool | None = False)
     """Learn any fills and any standardisation."""
     wanted = range(len(rows.columns) if missing else 0)
     fills = tuple(learn_fills(rows.columns, rows.weights, missing, wanted))
-    columns = filled(rows.columns, fills)
-    _refuse_gaps(columns, rows.numbers)
-    encoding = Encoding(replace(rows.schema, fills=fills))
-    points = encoding.laid_out(columns)
+    encoding, points = Encoding(replace(rows.schema, fills=fills)), rows.array
+    if points is None or not are_modest(points):
+        columns = filled(rows.columns, fills)
+        _refuse_gaps(columns, rows.numbers)
+        points = encoding.laid_out(columns)
     if scale:
         return Layout(encoding.standardising(points, rows.weights), points, "")
     return Layout(encoding, points, encoding.badly_scaled(points))

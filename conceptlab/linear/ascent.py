@@ -104,6 +104,6 @@ def working(taken: Intake, ascent: Ascent, steps: list[dict[str, Any]]) -> Itera
     else:
         yield formula(f"(b, w) ← (b, w) + H^-1 g, where {curvature}")
     if ascent.had_head_start:
-        yield Paragraph("The rows are many, so cheaper quasi-Newton steps led to step 0.")
+        yield Paragraph("The table is large, so cheaper quasi-Newton steps led to step 0.")
     w = "w of the first class" if isinstance(likelihood, Softmax) else "w"
     yield step_grid(steps, ["step", "-L" if is_logistic else "deviance / 2", w, "b"])

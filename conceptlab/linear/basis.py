@@ -2,11 +2,11 @@
 
 Columns are taken in order, and one that depends on those before it adds nothing to Q. Many weights
 then fit alike, and the shortest w is chosen. A ridge λ adds the rows √λ I below X, after which no
-column depends on others.
+column depends on others. With more columns than rows, all that is done in the span of the rows.
 """
 
+import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
@@ -17,48 +17,36 @@ from numpy.typing import NDArray
 from conceptlab.core.phrases import listed
 from conceptlab.core.table import Flags, Floats
 from conceptlab.learning.encoding import Encoding
-from conceptlab.learning.intake import Intake, check_width
+from conceptlab.learning.intake import MOST_WEIGHTS, Intake, check_width
+from conceptlab.linear.factors import cholesky, gram_schmidt, inverse, row_space, stacked_factor
 from conceptlab.linear.shards import over_shards
 
 _NARROW = 8  # numpy is slow along rows as short as this
 _MILD = 1e3  # how much larger than a score its terms may be
 
-# Shares of a column's length that the columns before it leave unexplained.
-_SAFE_TO_SQUARE, _DEPENDENT = 1e-3, 1e-10
+_FEW_COLUMNS = 60  # whose working is shown in full, however few the rows
+_DEPENDENT = 1e-10  # the share of a column's length that those before it leave unexplained
 _ROUNDING = 1e-14  # of a column's distance from the origin
 
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """`kept` and `dependent` number the columns of X. `projection` is Q'y.
+    """`unmixing` turns weights on Q's columns into (b, w) for the points less `shift`.
 
-    `gram` is X'X and `moments` X'y for the points less `shift`, which keeps the digits of columns
-    far from 0.
+    The shift keeps the digits of columns far from 0. `projection` is Q'y, and `dependent` numbers
+    columns of X. `squares` is [X, y]'[X, y] after the shift; a wide table has none.
     """
 
     shift: Floats
-    gram: Floats
-    moments: Floats
-    kept: NDArray[Any]
-    dependent: NDArray[Any]
-    triangle: Floats
+    unmixing: Floats
     projection: Floats
-    mixtures: Floats | None = None  # each dependent column, as a sum of the kept ones
+    dependent: NDArray[Any]
+    is_singular: bool
+    squares: Floats | None
 
-    @cached_property
-    def unmixing(self) -> Floats:
-        """Turns weights on Q's columns into (b, w) for the shifted points."""
-        matrix = np.zeros((len(self.gram), len(self.kept)))
-        matrix[self.kept] = np.linalg.inv(self.triangle)
-        if self.mixtures is not None:
-            # Of the w with A w the same, the shortest is A'(A A')^-1 A w. Here A = [I, mixtures].
-            across, upper = np.linalg.qr(
-                np.vstack([np.eye(len(self.kept) - 1), self.mixtures[1:].T])
-            )
-            shortest = across @ np.linalg.solve(upper.T, matrix[self.kept[1:]])
-            matrix[np.append(self.kept[1:], self.dependent)] = shortest
-            matrix[0] -= self.mixtures[0] @ matrix[self.dependent]
-        return matrix
+    @property
+    def rank(self) -> int:
+        return len(self.projection)
 
     @cached_property
     def lift(self) -> Floats:
@@ -69,7 +57,7 @@ class Basis:
 
     def coordinates(self, points: Floats) -> Floats:
         """Q', before any weighting of rows."""
-        found, unmixing = np.empty((len(self.kept), len(points))), self.unmixing.T
+        found, unmixing = np.empty((self.rank, len(points))), self.unmixing.T
 
         def fill(shard: Sequence[slice]) -> None:
             for rows, block in zip(shard, _blocks(shard, points, self.shift), strict=True):
@@ -84,9 +72,11 @@ class Design:
 
     def __init__(self, basis: Basis, points: Floats) -> None:
         self.basis, self.points = basis, points
-        lengths = np.sqrt(basis.gram.diagonal())
-        lengths += np.abs(np.append(0, basis.shift)) * lengths[0]
-        self._is_mild = bool((lengths @ np.abs(basis.lift)).max() < _MILD)
+        self._is_mild = False
+        if basis.squares is not None:
+            lengths = np.sqrt(basis.squares.diagonal()[:-1])
+            lengths += np.abs(np.append(0, basis.shift)) * lengths[0]
+            self._is_mild = bool((lengths @ np.abs(basis.lift)).max() < _MILD)
 
     @cached_property
     def columns(self) -> Floats:
@@ -118,7 +108,30 @@ class Design:
 
 def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
     points, weights = taken.points, taken.rows.weights
-    check_width(taken.encoding, points.shape[1])
+    check_width(taken.encoding, points.shape[1] if len(points) > MOST_WEIGHTS else 0)
+    is_used = ~references(taken.encoding) | (ridge > 0)
+    is_wide = np.count_nonzero(is_used) >= max(len(points), _FEW_COLUMNS + 1)
+    return (_of_rows if is_wide else _of_columns)(points, weights, is_used, ridge, y)
+
+
+def _of_rows(
+    points: Floats, weights: Floats, is_used: Flags, ridge: float, y: Floats | None
+) -> Basis:
+    """The shortest w is a sum of differences of rows, and a ridge's w is too."""
+    steps = points[1:] - points[0]
+    steps[:, ~is_used] = 0
+    places, axes = row_space(steps, _ROUNDING * math.sqrt(np.vdot(points, points)))
+    places = np.vstack([np.zeros(len(axes)), places])
+    inner = _of_columns(places, weights, np.ones(len(axes), bool), ridge, y)
+    unmixing = np.empty((points.shape[1] + 1, inner.rank))
+    unmixing[0] = inner.lift[0]
+    np.matmul(axes.T, inner.lift[1:], out=unmixing[1:])
+    return Basis(points[0], unmixing, inner.projection, np.zeros(0, int), not ridge, None)
+
+
+def _of_columns(
+    points: Floats, weights: Floats, is_used: Flags, ridge: float, y: Floats | None
+) -> Basis:
     sample = points[:: len(points) // 256 + 1]
     shift = sample[0] + (sample - sample[0]).mean(axis=0)  # exact for a constant column
     if (np.abs(shift) < sample.std(axis=0)).all():
@@ -129,45 +142,63 @@ def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
         return sum(block.T @ block for block in _blocks(shard, points, shift, y, roots))
 
     def factored(shard: Sequence[slice]) -> Any:
-        return reduce(_stacked_factor, _blocks(shard, points, shift, y, roots), penalty[:0])
+        return reduce(stacked_factor, _blocks(shard, points, shift, y, roots), squares[:0])
 
-    gram = np.asarray(sum(over_shards(squared, *points.shape)))
-    penalty = np.diag([0, *[float(ridge)] * len(shift), 0])
-    wanted = np.flatnonzero([True, *(~references(taken.encoding) | (ridge > 0))])
-    lengths = np.sqrt((gram + penalty).diagonal()[:-1])
+    squares = np.asarray(sum(over_shards(squared, *points.shape)))
+    penalty = np.array([0, *[float(ridge)] * len(shift), 0])
+    wanted = np.flatnonzero(np.append(True, is_used))
+    lengths = np.sqrt(squares.diagonal() + penalty)[:-1]
     floors = _DEPENDENT * lengths + _ROUNDING * np.abs(np.append(0, shift)) * lengths[0]
     kept = wanted[lengths[wanted] > floors[wanted]]
-    sums = (shift, gram[:-1, :-1], gram[:-1, -1])
-    if (found := _by_cholesky(gram + penalty, kept)) is not None:
-        return Basis(*sums, kept, np.setdiff1d(wanted, kept), *found)
-    factor = reduce(_stacked_factor, over_shards(factored, *points.shape), np.sqrt(penalty))
-    kept, parts = _by_gram_schmidt(factor, kept, floors)
-    dependent, triangle = np.setdiff1d(wanted, kept), np.triu(parts[:, kept])
-    mixtures: Any = np.linalg.solve(triangle, parts[:, dependent])
-    # A part that is only rounding would draw weight from a column in much smaller units.
-    mixtures[np.abs(mixtures) * lengths[kept, None] <= floors[dependent]] = 0
-    return Basis(
-        *sums, kept, dependent, triangle, parts[:, -1], mixtures if mixtures.any() else None
-    )
+    triangle, parts = cholesky(squares[kept][:, kept] + np.diag(penalty[kept])), None
+    if triangle is None:
+        factors = over_shards(factored, *points.shape)
+        factor = reduce(stacked_factor, factors, np.diag(np.sqrt(penalty)))
+        kept, parts = gram_schmidt(factor, kept, floors)
+        triangle = np.triu(parts[:, kept])
+    unmixing = np.zeros((len(lengths), len(kept)))
+    unmixing[kept], dependent = inverse(triangle), np.setdiff1d(wanted, kept, assume_unique=True)
+    if parts is None:
+        projection = squares[:-1, -1] @ unmixing
+    else:
+        projection, mixtures = parts[:, -1], np.linalg.solve(triangle, parts[:, dependent])
+        # A part that is only rounding would draw weight from a column in much smaller units.
+        mixtures[np.abs(mixtures) * lengths[kept, None] <= floors[dependent]] = 0
+        if mixtures.any():
+            _shorten(unmixing, kept, dependent, mixtures)
+    return Basis(shift, unmixing, projection, dependent, len(dependent) > 0, squares)
+
+
+def _shorten(unmixing: Floats, kept: Any, dependent: Any, mixtures: Any) -> None:
+    """Share the weights with the dependent columns, which are these mixtures of the kept ones.
+
+    Of the w with A w the same, the shortest is A'(A A')^-1 A w. Here A = [I, mixtures].
+    """
+    across, upper = np.linalg.qr(np.vstack([np.eye(len(kept) - 1), mixtures[1:].T]))
+    unmixing[np.append(kept[1:], dependent)] = across @ np.linalg.solve(upper.T, unmixing[kept[1:]])
+    unmixing[0] -= mixtures[0] @ unmixing[dependent]
 
 
 def references(encoding: Encoding) -> Flags:
     """The first value of each category, from which the others' weights are measured."""
     widths = np.maximum(encoding.schema.arities, 1)
-    is_first = np.isin(np.arange(widths.sum()), widths.cumsum() - widths)
+    is_first = np.zeros(widths.sum(), bool)
+    is_first[widths.cumsum() - widths] = True
     return np.asarray(is_first & ~encoding.is_numeric)
 
 
-def singularity(taken: Intake, dependent: NDArray[Any]) -> tuple[Intake, list[str]]:
-    """Note the columns of X that depend on others, and name them."""
+def singularity(
+    taken: Intake, dependent: NDArray[Any], is_singular: bool
+) -> tuple[Intake, dict[str, Any]]:
+    """Note that the design is singular, if it is; and give the figures that say so."""
     names = [taken.encoding.names[column - 1] for column in dependent]
-    if not names:
-        return taken, names
-    note = (
-        f"the design is singular in {listed(names, 6)} (constant, or fixed by earlier columns), "
-        "so many fits are as good; this one has the shortest w, and --ridge shortens it further"
-    )
-    return taken.noting(note), names
+    if is_singular:
+        cause = f"in {listed(names, 6)} (constant, or fixed by earlier columns)"
+        taken = taken.noting(
+            f"the design is singular {cause if names else '(it has more columns than rows)'}, so "
+            "many fits are as good; this one has the shortest w, and --ridge shortens it further"
+        )
+    return taken, {"singular": is_singular, "dependent": names}
 
 
 def _blocks(
@@ -190,31 +221,3 @@ def _blocks(
         if roots is not None:
             block *= roots[rows, None]
         yield block
-
-
-def _stacked_factor(upper: Any, lower: Any) -> Any:
-    return np.linalg.qr(np.vstack([upper, lower]), mode="r")
-
-
-def _by_cholesky(gram: Floats, kept: NDArray[Any]) -> tuple[Floats, Floats] | None:
-    """R and Q'y, unless squaring X has lost too many digits."""
-    with suppress(np.linalg.LinAlgError):
-        lower = np.linalg.cholesky(gram[np.ix_(kept, kept)])
-        if (lower.diagonal() > _SAFE_TO_SQUARE * np.sqrt(gram.diagonal()[kept])).all():
-            return lower.T, np.linalg.inv(lower.T).T @ gram[kept, -1]
-    return None
-
-
-def _by_gram_schmidt(
-    factor: Floats, wanted: NDArray[Any], floors: Floats
-) -> tuple[NDArray[Any], Floats]:
-    """The independent columns, and Q'[X, y], from a factor of [X, y]."""
-    directions, kept = np.zeros((len(wanted), len(factor))), list[int]()
-    for column in wanted:
-        rest, earlier = factor[:, column], directions[: len(kept)]
-        for _ in range(2):  # the second pass removes the rounding of the first
-            rest = rest - (earlier @ rest) @ earlier
-        if (length := np.linalg.norm(rest)) > floors[column]:
-            directions[len(kept)] = rest / length
-            kept.append(column)
-    return np.array(kept), directions[: len(kept)] @ factor

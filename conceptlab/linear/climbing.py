@@ -3,12 +3,9 @@
 Both work on weights θ for the orthonormal columns of a `Basis`, so units do not matter.
 """
 
-from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -20,10 +17,8 @@ from conceptlab.linear.likelihoods import Likelihood, Slopes
 _SETTLED, _SLACK, _MOST_HALVINGS = 1e-12, 1e-14, 60
 _FLAT = 1e-15  # the squared gradient at which gradient ascent stops
 _PROBES = 4
-_ROUGHLY = 1e10  # how much looser the tolerance is on a sample
 _DAMPING = 1e-14  # lets a direction with no curvature left be solved for
 _RUNAWAY = 0.02  # a score that a step would still move so far has no finite best value
-_SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _HEAD_STEPS = 8, 5, 1000, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +38,7 @@ class Hill:
 
 @dataclass(frozen=True, eq=False)
 class Position:
-    """θ is outputs by columns. `estimate` stands in for the information, if that is too dear."""
+    """θ is outputs by columns. `estimate` stands in for Newton's step, if that is too dear."""
 
     hill: Hill
     theta: Floats
@@ -66,15 +61,17 @@ class Position:
 
     @cached_property
     def information(self) -> Floats:
-        if self.estimate is not None:
-            return self.estimate
         hill = self.hill
         matrix = hill.likelihood.information(hill.design.columns, self.slopes.bends)
-        matrix += np.kron(np.eye(len(self.theta)), hill.penalty)
-        return np.asarray(matrix + _DAMPING * (matrix.trace() or 1) * np.eye(len(matrix)))
+        for top in range(0, len(matrix), width := len(hill.penalty)):
+            matrix[top : top + width, top : top + width] += hill.penalty
+        matrix[np.diag_indices(len(matrix))] += _DAMPING * (matrix.trace() or 1)
+        return matrix
 
     @cached_property
     def newton_step(self) -> Floats:
+        if self.estimate is not None:
+            return self.estimate
         step = np.linalg.solve(self.information, self.gradient.ravel())
         return np.asarray(step, np.float64).reshape(self.theta.shape)
 
@@ -97,8 +94,14 @@ class Position:
             here = here.hill.at(here.theta + here.newton_step)  # the loss is too flat to judge by
         return here.is_restless
 
-    def is_top(self) -> bool:
-        return bool(np.vdot(self.gradient, self.newton_step) <= _SETTLED * self.hill.loss_scale)
+    def is_top(self, margin: float = 1) -> bool:
+        rise = np.vdot(self.gradient, self.newton_step)
+        return bool(rise * margin <= _SETTLED * self.hill.loss_scale)
+
+    def estimating(self, step: Floats | None) -> "Position":
+        other = replace(self, estimate=step)
+        vars(other)["gradient"] = self.gradient  # which would cost a pass over the rows
+        return other
 
     def after(self, step: Floats) -> "Position":
         """Take the step, or else the longest half, quarter, ... of it that does no harm."""
@@ -144,51 +147,3 @@ def gradient_ascent(here: Position, metric: Floats | None) -> Iterator[Position]
                     "Give a smaller one, or leave it out."
                 )
         here = there
-
-
-def quasi_newton(here: Position, information: Floats) -> Iterator[Position]:
-    """BFGS, which mends a rough `information` from the gradients, and so needs no more of them."""
-    inverse = np.linalg.inv(information)
-    while True:
-        yield here
-        step = (inverse @ here.gradient.ravel()).reshape(here.theta.shape)
-        if here.is_separated or np.vdot(here.gradient, step) <= _SETTLED * here.hill.loss_scale / 2:
-            return
-        there = here.after(step)
-        moved, change = (there.theta - here.theta).ravel(), (here.gradient - there.gradient).ravel()
-        if (bend := moved @ change) > 0:
-            expected = inverse @ change / bend
-            half = np.outer(moved, moved * (1 + change @ expected) / (2 * bend) - expected)
-            inverse += half + half.T
-        here = there
-
-
-def head_start(start: Position, needs_information: bool) -> Position:
-    """On many rows, climb most of the way by the curvature of a sample, which costs far less."""
-    hill, whole = start.hill, start.hill.likelihood
-    count = len(whole.y) // _SAMPLE_SHARE
-    if count < max(_LEAST_SAMPLE, _SAMPLE_ROWS_A_WEIGHT * start.theta.size):
-        return start
-    offsets = np.random.default_rng(0).integers(_SAMPLE_SHARE, size=count)
-    rows = np.arange(count) * _SAMPLE_SHARE + offsets
-    part = replace(whole, y=whole.y[rows], weights=whole.weights[rows] * _SAMPLE_SHARE)
-    sample = Hill(part, hill.design.take(rows), hill.penalty, hill.loss_scale * _ROUGHLY)
-    with suppress(ConvergenceError):
-        rough = _last(gradient_ascent(sample.at(start.theta), None))
-        # A column that is rare in the sample would otherwise seem to have no curvature.
-        steadied = rough.information + np.eye(rough.theta.size) * (
-            rough.information.diagonal().mean() / 100
-        )
-        top = _last(quasi_newton(hill.at(rough.theta), steadied))
-        if not top.loss < start.loss:
-            return start
-        if needs_information:
-            return top
-        # All the rows curve at least as much as some do, so the sample can vouch for the top.
-        vouched = replace(top, estimate=sample.at(top.theta).information)
-        return vouched if vouched.is_top() and not vouched.is_restless else top
-    return start
-
-
-def _last(positions: Iterator[Position]) -> Position:
-    return deque(islice(positions, _HEAD_STEPS), maxlen=1).pop()

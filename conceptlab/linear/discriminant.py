@@ -5,10 +5,11 @@ columns of a `Basis`, so the eigenproblem is one small singular value decomposit
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conceptlab.core.errors import TableError
 from conceptlab.core.phrases import counted
@@ -20,7 +21,7 @@ from conceptlab.learning import plots
 from conceptlab.learning.account import Account
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.schema import Schema
-from conceptlab.linear.basis import Basis, basis_of, singularity
+from conceptlab.linear.basis import Basis, basis_of, references, singularity
 from conceptlab.linear.model import LinearModel, Place
 from conceptlab.linear.squares import RULES
 from conceptlab.show.colours import class_colours
@@ -33,6 +34,7 @@ from conceptlab.show.plot import Axes
 
 PRIORS = ("observed", "equal")
 _NO_SCATTER, _BLOCK_ROWS, _MOST_PROJECTED = 1e-10, 2048, 60
+_MOST_SHRINKAGE = 0.99
 _UNBOUNDED = 0.5 / _NO_SCATTER  # a larger J measures only that floor
 
 
@@ -87,13 +89,16 @@ class LDA(LinearModel):
 
 
 class Scatter(NamedTuple):
-    """`offsets` are the classes' means less `centre`, the mean of all."""
+    """`offsets` are the classes' means less `centre`, the mean of all.
+
+    A wide table has no `within` and `between`, which would be far larger than itself.
+    """
 
     sizes: Floats
     centre: Floats
     offsets: Floats
-    within: Floats
-    between: Floats
+    within: Floats | None = None
+    between: Floats | None = None
 
 
 @one_blas_thread
@@ -104,10 +109,11 @@ def lda(table: Any, **options: Any) -> LDA:
     0.103365
     """
     taken = intake(table, options, RULES | {"priors": PRIORS}, "classify")
+    taken, shrinkage = _shrunk(taken)
     basis = basis_of(taken, taken.options.get("ridge", 0))
-    if len(basis.kept) == 1:
+    if basis.rank == 1:
         raise TableError("Every attribute is constant, so no direction parts the classes.")
-    taken, dependent = singularity(taken, basis.dependent)
+    taken, singular = singularity(taken, basis.dependent, basis.is_singular)
     scatter = _scatter(taken, basis)
     directions, quotients = _discriminants(basis, scatter)
     if flat := np.count_nonzero(quotients > _UNBOUNDED):
@@ -115,28 +121,68 @@ def lda(table: Any, **options: Any) -> LDA:
             f"Sw is singular: along {counted(int(flat), 'direction')} the classes differ and have "
             "no scatter, so J has no limit and the probabilities mean little; --ridge steadies it"
         )
-    account = _account(taken, scatter, directions, quotients, dependent)
+    account = _account(taken, scatter, directions, quotients, singular)
     # Rows that only place the classes' means say nothing of the spread about them.
     total, classes = scatter.sizes.sum(), taken.rows.classes
-    directions = directions * np.sqrt(total - classes if total > classes else total)
+    freedom = total - classes if total > classes else total
+    directions = directions * np.sqrt(freedom / (1 - shrinkage))
     directions = np.vstack([-scatter.centre @ directions, directions])
     weights = _bayes_rule(taken, scatter, directions)
     link = "logit" if classes == 2 else "softmax"
     return LDA.fitted(taken, "LDA", link, weights, account, directions=directions)
 
 
-def _scatter(taken: Intake, basis: Basis) -> Scatter:
-    rows, labels = taken.rows, taken.rows.targets.astype(np.intp)
-    sizes, sums = np.bincount(labels, rows.weights), np.zeros((rows.classes, len(basis.shift)))
+def _shrunk(taken: Intake) -> tuple[Intake, float]:
+    """Too few rows make Sw singular, and the book's rule would then learn their noise.
+
+    So Sw is moved a share of the way to a multiple of I, which is a ridge. The share is the
+    oracle approximating shrinkage of Chen, Wiesel, Eldar and Hero (2010).
+    """
+    rows, width = taken.rows, np.count_nonzero(~references(taken.encoding))
+    freedom = max(len(rows), rows.weights.sum()) - rows.classes
+    if "ridge" in taken.options or not 0 < freedom < width:
+        return taken, 0
+    even = taken if "scale" in taken.options else taken.standardised()
+    means = _class_sums(even, even.points[0]) / np.bincount(_labels(even), rows.weights)[:, None]
+    spread = (even.points - even.points[0] - means[_labels(even)]) * np.sqrt(rows.weights)[:, None]
+    gram = spread @ spread.T
+    if not (trace := gram.trace()) > 0:
+        return taken, 0
+    unevenness = np.square(gram / trace).sum()
+    share = min((1 + unevenness) / ((freedom + 1) * (unevenness - 1 / width)), _MOST_SHRINKAGE)
+    ridge = float(share / (1 - share) * trace / width)
+    note = (
+        f"the rows are too few to measure Sw, so it was shrunk by a ridge of {amount(ridge, 3)}; "
+        "--ridge 0 gives the book's rule"
+    )
+    return replace(even, options=even.options | {"ridge": ridge}).noting(note), share
+
+
+def _labels(taken: Intake) -> NDArray[np.intp]:
+    return taken.rows.targets.astype(np.intp)
+
+
+def _class_sums(taken: Intake, shift: Floats) -> Floats:
+    """Of the points less `shift`."""
+    rows, labels = taken.rows, _labels(taken)
+    sums, is_shifted = np.zeros((rows.classes, len(shift))), shift.any()
     for top in range(0, len(rows), _BLOCK_ROWS):
         part = slice(top, top + _BLOCK_ROWS)
         members = (labels[part] == np.arange(rows.classes)[:, None]) * rows.weights[part]
-        sums += members @ (taken.points[part] - basis.shift)
+        sums += members @ (taken.points[part] - shift if is_shifted else taken.points[part])
+    return sums
+
+
+def _scatter(taken: Intake, basis: Basis) -> Scatter:
+    sizes = np.bincount(_labels(taken), taken.rows.weights).astype(float)
+    sums = _class_sums(taken, basis.shift)
     mean = sums.sum(axis=0) / sizes.sum()
     offsets = sums / sizes[:, None] - mean
+    if basis.squares is None:
+        return Scatter(sizes, basis.shift + mean, offsets)
     between = (offsets.T * sizes) @ offsets
-    within = basis.gram[1:, 1:] - sizes.sum() * np.outer(mean, mean) - between
-    return Scatter(sizes.astype(float), basis.shift + mean, offsets, within, between)
+    within = basis.squares[1:-1, 1:-1] - sizes.sum() * np.outer(mean, mean) - between
+    return Scatter(sizes, basis.shift + mean, offsets, within, between)
 
 
 def _discriminants(basis: Basis, scatter: Scatter) -> tuple[Floats, Floats]:
@@ -167,14 +213,15 @@ def _bayes_rule(taken: Intake, scatter: Scatter, directions: Floats) -> Floats:
 
 
 def _account(
-    taken: Intake, scatter: Scatter, directions: Floats, quotients: Floats, dependent: list[str]
+    taken: Intake, scatter: Scatter, directions: Floats, quotients: Floats, singular: dict[str, Any]
 ) -> Account:
     means, between = scatter.centre + scatter.offsets, scatter.between
-    figures: dict[str, Any] = {"means": means.tolist(), "within_scatter": scatter.within.tolist()}
+    figures: dict[str, Any] = {"means": means.tolist(), "ridge": taken.options.get("ridge", 0)}
     if len(means) == 2:
         # The book's Sb for two classes leaves out their sizes, which only scales J.
         gap = scatter.offsets[taken.positive] - scatter.offsets[1 - taken.positive]
-        w, between = directions @ (gap @ directions), np.outer(gap, gap)
+        w = directions @ (gap @ directions)
+        between = None if between is None else np.outer(gap, gap)
         J = float(w @ gap)
         if quotients[0] > _UNBOUNDED:
             w, J = w / np.linalg.norm(w), np.inf
@@ -185,22 +232,23 @@ def _account(
         figures["directions"] = directions.T.tolist()
         figures["J"] = [J if np.inf > J else None for J in quotients.tolist()]
         facts = [("Rayleigh quotients", f"J = {short_vector(quotients)}")]
-    figures |= {"between_scatter": between.tolist()}
-    figures |= {"singular": bool(dependent), "dependent": dependent}
+    for key, matrix in (("within_scatter", scatter.within), ("between_scatter", between)):
+        figures[key] = None if matrix is None else matrix.tolist()
+    figures |= singular
     steps = [{key: figures[key]} for key in ("means", "within_scatter", "between_scatter", "J")]
     working = list(_working(taken, means, scatter.within, between, directions))
     return Account(facts, figures, working, steps)
 
 
 def _working(
-    taken: Intake, means: Floats, within: Floats, between: Floats, directions: Floats
+    taken: Intake, means: Floats, within: Floats | None, between: Floats | None, directions: Floats
 ) -> Iterator[Block]:
     names, is_pair = taken.encoding.names, len(means) == 2
     yield Heading("The classes' means")
     yield from matrix_blocks(means, taken.rows.schema.classes or (), names)
     yield Heading("Scatter within the classes")
     yield formula("Sw = Σ (x - μ)(x - μ)ᵀ, where μ is the mean of the row's class")
-    yield from matrix_blocks(within, names, names)
+    yield from () if within is None else matrix_blocks(within, names, names)
     if ridge := taken.options.get("ridge"):
         yield Paragraph(f"The ridge adds {amount(ridge)} to its diagonal.")
     yield Heading("Scatter between them")
@@ -208,7 +256,7 @@ def _working(
         yield formula("Sb = d dᵀ, where d is the positive mean less the other")
     else:
         yield formula("Sb = Σ m d dᵀ, where d is the mean of a class of m rows less that of all")
-    yield from matrix_blocks(between, names, names)
+    yield from () if between is None else matrix_blocks(between, names, names)
     yield Heading("The best direction")
     yield formula("maximise J = wᵀ Sb w / wᵀ Sw w, so that Sb w = J Sw w")
     if is_pair:

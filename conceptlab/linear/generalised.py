@@ -19,7 +19,8 @@ from conceptlab.learning.training import TASKS
 from conceptlab.linear import squares
 from conceptlab.linear.ascent import METHODS, Ascent, measures, shortfall, working
 from conceptlab.linear.basis import Basis, Design, basis_of, singularity
-from conceptlab.linear.climbing import Hill, Position, gradient_ascent, head_start, newton
+from conceptlab.linear.climbing import Hill, Position, gradient_ascent, newton
+from conceptlab.linear.head_start import head_start
 from conceptlab.linear.likelihoods import FAMILIES, Likelihood, Logistic, Poisson, Softmax
 from conceptlab.linear.links import FOR_SHARES, LINKS
 from conceptlab.linear.model import LinearModel
@@ -73,16 +74,16 @@ def glm(
 
 
 def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
-    check_width(taken.encoding, taken.points.shape[1] * likelihood.outputs)
     ridge = taken.options.get("ridge", 0)
+    if not ridge or taken.options.get("method") == "gradient":  # these need all the curvatures
+        check_width(taken.encoding, min(taken.points.shape) * likelihood.outputs)
     basis = basis_of(taken, ridge)
-    taken, dependent = singularity(taken, basis.dependent)
-    penalty = ridge * basis.lift[1:].T @ basis.lift[1:]
+    taken, singular = singularity(taken, basis.dependent, basis.is_singular)
+    penalty = ridge * (basis.lift[1:].T @ basis.lift[1:]) if ridge else np.zeros((basis.rank,) * 2)
     ascent = _climb(taken, basis, _start(basis, likelihood, Design(basis, taken.points), penalty))
     separation, warning = shortfall(taken, basis, ascent)
     facts, figures = measures(taken, ascent)
-    figures |= {"singular": bool(dependent), "dependent": dependent}
-    figures |= {"converged": not warning, "separation": separation}
+    figures |= singular | {"converged": not warning, "separation": separation}
     figures["digest"] = _digest(taken)
     if warning:
         taken, facts = taken.noting(warning), [("Warning", warning), *facts]
@@ -102,7 +103,7 @@ def _digest(taken: Intake) -> str:
 
 
 def _wants_errors(taken: Intake, basis: Basis, likelihood: Likelihood) -> bool:
-    is_plain = not (taken.options.get("ridge") or len(basis.dependent)) and likelihood.outputs == 1
+    is_plain = not (taken.options.get("ridge") or basis.is_singular) and likelihood.outputs == 1
     return bool(is_plain and taken.options.get("standard_errors", True))
 
 
@@ -115,12 +116,12 @@ def _weights(basis: Basis, likelihood: Likelihood, theta: Floats) -> Floats:
 def _start(basis: Basis, likelihood: Likelihood, design: Design, penalty: Floats) -> Position:
     """Zero weights, as in the books, but for a number b gives its mean."""
     hill = Hill(likelihood, design, penalty, float(likelihood.weights.sum()))
-    theta = np.zeros((likelihood.outputs, len(basis.kept)))
+    theta = np.zeros((likelihood.outputs, basis.rank))
     if likelihood.family == "binomial":
         return hill.at(theta)
     mean = np.average(likelihood.y, weights=likelihood.weights)
     with np.errstate(all="ignore"):
-        theta[0, 0] = LINKS[likelihood.link].g(mean) * basis.triangle[0, 0]
+        theta[0, 0] = LINKS[likelihood.link].g(mean) / basis.unmixing[0, 0]
     if not np.isfinite([theta[0, 0], (start := hill.at(theta)).loss]).all():
         raise OptionError(
             f"The {likelihood.link} link cannot give the target's mean, {amount(mean)}. "
@@ -132,18 +133,20 @@ def _start(basis: Basis, likelihood: Likelihood, design: Design, penalty: Floats
 
 
 def _climb(taken: Intake, basis: Basis, start: Position) -> Ascent:
-    options, first = taken.options, start
+    options, first, progress = taken.options, start, Progress(taken.options.get("progress"))
     is_newton = options.get("method", "newton") == "newton"
     if is_newton:
-        first = head_start(start, _wants_errors(taken, basis, start.hill.likelihood))
+        first = head_start(start, _wants_errors(taken, basis, start.hill.likelihood), progress)
+        if first.estimate is None and not first.is_separated:
+            check_width(taken.encoding, (basis.rank - 1) * len(start.theta))
         positions, most = newton(first), _MOST_NEWTON_STEPS
     else:
         # The books' rule moves (b, w) itself; this is the same move, made in θ.
-        unlift = np.linalg.pinv(basis.lift, 0)
-        metric = options["rate"] * unlift @ unlift.T if "rate" in options else None
+        unlift = np.linalg.pinv(basis.lift, 0) if "rate" in options else None
+        metric = None if unlift is None else options["rate"] * unlift @ unlift.T
         positions = gradient_ascent(start, metric)
         most = min(_MOST_GRADIENT_STEPS, int(_GRADIENT_CELLS / len(taken.rows) / start.theta.size))
-    most, progress = options.get("max_iter", most), Progress(options.get("progress"))
+    most = options.get("max_iter", most)
     path: list[tuple[float, Floats]] = []
     for top in islice(positions, most + 1):
         progress.tell(f"step {len(path):,}: loss {amount(top.loss)}")

@@ -206,9 +206,10 @@ class Softmax(Logistic):
                 total[top : top + width, top : top + width] += own[top : top + width]
             return total
 
-        total = sum(over_shards(summed, len(self.y), classes * width))
-        contrasts = np.kron(self.contrasts, np.eye(width))
-        return np.asarray(contrasts.T @ total @ contrasts)
+        total: Any = sum(over_shards(summed, len(self.y), classes * width))
+        for _ in range(2):  # from classes to outputs, down and then across
+            total = (self.contrasts.T @ total.reshape(classes, -1)).reshape(-1, total.shape[1]).T
+        return np.asarray(total)
 
     def separates(self, scores: Floats) -> bool:
         scores = self.contrasts @ scores

@@ -11,7 +11,7 @@ _SHARD_CELLS, _MOST_SHARDS = 500_000, 8
 
 def over_shards(work: Callable[[Sequence[slice]], Any], rows: int, width: int) -> list[Any]:
     """The shards do not depend on the number of cores, so neither does a sum's rounding."""
-    height = max(_BLOCK_CELLS // width, _LEAST_ROWS, 2 * width)
+    height = max(_BLOCK_CELLS // max(width, 1), _LEAST_ROWS, 2 * width)
     blocks = [slice(top, min(top + height, rows)) for top in range(0, rows, height)]
     count = max(1, min(rows * width // _SHARD_CELLS, _MOST_SHARDS, len(blocks)))
     return in_threads(work, (blocks[first::count] for first in range(count)), count > 1)

@@ -74,13 +74,14 @@ def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> Li
     penalty, weights = taken.options.get("ridge", 0), taken.rows.weights
     mean = float(y[0] + weights @ (y - y[0]) / weights.sum())
     basis = basis_of(taken, penalty, y - mean)
-    system = _normal_equations(taken, basis, y, mean, is_exact)
+    system: Any = _normal_equations(taken, basis, y, mean, is_exact)
     solution, dependent, variances = (
         _solved_exactly(system, ~references(taken.encoding) | (penalty > 0))
         if is_exact
         else _solved(basis, mean)
     )
-    taken, names = singularity(taken, dependent)
+    is_singular = len(dependent) > 0 if is_exact else basis.is_singular
+    taken, singular = singularity(taken, dependent, is_singular)
     found = solution.astype(float)
     scores = taken.points @ found[1:] + found[0]
     error = float(weights @ (y - scores) ** 2)
@@ -88,8 +89,9 @@ def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> Li
         explained = solution @ system[:, -1] + fraction(penalty) * (solution[1:] @ solution[1:])
         error = float(fractions(weights) @ fractions(y) ** 2 - explained)
     facts, figures = _measures(error, float(weights @ (y - mean) ** 2), link)
-    figures |= {"ridge": float(penalty), "singular": bool(names), "dependent": names}
-    if not (penalty or names) and (spare := weights.sum() - np.count_nonzero(variances)) > 0:
+    figures |= {"ridge": float(penalty)} | singular
+    spare = weights.sum() - np.count_nonzero(variances)
+    if spare > 0 and not (penalty or is_singular):
         figures["standard_errors"] = (np.sqrt(variances) * np.sqrt(error / spare)).tolist()
     if penalty:
         facts.insert(0, ("Ridge", f"λ = {amount(penalty)}"))
@@ -98,8 +100,8 @@ def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> Li
         figures["exact"] = {"w": list(map(in_full, solution[1:])), "b": in_full(solution[0])}
     if is_exact and not is_asked and all(map(is_tidy, solution)):
         facts.insert(0, ("Exactly", f"w = {short_vector(solution[1:])}, b = {text(solution[0])}"))
-    working = list(_working(taken, system, solution, names, link))
-    steps = [{"normal_equations": system.astype(float).tolist()}]
+    working = list(_working(taken, system, solution, is_singular, link))
+    steps = [] if system is None else [{"normal_equations": system.astype(float).tolist()}]
     account = Account(facts, figures, working, steps)
     exact = solution if is_asked else None
     return LinearModel.fitted(
@@ -117,17 +119,18 @@ def _measures(error: float, total: float, link: str) -> tuple[Facts, dict[str, A
 
 def _normal_equations(
     taken: Intake, basis: Basis, y: Floats, mean: float, is_exact: bool
-) -> NDArray[Any]:
-    """[X'X + λI, X'y], in which the first column of X is all ones."""
+) -> NDArray[Any] | None:
+    """[X'X + λI, X'y], in which the first column of X is all ones. A wide table has none."""
     points, weights, penalty = taken.points, taken.rows.weights, taken.options.get("ridge", 0)
     if is_exact:
         cells = fractions(np.column_stack([np.ones(len(y)), points, y]))
         system = _array(_matrix(cells[:, :-1].T * fractions(weights)) * _matrix(cells))
+    elif basis.squares is None:
+        return None
     else:
-        unshift = np.eye(len(basis.gram))
-        unshift[0, 1:] = basis.shift
-        sums = unshift.T @ (basis.moments + mean * basis.gram[0])
-        system = np.column_stack([unshift.T @ basis.gram @ unshift, sums])
+        system = basis.squares[:-1].copy()
+        system[:, 1:] += np.outer(system[:, 0], np.append(basis.shift, mean))
+        system[1:] += np.outer(basis.shift, system[0])
     penalised = np.arange(1, len(system))
     system[penalised, penalised] += fraction(penalty) if is_exact else penalty
     return system
@@ -136,7 +139,7 @@ def _normal_equations(
 def _solved(basis: Basis, mean: float) -> _Solution:
     solution = basis.lift @ basis.projection
     solution[0] += mean
-    return solution, basis.dependent, np.square(basis.lift).sum(axis=1)
+    return solution, basis.dependent, np.einsum("ij,ij->i", basis.lift, basis.lift)
 
 
 def _solved_exactly(system: Exact, is_wanted: NDArray[np.bool_]) -> _Solution:
@@ -168,7 +171,7 @@ def _array(matrix: Any) -> Exact:
 
 
 def _working(
-    taken: Intake, system: NDArray[Any], solution: NDArray[Any], dependent: list[str], link: str
+    taken: Intake, system: Any, solution: NDArray[Any], is_singular: bool, link: str
 ) -> Iterator[Block]:
     names, penalty = ["(b)", *taken.encoding.names], taken.options.get("ridge")
     yield Heading("The problem")
@@ -180,11 +183,14 @@ def _working(
     if penalty:
         yield Paragraph("D is the identity matrix but for a 0 in b's place, as b is not penalised.")
     yield Heading("The normal equations")
-    yield from matrix_blocks(system, names, [*names, "right side"])
+    if system is None:
+        yield Paragraph("They outnumber the rows, so they are solved in the span of the rows.")
+    else:
+        yield from matrix_blocks(system, names, [*names, "right side"])
     yield Heading("Their solution")
     if not penalty and not taken.encoding.is_numeric.all():
         yield Paragraph("The first value of each category has weight 0; b stands for it.")
-    if dependent:
+    if is_singular:
         yield Paragraph(
             "The determinant is 0, so there are many solutions. This has the shortest w."
         )

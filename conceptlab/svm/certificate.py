@@ -1,7 +1,7 @@
 """How good a dual solution is: its b, its objectives and its KKT violation. Floats or fractions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from conceptlab.svm.faces import free_rows
 from conceptlab.svm.smo import Box
-from conceptlab.svm.solver import up_and_down
+from conceptlab.svm.solver import standing
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,13 @@ class Certificate:
     kkt_violation: Any
     at_bound: int
 
+    def raised(self, level: float) -> "Certificate":
+        return replace(self, b=self.b + level, b_low=self.b_low + level, b_high=self.b_high + level)
+
 
 def certify(box: Box, y: NDArray[Any]) -> Certificate:
     beta, residuals, low, high, epsilon = box
-    up, down = up_and_down(box)
-    top, bottom, free = up.max(), down.min(), free_rows(box)
+    (up, _, top, bottom), free = standing(box), free_rows(box)
     if len(free):
         b = b_low = b_high = up[free].sum() / len(free)
     else:
@@ -37,7 +39,7 @@ def certify(box: Box, y: NDArray[Any]) -> Certificate:
     norm_squared = beta @ (y - residuals)
     objective = beta @ y - epsilon * np.abs(beta).sum() - norm_squared / 2
     misses = residuals - b
-    if math.isinf(max(high.max(), -low.min())):
+    if math.isinf(high[0] - low[0]):
         # Rounding leaves a hard margin a little short, so w and b are first stretched to meet it.
         least = min((1 - y * misses).min(), 1)
         primal = norm_squared / 2 / least**2 if least > 0 else math.inf

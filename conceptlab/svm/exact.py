@@ -20,7 +20,7 @@ from conceptlab.svm.gram import Space
 from conceptlab.svm.kernels import Kernel, Points
 from conceptlab.svm.problem import Solution
 from conceptlab.svm.smo import Box
-from conceptlab.svm.solver import up_and_down
+from conceptlab.svm.solver import standing
 
 MOST_ROWS = 1000
 
@@ -69,11 +69,11 @@ def _optimise(gram: NDArray[Any], y: Exact, box: Box) -> Exact | None:
             if (blocked := advance(box, rows, sides, direction, length)) is not None:
                 rows, sides = np.delete(rows, blocked), np.delete(sides, blocked)
             continue
-        up, down = up_and_down(box)
-        if up.max() <= down.min():
+        up, down, top, bottom = standing(box)
+        if top <= bottom:
             return None
-        b = slopes(box, rows, sides)[0] if len(rows) else down.min()
-        row, push = (up.argmax(), 1) if up.max() > b else (down.argmin(), -1)
+        b = slopes(box, rows, sides)[0] if len(rows) else bottom
+        row, push = (up.argmax(), 1) if top > b else (down.argmin(), -1)
         side = push if box.beta[row] == 0 else 1 if box.beta[row] > 0 else -1
         rows, sides = np.append(rows, row), np.append(sides, side)
     raise ConvergenceError("The exact search goes round in circles. Leave out --exact.")

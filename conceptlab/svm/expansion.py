@@ -6,7 +6,7 @@ import numpy as np
 
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import cores, in_threads, one_blas_thread
-from conceptlab.svm.kernels import Kernel, Linear, Points
+from conceptlab.svm.kernels import Kernel, Linear, Points, Precomputed
 
 _BLOCK_CELLS, _BLOCK_WIDTH = 2**16, 512
 _LEAST_HEIGHT = 96
@@ -21,7 +21,7 @@ def expansion(
     if isinstance(kernel, Linear):
         return np.asarray(x @ (z.T @ coefficients))
     sums, coefficients = np.zeros((len(x), *coefficients.shape[1:])), coefficients.astype(x.dtype)
-    height = _BLOCK_CELLS // max(1, min(len(z), _BLOCK_WIDTH))
+    height = max(_BLOCK_CELLS // max(1, min(len(z), _BLOCK_WIDTH)), _least_height(x))
 
     def add(rows: range) -> None:
         for left in range(0, len(z), _BLOCK_WIDTH):
@@ -41,12 +41,22 @@ def expansion(
 
 
 def gram_matrix(kernel: Kernel, points: Points, threaded: bool) -> Points:
-    gram, block = np.empty((len(points),) * 2, points.dtype), kernel.against(points)
-    height = max(_LEAST_HEIGHT, _BLOCK_CELLS // len(points))
+    height = max(_BLOCK_CELLS // len(points), _least_height(points))
+    if len(points) <= height:
+        return np.ascontiguousarray(kernel.block(points, points), points.dtype)
+    gram = np.empty((len(points),) * 2, points.dtype)
+    # In many columns, a value is quicker to copy across the diagonal than to work out.
+    is_wide = points.shape[1] > _LEAST_HEIGHT and not isinstance(kernel, Precomputed)
+    block = None if is_wide else kernel.against(points)
 
     def fill(tops: range) -> None:
         for top in tops:
-            gram[top : top + height] = block(points[top : top + height])
+            rows = slice(top, top + height)
+            if block is None:
+                gram[top:, rows] = strip = kernel.block(points[top:], points[rows])
+                gram[rows, top:] = strip.T
+            else:
+                gram[rows] = block(points[rows])
 
     tops = range(0, len(points), height)
     parts = (
@@ -54,6 +64,11 @@ def gram_matrix(kernel: Kernel, points: Points, threaded: bool) -> Points:
     )
     in_threads(fill, (tops[part::parts] for part in range(parts)), parts > 1)
     return gram
+
+
+def _least_height(points: Points) -> int:
+    """BLAS copies the other side for each block, which in many columns only a tall one repays."""
+    return max(_LEAST_HEIGHT, min(points.shape[1], _BLOCK_WIDTH // 2))
 
 
 def own_threads(cells: int) -> AbstractContextManager[None]:

@@ -17,7 +17,7 @@ _RIDGE = 1e-15
 
 
 def free_rows(box: Box) -> NDArray[Any]:
-    return np.flatnonzero((box.beta != 0) & (box.beta > box.low) & (box.beta < box.high))
+    return ((box.beta != 0) & (box.beta > box.low) & (box.beta < box.high)).nonzero()[0]
 
 
 def slopes(box: Box, rows: NDArray[Any], sides: NDArray[Any]) -> NDArray[Any]:

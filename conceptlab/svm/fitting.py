@@ -2,22 +2,23 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conceptlab.core.progress import Progress
 from conceptlab.core.table import Floats
 from conceptlab.svm.certificate import certify
-from conceptlab.svm.expansion import expansion
 from conceptlab.svm.gram import Space
-from conceptlab.svm.kernels import RBF, Linear, Points
+from conceptlab.svm.kernels import Linear, Points
 from conceptlab.svm.problem import Problem, Solution
 from conceptlab.svm.separability import meeting_point, twins
 from conceptlab.svm.settings import Settings
-from conceptlab.svm.smo import MOST_ROWS, STEP, Box
-from conceptlab.svm.solver import Solver
+from conceptlab.svm.smo import MOST_ROWS, Box
+from conceptlab.svm.solver import Solver, standing
 
 _REFINED_TOLERANCE, _MOST_REFINED_ROWS = 1e-12, 1000
 _WORK, _WORK_PER_PAIR = 5e10, 20  # a unit takes about a nanosecond
@@ -44,15 +45,18 @@ class Fitting:
     @np.errstate(all="ignore")  # multipliers that run away end as a failure to converge
     def solve(self, problem: Problem, stage: str, threaded: bool) -> Solution:
         """A regression's targets are centred, since their level only moves b."""
-        level = 0.0 if problem.classes else float(np.median(problem.y))
-        y, costs = problem.y - level, problem.costs.astype(float)
-        box, points = problem.box(y, costs, float(problem.epsilon or 0)), self.space.points
-        points = points if len(problem.rows) == len(points) else points[problem.rows]
-        # The tolerance suits labels of -1 and 1, so it shrinks with a smaller target.
-        tolerance = self.settings.tol * min(1, float(np.ptp(y)) / 2 or 1)
+        y, level, tolerance = problem.y, 0.0, self.settings.tol
+        if not problem.classes:
+            # The tolerance suits labels of -1 and 1, so it shrinks with a smaller target.
+            y = y - (level := float(np.median(y)))
+            tolerance *= min(1, float(np.ptp(y)) / 2 or 1)
+        costs = np.asarray(problem.costs, float)
+        box = problem.box(y, costs, float(problem.epsilon or 0))
+        is_single = self._single_error(problem.rows, box) < tolerance
+        points = self._single_points if is_single else self.space.points
         solver = Solver(
             self.space.kernel,
-            points.astype(np.float32) if self._suits_single(points, box, tolerance) else points,
+            points if len(problem.rows) == len(points) else points.take(problem.rows, axis=0),
             box,
             tolerance,
             # A Gram matrix and a kernel's temporaries must fit in the cache.
@@ -65,12 +69,10 @@ class Fitting:
         if converged and self._is_small:
             self._refine(solver, y)
         found = certify(box, y)
-        found = replace(
-            found, b=found.b + level, b_low=found.b_low + level, b_high=found.b_high + level
-        )
-        box.residuals[:] += level
-        log = np.concatenate([np.empty(0, STEP), *solver.log])
-        return Solution(problem, box, found, solver.steps, log, converged, witness)
+        if level:
+            found = found.raised(level)
+            box.residuals[:] += level
+        return Solution(problem, box, found, solver.steps, solver.log, converged, witness)
 
     def _allowance(self, solver: Solver) -> tuple[float, float]:
         """The steps and the work that are left."""
@@ -89,15 +91,20 @@ class Fitting:
             return None
         return meeting_point(self.space, problem.rows, problem.y)
 
-    def _suits_single(self, points: Points, box: Box, tolerance: float) -> bool:
-        """Whether kernel values of 32 bits, as LIBSVM keeps, err by less than the tolerance."""
-        kernel = self.space.kernel
-        if not isinstance(kernel, RBF) or self._is_small:
-            return False
-        exponents, costs = points[:, -2] * kernel.gamma, box.high - box.low
-        error = 2 * _SINGLE_ROUNDING * math.sqrt(np.square(costs * (1 + exponents)).sum())
-        is_in_range = 1e-20 < kernel.gamma < 1e20 and exponents.max() < 1e3
-        return bool(is_in_range and error < tolerance)
+    @cached_property
+    def _single_points(self) -> Points:
+        return self.space.points.astype(np.float32)
+
+    @cached_property
+    def _roundings(self) -> Floats | None:
+        return None if self._is_small else self.space.kernel.roundings(self.space.points)
+
+    def _single_error(self, rows: NDArray[Any], box: Box) -> float:
+        """How far a residual may err if kernel values have 32 bits, as LIBSVM keeps them."""
+        if self._roundings is None:
+            return math.inf
+        errors = (box.high - box.low) * self._roundings[rows]
+        return 2 * _SINGLE_ROUNDING * math.sqrt(errors @ errors)
 
     def _converge(self, solver: Solver, y: Floats) -> bool:
         """Rounding builds up in the residuals. Where it could matter, they are found afresh."""
@@ -111,26 +118,27 @@ class Fitting:
                 is_cheap or doubt > solver.tolerance / 100
             ):
                 return True
-            self._refresh(solver, y)
+            solver.refresh(y)
         return False
-
-    def _refresh(self, solver: Solver, y: Floats) -> None:
-        points, beta, support = solver.points, solver.box.beta, solver.box.beta.nonzero()[0]
-        sums = expansion(self.space.kernel, points, points[support], beta[support], solver.threaded)
-        solver.box.residuals[:] = y - sums
 
     def _refine(self, solver: Solver, y: Floats) -> None:
         """A small problem is solved as well as floats allow, if that takes little more work."""
         box = solver.box
-        kept, violation = (box.beta.copy(), box.residuals.copy()), certify(box, y).kkt_violation
+        kept, violation = (box.beta.copy(), box.residuals.copy()), _violation(box)
         steps = min(self._allowance(solver)[0], 200 + 3 * solver.steps + 25 * len(y))
         solver.solve(_REFINED_TOLERANCE * np.abs(y).max(), steps, solver.work + 1e8)
-        self._refresh(solver, y)
-        if certify(box, y).kkt_violation > violation:
+        solver.refresh(y)
+        if _violation(box) > violation:
             box.beta[:], box.residuals[:] = kept
 
     def _watch(self, stage: str, steps: int, violation: float) -> None:
         if self.is_stopped():
             raise KeyboardInterrupt
-        state = f"violation {violation:.3g}, aiming at {self.settings.tol:g}"
-        self._progress.tell(f"{stage}{steps:,} steps; {state}")
+        if self.settings.progress:
+            state = f"violation {violation:.3g}, aiming at {self.settings.tol:g}"
+            self._progress.tell(f"{stage}{steps:,} steps; {state}")
+
+
+def _violation(box: Box) -> float:
+    *_, top, bottom = standing(box)
+    return float(max(top - bottom, 0))

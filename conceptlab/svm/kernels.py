@@ -16,6 +16,7 @@ from conceptlab.core.errors import OptionError
 Points = NDArray[Any]
 # Beyond this, |x|^2 + |z|^2 - 2 x.z loses the digits that an exponent needs.
 _LARGEST_SAFE_SQUARE = 1e6
+_LARGEST_SINGLE = 1e20
 
 
 class Kernel(ABC):
@@ -50,6 +51,10 @@ class Kernel(ABC):
     def against(self, z: Points) -> Callable[[Points], Points]:
         """`block`, for many x and one z."""
         return lambda x: self.block(x, z)
+
+    def roundings(self, points: Points) -> Points | None:
+        """How many roundings each point's kernel values may err by, if 32 bits can hold them."""
+        return None
 
     @property
     def parts(self) -> tuple["Kernel", ...]:
@@ -109,6 +114,10 @@ def _as_term(other: Any) -> Kernel:
     return Function(other) if callable(other) else Constant(other)
 
 
+def _fits_single(number: Any) -> bool:
+    return bool(1 / _LARGEST_SINGLE < number < _LARGEST_SINGLE)
+
+
 def _text(number: Any) -> str:
     return "gamma" if number is None else f"{float(number):.6g}"
 
@@ -124,7 +133,11 @@ class Linear(Kernel):
     ignores_origin = True
 
     def block(self, x: Points, z: Points) -> Points:
-        return x @ z.T.copy()  # the copy avoids numpy's slower routine for x @ x.T
+        return self.against(z)(x)
+
+    def against(self, z: Points) -> Callable[[Points], Points]:
+        other = z.copy().T  # the copy avoids numpy's slower routine for x @ x.T
+        return lambda x: x @ other
 
     def converted(self, number: Callable[[Any], Any]) -> Kernel:
         return self
@@ -141,12 +154,30 @@ class Polynomial(Kernel):
     coef0: Any = 1
 
     def block(self, x: Points, z: Points) -> Points:
-        base = x @ (self.gamma * z).T
-        base += self.coef0
-        power = base.copy() if self.degree else base * 0 + 1
-        for _ in range(int(self.degree) - 1):
-            power *= base
-        return np.asarray(power)
+        return self.against(z)(x)
+
+    def against(self, z: Points) -> Callable[[Points], Points]:
+        gamma, coef0 = (n if z.dtype == object else float(n) for n in (self.gamma, self.coef0))
+        other = (gamma * z).T
+
+        def block(x: Points) -> Points:
+            base = x @ other
+            if coef0:
+                base += coef0
+            if self.degree < 2:
+                return np.asarray(base if self.degree else base * 0 + 1)
+            power = base * base
+            for _ in range(int(self.degree) - 2):
+                power *= base
+            return np.asarray(power)
+
+        return block
+
+    def roundings(self, points: Points) -> Points | None:
+        bases = self.gamma * np.einsum("ij,ij->i", points, points) + abs(self.coef0)
+        if not (_fits_single(self.gamma) and bases.max() < _LARGEST_SINGLE ** (1 / (self.degree or 1))):
+            return None
+        return np.asarray(self.degree * (bases * bases.max()) ** (self.degree / 2))
 
     def converted(self, number: Callable[[Any], Any]) -> Kernel:
         return replace(self, gamma=number(self.gamma), coef0=number(self.coef0))
@@ -181,7 +212,9 @@ class RBF(Kernel):
     def lifted(self, points: Points) -> Points:
         """With |x|^2 and 1 appended, one matrix product gives the whole exponent."""
         squares = np.einsum("ij,ij->i", points, points)
-        return np.column_stack([points, squares, np.ones(len(points))])
+        lifted = np.empty((len(points), points.shape[1] + 2))
+        lifted[:, :-2], lifted[:, -2], lifted[:, -1] = points, squares, 1
+        return lifted
 
     def block(self, x: Points, z: Points) -> Points:
         return self.against(z)(x)
@@ -193,6 +226,10 @@ class RBF(Kernel):
         other = z * (2 * rate)
         other[:, -2], other[:, -1] = -rate, z[:, -2] * -rate
         return lambda x: np.exp2(exponents := x @ other.T, out=exponents)
+
+    def roundings(self, points: Points) -> Points | None:
+        exponents = points[:, -2] * self.gamma
+        return 1 + exponents if _fits_single(self.gamma) and exponents.max() < 1e3 else None
 
     def __str__(self) -> str:
         return f"exp(-{_text(self.gamma)} |x - z|^2)"

@@ -47,11 +47,19 @@ def down_shift(beta: float, low: float, epsilon: float) -> float:
 
 
 @inner_kernel
-def values(box: Box, up: Floats, down: Floats) -> None:
+def values(box: Box, up: Floats, down: Floats) -> tuple[float, float]:
+    """Fill in each row's two values, and return the highest up and the lowest down."""
     beta, residuals, low, high, epsilon = box
+    top, bottom = -math.inf, math.inf
     for row in range(len(beta)):
         up[row] = residuals[row] + up_shift(beta[row], high[row], epsilon)
         down[row] = residuals[row] + down_shift(beta[row], low[row], epsilon)
+    for row in range(len(beta)):
+        if up[row] > top or up[row] != up[row]:  # so that a NaN is never lost
+            top = up[row]
+        if down[row] < bottom:
+            bottom = down[row]
+    return top, bottom
 
 
 @inner_kernel

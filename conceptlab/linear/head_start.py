@@ -1,0 +1,114 @@
+"""Climbing most of the way by gradients alone, where each of Newton's steps would be dear."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from conceptlab.core.errors import ConvergenceError
+from conceptlab.core.progress import Progress
+from conceptlab.core.table import Floats
+from conceptlab.linear.climbing import Hill, Position, gradient_ascent
+
+_ROUGHLY = 1e10  # how much looser the tolerance is on a sample
+_SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _LEAST_STEPS = 8, 5, 1000, 30
+_MANY_WEIGHTS, _REMEMBERED = 100, 20
+
+# A step, and how far it lowered the gradient.
+Secant = tuple[Floats, Floats]
+# A gradient over a rough curvature, which may learn from the last secant.
+Guess = Callable[[Floats, Secant | None], Floats]
+
+
+def head_start(start: Position, needs_information: bool, progress: Progress) -> Position:
+    """A position near the top. It has an `estimate` only if it needs no step of Newton's."""
+    hill, weights = start.hill, start.theta.size
+    count = len(hill.likelihood.y) // _SAMPLE_SHARE
+    has_sample = count >= max(_LEAST_SAMPLE, _SAMPLE_ROWS_A_WEIGHT * weights)
+    if not has_sample and weights < _MANY_WEIGHTS:
+        return start
+    with suppress(ConvergenceError):
+        sample = _sample(hill, count) if has_sample else None
+        first, guess = _by_sample(start, sample) if sample else (start, _by_ridge(hill.penalty))
+        # These cost about as much as the steps of Newton's that they save.
+        for top in islice(_quasi_newton(first, guess), max(_LEAST_STEPS, weights // 2)):
+            progress.tell(f"quasi-Newton steps: loss {top.loss:.6g}")
+        if not top.loss < start.loss:
+            return start
+        if top.is_top() and hill.penalty.any():
+            return top
+        if sample and not needs_information:
+            # All the rows curve at least as much as some do, so the sample can vouch for the top.
+            step = np.linalg.solve(sample.at(top.theta).information, top.gradient.ravel())
+            vouched = top.estimating(step.reshape(top.theta.shape))
+            if vouched.is_top() and not vouched.is_restless:
+                return vouched
+        return top.estimating(None)
+    return start
+
+
+def _sample(hill: Hill, count: int) -> Hill:
+    whole, offsets = hill.likelihood, np.random.default_rng(0).integers(_SAMPLE_SHARE, size=count)
+    rows = np.arange(count) * _SAMPLE_SHARE + offsets
+    part = replace(whole, y=whole.y[rows], weights=whole.weights[rows] * _SAMPLE_SHARE)
+    return Hill(part, hill.design.take(rows), hill.penalty, hill.loss_scale * _ROUGHLY)
+
+
+def _by_sample(start: Position, sample: Hill) -> tuple[Position, Guess]:
+    """Begin near the sample's top, with its curvature."""
+    rough = deque(islice(gradient_ascent(sample.at(start.theta), None), _LEAST_STEPS), 1).pop()
+    # A column that is rare in the sample would otherwise seem to have no curvature.
+    floor = np.eye(rough.theta.size) * rough.information.diagonal().mean() / 100
+    inverse = np.linalg.inv(rough.information + floor)
+    return start.hill.at(rough.theta), lambda g, _: (inverse @ g.ravel()).reshape(g.shape)
+
+
+def _by_ridge(penalty: Floats) -> Guess:
+    """The ridge's curvature P is known. If all rows bent alike, theirs would be c (I - P)."""
+    if not penalty.any():
+        return lambda gradient, _: gradient
+    ridges, axes = np.linalg.eigh(penalty)
+
+    def guess(gradient: Floats, last: Secant | None) -> Floats:
+        if last is None:
+            return gradient
+        moved, fall = last
+        of_ridge = np.vdot(moved @ penalty, moved)
+        of_rows, length = np.vdot(moved, fall) - of_ridge, np.vdot(moved, moved) - of_ridge
+        c = of_rows / length if min(of_rows, length) > 0 else 1
+        return np.asarray(gradient @ axes / (c * np.abs(1 - ridges) + np.abs(ridges)) @ axes.T)
+
+    return guess
+
+
+def _quasi_newton(here: Position, guess: Guess) -> Iterator[Position]:
+    """Limited-memory BFGS (Nocedal, 1980). Each position has its next step as its `estimate`."""
+    secants = deque[Secant](maxlen=_REMEMBERED)
+    while True:
+        step = _step(here.gradient, secants, guess)
+        yield (estimated := here.estimating(step))
+        if here.is_separated or estimated.is_top(margin=2):
+            return
+        there = here.after(step)
+        if np.vdot(moved := there.theta - here.theta, fall := here.gradient - there.gradient) > 0:
+            secants.append((moved, fall))
+        here = there
+
+
+def _step(gradient: Floats, secants: deque[Secant], guess: Guess) -> Floats:
+    """The guessed step, mended to agree with each secant."""
+    if not secants:
+        return guess(gradient, None)
+    rest, parts = gradient.copy(), []
+    for moved, fall in reversed(secants):
+        bend = np.vdot(moved, fall)
+        parts.append((part := np.vdot(moved, rest) / bend, bend))
+        rest -= part * fall
+    moved, fall = last = secants[-1]
+    step = guess(rest, last) * (np.vdot(moved, fall) / np.vdot(fall, guess(fall, last)))
+    for (moved, fall), (part, bend) in zip(secants, reversed(parts), strict=True):
+        step += (part - np.vdot(fall, step) / bend) * moved
+    return np.asarray(step)
