@@ -33,6 +33,11 @@ def missing_option(default: str) -> Any:
     return click.option("--missing", metavar="FILLS", help=help)
 
 
+def helped(summary: str, example: str) -> str:
+    """A learner's help, given what follows `conceptlab fit` in an example."""
+    return f"{summary}\n\n\b\nExample:  conceptlab fit {example}"
+
+
 def command(name: str, help: str, options: Sequence[Any], run: Command) -> click.Command:
     def call(**given: Any) -> None:
         run(**given)

@@ -12,6 +12,7 @@ from conceptlab.cli.learning import (
     WEIGHTS,
     choice,
     count,
+    helped,
     learner,
     missing_option,
     number,
@@ -35,25 +36,29 @@ _LEARNER = click.option(
 _INNER = (_LEARNER, missing_option("the learner's own way"))
 
 least_squares = learner(
-    "least-squares", "Linear regression.", linear.LinearModel, linear.least_squares, [_EXACT, *_FIT]
+    "least-squares",
+    helped("Linear regression.", "least-squares lihang-regression --steps"),
+    linear.LinearModel,
+    linear.least_squares,
+    [_EXACT, *_FIT],
 )
 ridge = learner(
     "ridge",
-    "Least squares with a --ridge, of 1 by default.",
+    helped("Least squares with a --ridge, of 1 by default.", "ridge lihang-regression --ridge 2"),
     linear.LinearModel,
     linear.ridge,
     [_EXACT, *_FIT],
 )
 log_linear = learner(
     "log-linear",
-    "Least squares on the target's logarithm.",
+    helped("Least squares on the target's logarithm.", "log-linear lihang-regression"),
     linear.LinearModel,
     linear.log_linear,
     _FIT,
 )
 glm = learner(
     "glm",
-    "A generalised linear model, with a chosen link.",
+    helped("A generalised linear model, with a chosen link.", "glm lihang-regression --link log"),
     linear.LinearModel,
     partial(linear.glm, progress=remark),
     [
@@ -68,7 +73,9 @@ glm = learner(
 )
 logistic = learner(
     "logistic",
-    "Logistic regression, with no penalty unless asked.",
+    helped(
+        "Logistic regression, with no penalty unless asked.", "logistic watermelon-3.0a-en --steps"
+    ),
     linear.LinearModel,
     partial(linear.logistic, progress=remark),
     [
@@ -80,28 +87,36 @@ logistic = learner(
 )
 lda = learner(
     "lda",
-    "Linear discriminant analysis.",
+    helped("Linear discriminant analysis.", "lda watermelon-3.0a-en --priors equal"),
     linear.LDA,
     linear.lda,
     [choice("--priors", PRIORS, "equal cuts at the midpoint.  [default: observed]"), *_FIT],
 )
 one_vs_one = learner(
     "one-vs-one",
-    "A classifier for each pair of classes.",
+    helped(
+        "A classifier for each pair of classes.",
+        "one-vs-one watermelon-3.0-en --target texture --learner lda",
+    ),
     OutputCodes,
     partial(linear.one_vs_one, progress=remark),
     [*_INNER, WEIGHTS],
 )
 one_vs_rest = learner(
     "one-vs-rest",
-    "A classifier for each class against the rest.",
+    helped(
+        "A classifier for each class against the rest.",
+        "one-vs-rest watermelon-3.0-en --target texture --learner lda",
+    ),
     OutputCodes,
     partial(linear.one_vs_rest, progress=remark),
     [*_INNER, WEIGHTS],
 )
 ecoc = learner(
     "ecoc",
-    "Error-correcting output codes.",
+    helped(
+        "Error-correcting output codes.", "ecoc watermelon-3.0-en --target texture --learner lda"
+    ),
     OutputCodes,
     partial(linear.ecoc, progress=remark),
     [
@@ -117,28 +132,37 @@ ecoc = learner(
 )
 undersample = learner(
     "undersample",
-    "Cut each class to the size of the smallest.",
+    helped(
+        "Cut each class to the size of the smallest.",
+        "undersample playtennis --learner naive-bayes",
+    ),
     Rebalanced,
     linear.undersample,
     [*_INNER, SEED],
 )
 easy_ensemble = learner(
     "easy-ensemble",
-    "Average the models of several undersamples.",
+    helped(
+        "Average the models of several undersamples.",
+        "easy-ensemble playtennis --learner naive-bayes",
+    ),
     Rebalanced,
     linear.easy_ensemble,
     [*_INNER, count("--subsets", "[default: 10]"), SEED],
 )
 smote = learner(
     "smote",
-    "Make new rows of the rarer classes.",
+    helped("Make new rows of the rarer classes.", "smote watermelon-3.0a-en --neighbours 3"),
     Rebalanced,
     linear.smote,
     [*_INNER, count("--neighbours", "[default: 5]"), SEED],
 )
 threshold_moving = learner(
     "threshold-moving",
-    "Rescale the odds for rare classes, or by costs.",
+    helped(
+        "Rescale the odds for rare classes, or by costs.",
+        "threshold-moving playtennis --learner naive-bayes",
+    ),
     Rebalanced,
     linear.threshold_moving,
     [

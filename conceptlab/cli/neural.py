@@ -17,6 +17,7 @@ from conceptlab.cli.learning import (
     choice,
     command,
     count,
+    helped,
     learner,
     model_from,
     number,
@@ -59,7 +60,10 @@ _DESCENT = (
 )
 perceptron = learner(
     "perceptron",
-    "The perceptron, for two classes that a hyperplane parts.",
+    helped(
+        "The perceptron, for two classes that a hyperplane parts.",
+        "perceptron lihang-points --steps",
+    ),
     LinearModel,
     partial(neural.perceptron, progress=remark),
     [
@@ -71,7 +75,7 @@ perceptron = learner(
 )
 delta_rule = command(
     "delta-rule",
-    "One unit, by gradient descent on squared error.",
+    helped("One unit, by gradient descent on squared error.", "delta-rule lihang-regression"),
     [
         TABLE,
         choice("--unit", delta.UNITS, "[default: linear]"),
@@ -83,7 +87,7 @@ delta_rule = command(
 )
 backprop = command(
     "backprop",
-    "A network of sigmoid units, by backpropagation.",
+    helped("A network of sigmoid units, by backpropagation.", "backprop xor --hidden 2"),
     [
         TABLE,
         click.option(

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from conceptlab.cli.learning import choice, missing_option
+from conceptlab.cli.learning import TASK, choice, missing_option
 from conceptlab.cli.output import View, protect_inputs, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.core.progress import Progress
@@ -18,7 +18,6 @@ from conceptlab.core.table import Table
 from conceptlab.evaluation.measures import MEASURES
 from conceptlab.evaluation.parallel import Counter
 from conceptlab.evaluation.splits import METHODS
-from conceptlab.learning.training import TASKS
 from conceptlab.show.result import check_plot_kind, picture_kind
 
 SHARED = (
@@ -31,7 +30,7 @@ SHARED = (
     click.option(
         "--alpha", metavar="X", type=float, help="Of tests and intervals.  [default: 0.05]"
     ),
-    choice("--task", TASKS, "When the target is whole numbers."),
+    TASK,
     missing_option("left to the learner"),
     click.option("--seed", metavar="N", type=int, help="For the splits.  [default: 0]"),
     click.option("--jobs", metavar="N", type=int, help="Workers.  [default: every core]"),

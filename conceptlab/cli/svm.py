@@ -8,18 +8,21 @@ import click
 
 from conceptlab import svm as methods
 from conceptlab.cli.learning import (
+    POINTS,
     SAVE,
     TABLE,
+    TASK,
     WEIGHTS,
-    choice,
     command,
-    missing_option,
+    count,
+    helped,
+    number,
     run_learner,
+    switch,
 )
 from conceptlab.cli.output import remark, view_options
 from conceptlab.cli.tables import split_list, table_options
 from conceptlab.core.errors import OptionError
-from conceptlab.learning.training import TASKS
 
 
 def _number(text: str) -> float:
@@ -47,21 +50,14 @@ def _kernel_options(default: str) -> list[Any]:
         click.option(
             "--gamma", metavar="X", type=_number, help="[default: by the variance; 1 for poly]"
         ),
-        click.option("--degree", metavar="N", type=int, help="For poly.  [default: 3]"),
+        count("--degree", "For poly.  [default: 3]"),
         click.option(
             "--coef0", metavar="X", type=_number, help="[default: 1 for poly, 0 for sigmoid]"
         ),
     ]
 
 
-_TASK = choice("--task", TASKS, "When the target is whole numbers.")
-_SHARED = (
-    click.option("--scale/--no-scale", default=None, help="Standardise the numbers first."),
-    missing_option("an error"),
-    SAVE,
-    view_options,
-    table_options,
-)
+_SHARED = (*POINTS, SAVE, view_options, table_options)
 
 
 svm = command(
@@ -72,7 +68,9 @@ svm = command(
     .json. A COLUMN is a name or a position counted from 1.
 
     \b
-    Example:  conceptlab svm lihang-points -C inf --exact --steps --draw svm.png
+    Examples:
+      conceptlab svm lihang-points -C inf --exact --steps --draw svm.png
+      conceptlab fit svm xor --kernel rbf -C 10
     """,
     [
         TABLE,
@@ -84,9 +82,9 @@ svm = command(
             type=_number,
             help="inf is a hard margin.  [default: 1]",
         ),
-        click.option("--exact", is_flag=True, default=None, help="Solve in fractions."),
+        switch("--exact", "Solve in fractions."),
         *_kernel_options("linear"),
-        _TASK,
+        TASK,
         click.option(
             "--epsilon", metavar="X", type=_number, help="A regression's tube.  [default: 0.1]"
         ),
@@ -97,10 +95,8 @@ svm = command(
             type=_class_weight,
             help="balanced, or as in yes=3,no=1.",
         ),
-        click.option(
-            "--tol", metavar="X", type=float, help="The most KKT violation.  [default: 0.001]"
-        ),
-        click.option("--max-iter", metavar="N", type=int, help="The most steps of a machine."),
+        number("--tol", "The most KKT violation.  [default: 0.001]"),
+        count("--max-iter", "The most steps of a machine."),
         click.option(
             "--cache", metavar="MB", type=float, help="For kernel values.  [default: 200]"
         ),
@@ -110,18 +106,18 @@ svm = command(
 )
 kernel_lda = command(
     "kernel-lda",
-    "Kernel linear discriminant analysis.",
+    helped("Kernel linear discriminant analysis.", "kernel-lda watermelon-3.0a-en --kernel rbf"),
     [
         TABLE,
         *_kernel_options("rbf"),
-        click.option("--ridge", metavar="X", type=float, help="Steadies the scatter."),
+        number("--ridge", "Steadies the scatter."),
         *_SHARED,
     ],
     partial(run_learner, methods.KernelLDA, methods.kernel_lda),
 )
 knn = command(
     "knn",
-    "k nearest neighbours.",
-    [TABLE, click.option("-k", metavar="N", type=int, help="[default: 5]"), _TASK, *_SHARED],
+    helped("k nearest neighbours.", "knn watermelon-3.0a-en -k 3"),
+    [TABLE, count("-k", "[default: 5]"), TASK, *_SHARED],
     partial(run_learner, methods.Neighbours, methods.knn),
 )

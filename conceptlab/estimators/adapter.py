@@ -4,24 +4,27 @@ Unlike `read_table`, this guesses nothing: text is categories, numbers are numbe
 column is used.
 """
 
+import math
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from conceptlab.core.errors import OptionError
+from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.reading.columns import ColumnReader
 from conceptlab.core.reading.frames import sheet_in_memory
 from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import Sheet, Words
 from conceptlab.core.spelling import Names, spell
 from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
+from conceptlab.learning.encoding import MOST_CELLS
 from conceptlab.learning.model import Model
 from conceptlab.learning.schema import Encoded
 from conceptlab.learning.training import Training, prepare
@@ -51,8 +54,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         name = getattr(y, "name", None)
-        cells = self._cells(X, reset=True)
-        array = cells.T if isinstance(cells, np.ndarray) else None
+        cells = self._cells(X := self._converted(X), reset=True)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(cells[0], y)
         names = self._names()
@@ -63,10 +65,13 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
             name = f"target {name}"
         table = Table(tuple(map(_column, names, cells)), replace(target, name=name))
         rows = prepare(table, task, sample_weight)
-        if array is not None and array.dtype == np.float64 and len(array) == len(rows):
-            rows = replace(rows, array=array)
+        if type(X) is np.ndarray and X.dtype == np.float64 and len(X) == len(rows):
+            rows = replace(rows, array=X)
         self.model_ = self._learn(rows)
         return self
+
+    def _converted(self, X: Any) -> Any:
+        return X
 
     def _names(self) -> list[str]:
         numbered = (f"x{n}" for n in range(self.n_features_in_))
@@ -74,7 +79,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
 
     def _encoded(self, X: Any) -> Encoded:
         check_is_fitted(self, "model_")
-        schema = self.model_.schema
+        schema, X = self.model_.schema, self._converted(X)
         if schema.takes_as_it_is(X) and not hasattr(self, "feature_names_in_"):
             return X  # type: ignore[no-any-return]
         return schema.encoded(Table(self._columns(X)))
@@ -82,7 +87,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
     def _columns(self, X: Any) -> tuple[Column, ...]:
         return tuple(map(_column, self._names(), self._cells(X, reset=False)))
 
-    def _cells(self, X: Any, reset: bool) -> Any:
+    def _cells(self, X: Any, reset: bool) -> list[Any]:
         """Each column as floats or as words."""
         is_frame = hasattr(type(X), "columns") and hasattr(X, "dtypes")
         if is_frame and 0 not in X.shape:
@@ -90,7 +95,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
             return _cells_of_frame(X)
         is_mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "OU"
         if not is_mixed and getattr(getattr(X, "dtype", None), "kind", "f") not in "OUT":
-            return validate_data(self, X, reset=reset, **_NUMBERS).T
+            return list(validate_data(self, X, reset=reset, **_NUMBERS).T)
         X = validate_data(self, X, reset=reset, dtype=object, ensure_all_finite=False)
         return [_cells_of_objects(column) for column in X.T]
 
@@ -100,6 +105,27 @@ class WithoutWeights(Adapter):
 
     def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
         return super().fit(X, y)
+
+
+class OfPoints(Adapter):
+    """For learners that work on a full array of doubles, and take gaps only if `missing` is set."""
+
+    def _converted(self, X: Any) -> Any:
+        if issparse(X):
+            if math.prod(X.shape) > MOST_CELLS:
+                raise LimitError(
+                    f"A sparse X is filled out with its zeros, and this one would pass "
+                    f"{MOST_CELLS:,} cells. Keep fewer columns, as TruncatedSVD does."
+                )
+            X = X.toarray()
+        is_numbers = type(X) is np.ndarray and X.dtype.kind in "biuf"
+        return X.astype(np.float64, copy=False) if is_numbers else X
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.get_params(deep=False).get("missing") is not None
+        tags.input_tags.sparse = True
+        return tags
 
 
 class TakingGaps(Adapter):

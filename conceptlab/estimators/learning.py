@@ -8,38 +8,37 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from conceptlab.core.table import Floats
-from conceptlab.estimators.adapter import Adapter, Classifier, WithoutWeights
+from conceptlab.estimators.adapter import Classifier, OfPoints, WithoutWeights, seed_of
 from conceptlab.learning.training import Training
 
 _RENAMED = {"random_state": "seed", "alpha": "ridge"}
 
 
-class Learning(Adapter):
+class Learning(OfPoints):
     """Calls `_function` with its parameters, and warns of a fit that has no optimum."""
 
     _function: ClassVar[Callable[..., Any]]
     _fixed: ClassVar[dict[str, Any]] = {}
     model_: Any
 
+    def _options(self) -> dict[str, Any]:
+        parameters = self.get_params(deep=False)
+        options = {_RENAMED.get(name, name): value for name, value in parameters.items()}
+        if options.get("seed") is not None:
+            options["seed"] = seed_of(options["seed"])
+        return options | self._fixed
+
     def _learn(self, rows: Training) -> Any:
-        options = {
-            _RENAMED.get(name, name): value for name, value in self.get_params(deep=False).items()
-        }
         if rows.classes:  # keep only those of rows with weight
             sizes = np.bincount(rows.targets.astype(int), minlength=rows.classes)
             self.classes_: Any = self.classes_[sizes > 0]
-        model = type(self)._function(rows, **options, **self._fixed)
+        model = type(self)._function(rows, **self._options())
         figures = getattr(model, "figures", {})
         if figures.get("converged") is False:
             warnings.warn("; ".join(model.notes), ConvergenceWarning, stacklevel=3)
         if (steps := figures.get("iterations", figures.get("epochs"))) is not None:
             self.n_iter_ = max(1, steps)
         return model
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.get_params(deep=False).get("missing") is not None
-        return tags
 
 
 class Unweighted(WithoutWeights, Learning):
@@ -49,3 +48,7 @@ class Unweighted(WithoutWeights, Learning):
 class WithProbabilities(Learning, Classifier):
     def predict_proba(self, X: Any) -> Floats:
         return self._shares(X)
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self._shares(X))

@@ -3,12 +3,13 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from conceptlab import linear
 from conceptlab.core.table import Floats
 from conceptlab.estimators.adapter import Classifier, Regressor
 from conceptlab.estimators.learning import Learning, Unweighted, WithProbabilities
+from conceptlab.learning.options import given, whole
 from conceptlab.learning.training import Training
 
 
@@ -35,7 +36,7 @@ class LinearClassifier(Linear, Classifier):
 
 
 class LinearRegression(Linear, Regressor):
-    """Least squares. A column that earlier ones fix gets no weight."""
+    """Least squares. Of equally good fits it takes the shortest w."""
 
     _function = linear.least_squares
     _fixed: ClassVar[dict[str, Any]] = {"exact": False}
@@ -106,25 +107,43 @@ class LogisticRegression(LinearClassifier, WithProbabilities):
         self._keep(locals())
 
 
-class LinearDiscriminantAnalysis(TransformerMixin, LinearClassifier, WithProbabilities):  # type: ignore[misc]
+class LinearDiscriminantAnalysis(
+    ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
+    TransformerMixin,  # type: ignore[misc]
+    LinearClassifier,
+    WithProbabilities,
+):
+    n_components: int | None
     _function = linear.lda
 
     def __init__(
         self,
         *,
         priors: str = "observed",
+        n_components: int | None = None,
         ridge: float | None = None,
         scale: bool | None = None,
         missing: str | None = None,
     ) -> None:
         self._keep(locals())
 
+    def _options(self) -> dict[str, Any]:
+        return {name: value for name, value in super()._options().items() if name != "n_components"}
+
+    def _learn(self, rows: Training) -> Any:
+        model = super()._learn(rows)
+        most = model.directions.shape[1]
+        given({"n_components": self.n_components}, {"n_components": whole(1, most)})
+        self._n_features_out = self.n_components or most
+        self.means_ = model.encoding.unscaled(np.array(model.figures["means"]))
+        return model
+
     def transform(self, X: Any) -> Floats:
         rows = self._encoded(X)
-        return np.asarray(self.model_.project(rows))
+        return np.asarray(self.model_.project(rows)[:, : self._n_features_out])
 
 
-class OneVsOneClassifier(Unweighted, Classifier):
+class OneVsOneClassifier(Learning, Classifier):
     """`learner` is a name with any options, such as "svm:C=10", a function or an estimator."""
 
     _function = linear.one_vs_one
@@ -137,7 +156,7 @@ class OneVsRestClassifier(OneVsOneClassifier):
     _function = linear.one_vs_rest
 
 
-class OutputCodeClassifier(Unweighted, Classifier):
+class OutputCodeClassifier(Learning, Classifier):
     _function = linear.ecoc
 
     def __init__(
@@ -194,7 +213,7 @@ class SMOTEClassifier(Unweighted, WithProbabilities):
         self._keep(locals())
 
 
-class ThresholdMovingClassifier(Unweighted, WithProbabilities):
+class ThresholdMovingClassifier(WithProbabilities):
     _function = linear.threshold_moving
 
     def __init__(

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
-from conceptlab.estimators.adapter import Adapter, Classifier, Regressor
+from conceptlab.estimators.adapter import Classifier, OfPoints, Regressor
 from conceptlab.learning.encoding import Encoding
 from conceptlab.learning.training import Training
 from conceptlab.svm.kernels import Function, Kernel, Linear
@@ -20,7 +20,7 @@ from conceptlab.svm.model import SVM
 from conceptlab.svm.settings import KERNELS, checked, names_of
 
 
-class _Machine(Adapter):
+class _Machine(OfPoints):
     """`shrinking` and `random_state` are accepted, and change nothing."""
 
     model_: SVM
@@ -97,7 +97,6 @@ class _Machine(Adapter):
         tags.input_tags.pairwise = (
             isinstance(given["kernel"], str) and given["kernel"] == "precomputed"
         )
-        tags.input_tags.allow_nan = given["missing"] is not None
         return tags
 
 
@@ -138,7 +137,9 @@ class SVC(_Machine, Classifier):
         model = super()._learn(rows := rows.without_empty_classes())
         self.class_weight_ = class_weights(rows, self.get_params()["class_weight"])
         self.n_iter_ = np.array([machine.steps for machine in model.machines])
-        self.n_support_ = np.bincount(model.targets.astype(int), minlength=rows.classes)
+        self.n_support_ = np.bincount(model.targets.astype(int), minlength=rows.classes).astype(
+            np.int32
+        )
         return model
 
     def decision_function(self, X: Any) -> Floats:
@@ -151,11 +152,9 @@ class SVC(_Machine, Classifier):
         return np.asarray(model.votes(decisions) + confidence / (3 * (np.abs(confidence) + 1)))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        if (
-            self.break_ties
-            and self.decision_function_shape == "ovr"
-            and len(self._fitted.machines) > 1
-        ):
+        if self.break_ties and self.decision_function_shape == "ovo":
+            raise OptionError("break_ties must be False when decision_function_shape is 'ovo'.")
+        if self.break_ties and len(self._fitted.machines) > 1:
             return np.asarray(self.classes_[self.decision_function(X).argmax(axis=1)])
         return super().predict(X)
 

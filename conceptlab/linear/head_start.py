@@ -43,7 +43,7 @@ def head_start(start: Position, needs_information: bool, progress: Progress) -> 
         if sample and not needs_information:
             # All the rows curve at least as much as some do, so the sample can vouch for the top.
             step = np.linalg.solve(sample.at(top.theta).information, top.gradient.ravel())
-            vouched = top.estimating(step.reshape(top.theta.shape))
+            vouched = top.estimating(np.asarray(step, np.float64).reshape(top.theta.shape))
             if vouched.is_top() and not vouched.is_restless:
                 return vouched
         return top.estimating(None)

@@ -13,7 +13,7 @@ import numpy as np
 from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
-from conceptlab.learning.intake import Intake, check_targets, check_width, intake
+from conceptlab.learning.intake import MOST_WEIGHTS, Intake, check_targets, check_width, intake
 from conceptlab.linear.model import LinearModel
 from conceptlab.neural import descent
 from conceptlab.neural.descent import Descent, Epoch, Patience, Plan
@@ -86,7 +86,7 @@ def delta_rule(table: Any, **options: Any) -> Unit:
     """
     taken = intake(table, options, descent.RULES | {"unit": UNITS, "stochastic": bool}, None)
     descent.require_two_classes(taken, "A unit")
-    check_width(taken.encoding, taken.points.shape[1])
+    check_width(taken.encoding, taken.points.shape[1] if len(taken.rows) > MOST_WEIGHTS else 0)
     taken = descent.tamed(taken)
     lesson, numbers = _lesson(taken)
     path: list[Floats] = []
@@ -167,7 +167,9 @@ def _safe_rate(lesson: Lesson, is_stochastic: bool) -> float:
         curvature = max(curvatures.max(), curvatures.mean() * (4 + len(points) / 1000))
     else:
         design = np.insert(points, 0, 1, axis=1) * np.sqrt(weights)[:, None]
-        curvature = np.linalg.eigvalsh(design.T @ design)[-1]
+        curvature = np.linalg.eigvalsh(
+            design.T @ design if len(design) > points.shape[1] else design @ design.T
+        )[-1]
     return float(f"{(1 if lesson.is_linear else 10) / curvature:.2g}")
 
 

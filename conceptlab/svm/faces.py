@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.table import Floats
+from conceptlab.core.table import Flags, Floats
 from conceptlab.svm.smo import Box
 
 _MOST_FREE = 400
@@ -17,7 +17,8 @@ _RIDGE = 1e-15
 
 
 def free_rows(box: Box) -> NDArray[Any]:
-    return ((box.beta != 0) & (box.beta > box.low) & (box.beta < box.high)).nonzero()[0]
+    is_free: Flags = (box.beta != 0) & (box.beta > box.low) & (box.beta < box.high)
+    return is_free.nonzero()[0]
 
 
 def slopes(box: Box, rows: NDArray[Any], sides: NDArray[Any]) -> NDArray[Any]:

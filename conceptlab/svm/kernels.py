@@ -175,7 +175,9 @@ class Polynomial(Kernel):
 
     def roundings(self, points: Points) -> Points | None:
         bases = self.gamma * np.einsum("ij,ij->i", points, points) + abs(self.coef0)
-        if not (_fits_single(self.gamma) and bases.max() < _LARGEST_SINGLE ** (1 / (self.degree or 1))):
+        if not (
+            _fits_single(self.gamma) and bases.max() < _LARGEST_SINGLE ** (1 / (self.degree or 1))
+        ):
             return None
         return np.asarray(self.degree * (bases * bases.max()) ** (self.degree / 2))
 

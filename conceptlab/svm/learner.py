@@ -1,7 +1,6 @@
 """From a table to a support vector machine: one for a number, or one for each pair of classes."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
 from threading import Event
@@ -121,17 +120,21 @@ def _problems(rows: Training, settings: Settings, positive: int) -> list[Problem
 
 
 def class_weights(rows: Training, wanted: Any, number: Any = np.asarray) -> NDArray[Any]:
-    """Balanced classes each weigh the same in all."""
+    """Balanced classes each weigh the same in all.
+
+    A fold may lack a class, so a spare label is taken for a slip only if some class has no weight.
+    """
     classes = rows.schema.classes or ()
     if isinstance(wanted, str):
         each = number(rows.weights)
         totals = np.array([each[rows.targets == code].sum() for code in range(len(classes))])
         return np.asarray(totals.sum() / len(totals) / totals)
-    weights, matcher = np.ones(len(classes)), Matcher(classes)
-    for label, weight in wanted.items() if isinstance(wanted, Mapping) else ():
-        if (code := matcher.find(spell(label))) is None:
-            raise OptionError(f"There is no class {label!r}. Choose from: {listed(classes)}.")
-        weights[code] = weight
+    matcher, wanted = Matcher(classes), wanted or {}
+    codes = {label: matcher.find(spell(label)) for label in wanted}
+    found = {code: wanted[label] for label, code in codes.items() if code is not None}
+    if len(found) < len(classes) and (spare := [k for k, code in codes.items() if code is None]):
+        raise OptionError(f"There is no class {spare[0]!r}. Choose from: {listed(classes)}.")
+    weights = np.array([found.get(code, 1) for code in range(len(classes))], float)
     return np.asarray(number(weights))
 
 

@@ -122,7 +122,9 @@ class Solver:
                 if gram is None:
                     gram = self._whole_gram if box is self.box else self._gram(points)
                 self._optimise(gram, box, numbers, tolerance)
-            elif np.count_nonzero(in_doubt := (up >= bottom) | (down <= top)) < _WORTH_SHRINKING * len(up):
+            elif np.count_nonzero(
+                in_doubt := (up >= bottom) | (down <= top)
+            ) < _WORTH_SHRINKING * len(up):
                 goal = max(tolerance, violation * _REMAINDER_PROGRESS)
                 self._shrunk(points, box, numbers, in_doubt, goal)
             else:
@@ -158,7 +160,9 @@ class Solver:
     def _effect(self, movers: Points, moves: Floats, points: Points) -> Floats:
         moved = moves.nonzero()[0]
         self.work += len(points) * (_WORK_PER_ROW + (0 if self._is_linear else len(moved)))
-        return expansion(self.kernel, points, movers.take(moved, axis=0), moves[moved], self.threaded)
+        return expansion(
+            self.kernel, points, movers.take(moved, axis=0), moves[moved], self.threaded
+        )
 
     def _working_set(self, up: Floats, down: Floats, recent: Rows) -> Rows:
         """The worst violators on each side, and the rows that the last round left free.
@@ -186,7 +190,10 @@ class Solver:
         self.work += _WORK_PER_ROUND + size * size
         for _ in range(_MOST_NEWTON_ROUNDS):
             most = int(min(self._limits[0] - self.steps, 50 + _STEPS_PER_ROW * size))
-            run, log = optimise.given(most * size * _PLAIN_SECONDS_PER_ROW / 2), self._log[self.steps :]
+            run, log = (
+                optimise.given(most * size * _PLAIN_SECONDS_PER_ROW / 2),
+                self._log[self.steps :],
+            )
             steps = run(gram, box, goal, most, work, work[0].view(np.int64), log)
             if len(log := log[:steps]) and size < len(self.points):
                 log["raised"], log["lowered"] = numbers[log["raised"]], numbers[log["lowered"]]

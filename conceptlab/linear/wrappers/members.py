@@ -56,7 +56,7 @@ class Wrapping:
     def member(self, table: Table, name: str, kept: Flags | None = None) -> Model:
         """Learn from a table, or from some of its rows."""
         table, more = table if kept is None else table.take(kept), {}
-        if "weights" in self.options:
+        if "weights" in self.options or (self.rows.weights != 1).any():
             more["weights"] = self.rows.weights if kept is None else self.rows.weights[kept]
         try:
             model = self.learner(table, **more)
