@@ -4,7 +4,7 @@ from importlib.metadata import entry_points
 
 import click
 
-from conceptlab.cli.output import View
+from conceptlab.cli.output import View, print_file
 from conceptlab.core.examples import TABLES, Catalogue
 from conceptlab.show.document import Grid, Heading
 from conceptlab.symbolic.examples import DERIVATIONS, PROBLEMS
@@ -23,7 +23,7 @@ def examples(name: str | None, as_json: bool) -> None:
     catalogues = [TABLES, *added, DERIVATIONS, PROBLEMS]
     if name is not None:
         everything = Catalogue("", tuple(e for catalogue in catalogues for e in catalogue.examples))
-        click.echo(everything[name].path.read_text("utf-8"), nl=False)
+        print_file(everything[name].path.read_text("utf-8"))
         return
     rows = {c.kind: [(e.name, e.source) for e in c.examples] for c in catalogues}
     View(as_json=as_json).print(

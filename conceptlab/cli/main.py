@@ -2,18 +2,20 @@
 
 import atexit
 import gc
-import io
-import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
-from conceptlab.cli.output import remark
 from conceptlab.core.errors import ConceptLabError
+from conceptlab.core.files import guarding_files
+from conceptlab.core.interrupts import INTERRUPTED, end_on_interrupt
+from conceptlab.core.streams import prepare_streams
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
 _BUILT_IN = (
     "bias",
     "compare",
@@ -49,20 +51,34 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _explaining_failure(), guarding_files(ctx.args):
             return super().invoke(ctx)
-        except ConceptLabError as error:
-            message = str(error)
-        except MemoryError:
-            message = "The machine ran out of memory. Try a smaller input."
-        except BrokenPipeError:
-            raise  # click ends quietly
-        except OSError as error:
-            message = f"{error.strerror or error}."
-        except KeyboardInterrupt:
-            ctx.exit(INTERRUPTED)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _explaining_failure():  # --help and --version print here
+            return super().parse_args(ctx, args)
+
+
+@contextmanager
+def _explaining_failure() -> Iterator[None]:
+    try:
+        yield
+        return
+    except ConceptLabError as error:
+        message = str(error)
+    except MemoryError:
+        message = "The machine ran out of memory. Try a smaller input."
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except OSError as error:
+        message = f"{error.strerror or error}."
+    except KeyboardInterrupt:
+        raise SystemExit(INTERRUPTED) from None
+    from conceptlab.cli.output import remark
+
+    with suppress(OSError):
         remark(f"Error: {message}")
-        raise SystemExit(BAD_INPUT)
+    raise SystemExit(BAD_INPUT)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -76,10 +92,8 @@ def conceptlab() -> None:
 
 
 def main() -> None:
+    end_on_interrupt()
+    prepare_streams()
     sys.set_int_max_str_digits(0)  # counts are exact, however long
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no draft file is left
     atexit.register(gc.freeze)  # a last collection of numba's objects would take 0.15 s
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     conceptlab(prog_name="conceptlab")
