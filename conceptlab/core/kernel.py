@@ -1,13 +1,12 @@
 """Loops that run as plain Python while the work is small, and compiled by numba once it is not."""
 
-import sys
-import threading
-import zlib
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property, update_wrapper
+from functools import cached_property, update_wrapper
 from pathlib import Path
 from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -16,7 +15,6 @@ R = TypeVar("R")
 PLAIN_SECONDS = 0.3
 
 _plain_seconds_used = 0.0
-_compiling = threading.RLock()
 
 
 class Kernel(Generic[P, R]):
@@ -39,34 +37,47 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
-        try:
-            return self._jitted(cache=True)
-        except RuntimeError:  # there is no folder in which a cache could be written
-            return self._jitted()
+        from conceptlab.core.compiling import for_python
+
+        result: Callable[P, R] = for_python(self._linked, self._allocates, self._fingerprint)
+        return result
 
     @cached_property
-    def _inside_another(self) -> Callable[P, R]:
-        """The code that lets Python call a kernel takes longer to compile than most kernels."""
-        return self._jitted(no_cpython_wrapper=True)
+    def _inside_another(self) -> Any:
+        from conceptlab.core.compiling import for_kernels
 
-    def _jitted(self, **options: bool) -> Callable[P, R]:
-        with _compiling:
-            callees = {name: callee._inside_another for name, callee in self._callees()}
-            copy = FunctionType(self.plain.__code__, self.plain.__globals__ | callees)
-            # numba checks only this kernel's own file, so the name vouches for those it calls.
-            copy.__qualname__ += f"_{self._checksum:08x}"
-            options |= {"nogil": True, "no_cfunc_wrapper": True, "_nrt": self._allocates}
-            return cast(Callable[P, R], _numba().njit(error_model="numpy", **options)(copy))
-
-    def _callees(self) -> Iterator[tuple[str, "Kernel[Any, Any]"]]:
-        for name in self.plain.__code__.co_names:
-            if isinstance(callee := self.plain.__globals__.get(name), Kernel):
-                yield name, callee
+        return for_kernels(self._linked, self._allocates)
 
     @cached_property
-    def _checksum(self) -> int:
-        callees = repr([callee._checksum for _, callee in self._callees()])
-        return zlib.crc32(Path(self.plain.__code__.co_filename).read_bytes() + callees.encode())
+    def _linked(self) -> FunctionType:
+        """A copy of the function that calls the compiled versions of other kernels."""
+        callees = {
+            name: value._inside_another
+            for name, value in self._globals_used()
+            if isinstance(value, Kernel)
+        }
+        return FunctionType(self.plain.__code__, self.plain.__globals__ | callees)
+
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        """It changes with all that compiling fixes: source, callees, constants and tuples."""
+        from hashlib import sha256
+
+        digest = sha256(Path(self.plain.__code__.co_filename).read_bytes())
+        for _, value in self._globals_used():
+            if isinstance(value, Kernel):
+                digest.update(value._fingerprint)
+            elif isinstance(value, np.ndarray):
+                digest.update(value.tobytes())
+            elif isinstance(value, int | float | tuple | np.generic | np.dtype):
+                digest.update(repr(value).encode())
+            else:
+                digest.update(repr(getattr(value, "_fields", None)).encode())
+        return digest.digest()
+
+    def _globals_used(self) -> Iterator[tuple[str, Any]]:
+        names = self.plain.__globals__
+        return ((name, names[name]) for name in self.plain.__code__.co_names if name in names)
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:
@@ -76,26 +87,3 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
 def inner_kernel(function: Callable[P, R]) -> Kernel[P, R]:
     """A kernel that makes and returns no array or list, and so need not count references."""
     return Kernel(function, allocates=False)
-
-
-@cache
-def _numba() -> Any:
-    """Import numba, and have it explain the one long wait that follows an installation."""
-    import numba
-    from numba.core import event
-
-    class Notice(event.Listener):  # type: ignore[misc, unused-ignore]
-        given = False
-
-        def on_start(self, started: Any) -> None:
-            names = started.data["dispatcher"].py_func.__globals__
-            is_ours = names.get("kernel") is kernel or names.get("inner_kernel") is inner_kernel
-            if is_ours and not self.given:
-                self.given = True
-                print("Compiling; this takes some seconds, the first time only.", file=sys.stderr)
-
-        def on_end(self, ended: Any) -> None:
-            pass
-
-    event.register("numba:compile", Notice())  # type: ignore[no-untyped-call, unused-ignore]
-    return numba
