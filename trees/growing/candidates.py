@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Flags, Floats
-from trees.growing.lists import FLAG_BITS, GAP, NEW, Entries
-from trees.growing.multiway import Coded, branch_by_value, count_values
+from trees.growing.lists import FLAG_BITS, GAP, NEW, Crowding, Entries
+from trees.growing.multiway import Counters, branch_by_value, count_values
 from trees.growing.rule import GINI, SQUARED_ERROR, SplitRule
 from trees.growing.scans import (
     Tallies,
@@ -35,7 +35,7 @@ Candidates = NDArray[np.void]
 
 
 class Columns(NamedTuple):
-    """Each column is either listed, in its sorted order, or `coded`."""
+    """Each column is either listed, in its sorted order, or counted."""
 
     listed: Ints
     counted: Ints
@@ -43,9 +43,6 @@ class Columns(NamedTuple):
     is_numeric: Flags
     in_average: Flags
     priority: Ints  # the columns, in the order in which they win ties
-    coded: Coded
-    close: Ints  # for release 8, the row of `cells` for a column with very close numbers; or 0
-    cells: Floats
 
 
 class Bench(NamedTuple):
@@ -55,9 +52,6 @@ class Bench(NamedTuple):
     numbering: Ints
     totals: Floats
     tallies: Tallies
-    runs: Runs
-    counts: Floats
-    branch_of: Ints
     spare: Entries
     candidates: Candidates
 
@@ -143,8 +137,10 @@ def weigh_cuts(
     weights: Floats,
     node: Focus,
     columns: Columns,
+    crowding: Crowding,
     rule: SplitRule,
     bench: Bench,
+    runs: Runs | None,
 ) -> None:
     """Fill in each listed column's candidate. Its gain counts known rows only, times their share.
 
@@ -178,15 +174,15 @@ def weigh_cuts(
             continue
 
         entries = entries[: last_run + 1 if is_numeric else size]
-        if not is_numeric:
-            order_runs(entries, weights, moments, tallies, terms, bench.runs, bench.spare)
-        if by_mean:
+        if runs is not None and not is_numeric:
+            order_runs(entries, weights, moments, tallies, terms, runs, bench.spare)
+        if runs is not None and by_mean:
             fall, position = cut_by_mean(entries, weights, moments, moment / weight, terms)
-        elif rule.impurity == GINI:
+        elif runs is not None and rule.impurity == GINI:
             fall, position = cut_by_gini(entries, weights, tallies, terms)
         else:
-            close = columns.close[column]
-            cells = columns.cells[close] if close else columns.cells[0, :0]
+            close = crowding.places[place]
+            cells = crowding.cells[close] if close else crowding.cells[0, :0]
             fall, position, first, cuts = _cut_minding_close_numbers(
                 entries, weights, tallies, terms, rows, cells
             )
@@ -210,19 +206,22 @@ def weigh_cuts(
 
 @inner_kernel
 def weigh_values(
-    rows: Ints, weights: Floats, node: Focus, columns: Columns, rule: SplitRule, bench: Bench
+    rows: Ints,
+    weights: Floats,
+    node: Focus,
+    counted: Ints,
+    rule: SplitRule,
+    bench: Bench,
+    counters: Counters,
 ) -> None:
     """Fill in the candidates that have a branch for each value."""
     (labels, known, left, table), (classes, total, _) = bench.tallies, node
-    tallies, (codes, starts) = Tallies(labels, known[:classes], left, table), columns.coded
-    count_values(columns.coded, rows, weights, tallies, bench.counts)
+    tallies, (codes, starts) = Tallies(labels, known[:classes], left, table), counters.coded
+    count_values(counters.coded, rows, weights, tallies, counters.counts)
     least = max(rule.least_branch, 1e-300)
     for place in range(len(codes)):
-        candidate, values = (
-            bench.candidates[columns.counted[place]],
-            starts[place + 1] - starts[place] - 1,
-        )
-        counts = bench.counts[int(starts[place]) * classes :]
+        candidate, values = bench.candidates[counted[place]], starts[place + 1] - starts[place] - 1
+        counts = counters.counts[int(starts[place]) * classes :]
         fall, weight, spread, heavy, light = branch_by_value(
             codes[place], int(values), rows, counts, tallies, least
         )

@@ -13,9 +13,10 @@ from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
 from trees.dealing import EVERY_BRANCH, Hands, copy_rows, deal, plan_deal
 from trees.growing.candidates import SPENT, Bench, Columns, choose, focus, weigh_cuts, weigh_values
-from trees.growing.lists import FLAG_BITS, GAP, NEW, Entries, halve, scatter
-from trees.growing.multiway import assign_by_value
+from trees.growing.lists import FLAG_BITS, GAP, NEW, Crowding, Entries, halve, scatter
+from trees.growing.multiway import Counters, assign_by_value
 from trees.growing.rule import SQUARED_ERROR, SplitRule
+from trees.growing.subsets import Runs
 from trees.nodes import NONE, Ints
 
 # Places in Sapling.sizes; the last three are what a node that found no room asks for.
@@ -38,6 +39,11 @@ class Sapling(NamedTuple):
     stack: Ints  # node, start, stop, depth
     routes: Ints
     sizes: NDArray[np.int64]
+
+    def parts(self) -> tuple[Ints, Floats, Ints]:
+        """The links, stats and routes that are in use."""
+        nodes, routes = self.sizes[NODES], self.sizes[ROUTES]
+        return self.links[:nodes], self.stats[:nodes], self.routes[:routes]
 
 
 @inner_kernel
@@ -77,10 +83,9 @@ def assign_by_cut(entries: Entries, known: int, position: int, hands: Hands) -> 
 
 
 @inner_kernel
-def note_route(tree: Sapling, branch: int, row: int) -> None:
-    route = tree.routes[tree.sizes[ROUTES]]
-    route[0], route[1] = tree.sizes[NODES] + branch, row
-    tree.sizes[ROUTES] += 1
+def note_route(routes: Ints, sizes: NDArray[np.int64], branch: np.int32, row: int) -> None:
+    routes[sizes[ROUTES], 0], routes[sizes[ROUTES], 1] = sizes[NODES] + branch, row
+    sizes[ROUTES] += 1
 
 
 @inner_kernel
@@ -139,12 +144,18 @@ def grow(
     arena: Arena,
     targets: Floats,
     columns: Columns,
+    crowding: Crowding,
     rule: SplitRule,
     bench: Bench,
+    runs: Runs | None,
+    counters: Counters | None,
     hands: Hands,
     effort: int,
 ) -> bool:
-    """Work on waiting nodes until they have held `effort` rows; False if one needs more room."""
+    """Work on waiting nodes until they have held `effort` rows; False if one needs more room.
+
+    CART has `runs`, and the others `counters`. Code that needs the absent one is not compiled.
+    """
     while tree.sizes[WAITING] and effort > 0:
         task = tree.stack[tree.sizes[WAITING] - 1]
         node, start, stop = int(task[0]), int(task[1]), int(task[2])
@@ -153,9 +164,9 @@ def grow(
 
         # Choose the best test, or stay a leaf.
         here = focus(rows, weights, targets, stats, rule, bench)
-        weigh_cuts(arena.lists, start, rows, weights, here, columns, rule, bench)
-        if len(columns.counted):
-            weigh_values(rows, weights, here, columns, rule, bench)
+        weigh_cuts(arena.lists, start, rows, weights, here, columns, crowding, rule, bench, runs)
+        if counters is not None and len(columns.counted):
+            weigh_values(rows, weights, here, columns.counted, rule, bench, counters)
         column, ties = choose(bench.candidates, columns, rule)
         best, unit = bench.candidates[column], 1.0 if here.classes else stats[2] / here.weight
         if column == NONE or best["gain"] * unit < rule.least_gain:
@@ -164,16 +175,14 @@ def grow(
 
         # Give each row its branch. A number's routes are the cut's two neighbours.
         place, is_numeric = columns.places[column], columns.is_numeric[column]
-        if is_numeric or rule.subsets:
-            entries, position = arena.lists[place, start:stop], int(best["position"])
-            branches, routes = 2, assign_by_cut(entries, int(best["known"]), position, hands)
-            entries = (
-                entries[position - 1 : position + 1] if is_numeric else entries[: best["known"]]
-            )
+        if counters is not None and not is_numeric:
+            entries = bench.spare[:0]
+            branches = routes = assign_by_value(counters, place, rows, hands)
         else:
-            (codes, starts), entries = columns.coded, bench.spare[:0]
-            values = int(starts[place + 1] - starts[place] - 1)
-            branches = routes = assign_by_value(codes[place], values, rows, hands, bench.branch_of)
+            entries = arena.lists[place, start:stop]
+            known, position = int(best["known"]), int(best["position"])
+            branches, routes = 2, assign_by_cut(entries, known, position, hands)
+            entries = entries[position - 1 : position + 1] if is_numeric else entries[:known]
         places = start + plan_deal(weights, hands, branches)
         if not has_room(tree, arena, places, branches, 2 if is_numeric else routes):
             return False
@@ -182,9 +191,12 @@ def grow(
         deal(rows, weights, hands, branches, arena.new_rows, arena.new_weights)
         for entry in entries:
             if is_numeric or entry & NEW:
-                note_route(tree, hands.branch[entry >> FLAG_BITS], rows[entry >> FLAG_BITS])
+                row = entry >> FLAG_BITS
+                note_route(tree.routes, tree.sizes, hands.branch[row], rows[row])
         for branch in range(0 if len(entries) else branches):
-            note_route(tree, branch, arena.new_rows[hands.bounds[branch]])
+            note_route(
+                tree.routes, tree.sizes, np.int32(branch), arena.new_rows[hands.bounds[branch]]
+            )
         if add_children(tree, arena, targets, rule, hands.bounds[: branches + 1]):
             part_lists(arena.lists, columns.listed, start, stop - start, hands, branches, bench)
     return True

@@ -11,14 +11,13 @@ from conceptlab.core.threads import in_threads
 from trees.growing.candidates import NO_GAIN, Candidates, average_gain
 from trees.growing.grower import NODES, Sapling, tally
 from trees.growing.harvest import grafted, harvest
-from trees.growing.lists import FLAG_BITS, fill_list
+from trees.growing.lists import FLAG_BITS, sorted_lists
 from trees.growing.nursery import Nursery, Seed
 from trees.growing.task import Task
 from trees.nodes import Ints, Nodes
 
 _PLAIN_SECONDS_PER_ROW = 2e-6
 _CELLS_WORTH_THREADS = 100_000
-_ROWS_WORTH_SORTING_IN_THREADS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +51,14 @@ def grown(task: Task) -> Nodes:
 
     sorted_cells = len(task.targets) * len(task.kinds.listed)
     if max(sorted_cells, task.cells // 10) < _CELLS_WORTH_THREADS:
-        return harvest(task, *grafted(trunk.finish(), []))
+        return harvest(task, *trunk.finish().parts())
 
     def finished(seed: Seed) -> Sapling:
         return Nursery(task, seed).finish(stop)
 
     stop = Event()
     subtrees = in_threads(finished, seeds(), stop=stop)
-    return harvest(task, *grafted(trunk.tree, list(zip(points, subtrees, strict=True))))
+    return harvest(task, *grafted(trunk.tree, zip(points, subtrees, strict=True)))
 
 
 def steps(task: Task, nodes: Nodes, wanted: Container[int]) -> Iterator[Step]:
@@ -88,14 +87,9 @@ def steps(task: Task, nodes: Nodes, wanted: Container[int]) -> Iterator[Step]:
 def _planted(task: Task) -> Nursery:
     size = len(task.targets)
     listed = [task.columns[position] for position in task.kinds.listed.tolist()]
-    lists, in_parallel = (
-        np.empty((len(listed), size), np.uint32),
-        size >= _ROWS_WORTH_SORTING_IN_THREADS,
-    )
-    in_threads(lambda n: fill_list(listed[n], lists[n]), range(len(listed)), in_parallel)
-    seed = Seed(
-        np.arange(size, dtype=np.int32), task.weights.copy(), lists, np.empty(task.classes or 3), 0
-    )
+    lists, crowding = sorted_lists(listed, size, close=task.rule.release_8)
+    rows, stats = np.arange(size, dtype=np.int32), np.empty(task.classes or 3)
+    seed = Seed(rows, task.weights.copy(), lists, stats, 0, crowding)
     count = tally.given(size * _PLAIN_SECONDS_PER_ROW)
     is_open = count(seed.rows, seed.weights, task.targets, seed.stats, task.rule)
     nursery = Nursery(task, seed)

@@ -1,52 +1,53 @@
 """From the grower's arrays, which name rows, to a tree of thresholds and categories."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
 from conceptlab.core.table import Floats, Numeric
-from trees.growing.grower import NODES, ROUTES, Sapling
+from trees.growing.grower import Sapling
 from trees.growing.task import Task
 from trees.nodes import Ints, Nodes
 
 _DIGITS = 15
 
 
-def grafted(trunk: Sapling, subtrees: Sequence[tuple[int, Sapling]]) -> tuple[Ints, Floats, Ints]:
+def grafted(trunk: Sapling, subtrees: Iterable[tuple[int, Sapling]]) -> tuple[Ints, Floats, Ints]:
     """The links, stats and routes of a tree with each subtree's root in place of a node."""
-    count = int(trunk.sizes[NODES])
-    links, stats = [trunk.links[:count]], [trunk.stats[:count]]
-    routes = [trunk.routes[: trunk.sizes[ROUTES]]]
+    parts, count = [trunk.parts()], len(trunk.parts()[0])
     for node, subtree in subtrees:
-        size = int(subtree.sizes[NODES])
-        trunk.links[node, 1:] = subtree.links[0, 1:]
-        links.append(subtree.links[1:size])
-        stats.append(subtree.stats[1:size])
-        routes.append(subtree.routes[: subtree.sizes[ROUTES]])
-        links[-1][:, 0] = np.where(links[-1][:, 0] == 0, node, links[-1][:, 0] + count - 1)
-        routes[-1][:, 0] += count - 1
-        count += size - 1
-    return np.concatenate(links), np.concatenate(stats), np.concatenate(routes)
+        links, stats, routes = subtree.parts()
+        trunk.links[node, 1:] = links[0, 1:]
+        links[:, 0] = np.where(links[:, 0] == 0, node, links[:, 0] + count - 1)
+        routes[:, 0] += count - 1
+        parts.append((links[1:], stats[1:], routes))
+        count += len(links) - 1
+    links, stats, routes = map(np.concatenate, zip(*parts, strict=True))
+    return links, stats, routes
 
 
 def harvest(task: Task, links: Ints, stats: Floats, routes: Ints) -> Nodes:
-    (parent, column, ties), (child, row) = links.T.copy(), routes.T.copy()
-    tested = column[parent[child]]
-    order = tested.astype(np.min_scalar_type(len(task.columns))).argsort(kind="stable")
+    """A cut has two routes, through the rows on either side of it."""
+    parent, column, ties = links.T.copy()
+    tested = column[parent[routes[:, 0]]].astype(np.min_scalar_type(len(task.columns)))
+    child, row = routes.take(tested.argsort(kind="stable"), axis=0).T
+    sizes = np.bincount(tested)
+    used = sizes.nonzero()[0]
+    spans = [slice(*bounds) for bounds in pairwise([0, *sizes[used].cumsum().tolist()])]
+    groups = [(task.columns[n], span) for n, span in zip(used.tolist(), spans, strict=True)]
     threshold, values = np.full(len(parent), np.nan), np.empty(len(child))
-    groups = np.split(order, np.flatnonzero(np.diff(tested[order])) + 1) if len(child) else []
-    for group in groups:
-        values[group] = task.columns[tested[group[0]]].at(row[group])
-    by_cut = task.kinds.is_numeric[tested]
-    if by_cut.any():
+    for cells, span in groups:
+        values[span] = cells.at(row[span])
+    if (by_cut := task.kinds.is_numeric[used].repeat(sizes[used])).any():
         threshold[parent[child[by_cut][::2]]] = midpoints(*values[by_cut].reshape(-1, 2).T)
-    for group in groups if task.rule.release_8 else ():
-        if isinstance(cells := task.columns[tested[group[0]]], Numeric):
-            cutting = parent[child[group[::2]]]
+    for cells, span in groups if task.rule.release_8 else ():
+        if isinstance(cells, Numeric):
+            cutting = parent[child[span][::2]]
             threshold[cutting] = data_values_below(threshold[cutting], cells.pool)
+    routed = child[~by_cut], values[~by_cut].astype(np.int32)
     regresses, multiway = not task.classes, not task.rule.subsets
-    codes = values[~by_cut].astype(np.int32)
-    return Nodes(parent, column, threshold, stats, child[~by_cut], codes, regresses, multiway, ties)
+    return Nodes(parent, column, threshold, stats.copy(), *routed, regresses, multiway, ties)
 
 
 def midpoints(below: Floats, above: Floats) -> Floats:

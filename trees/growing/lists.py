@@ -6,64 +6,83 @@ values, and GAP marks a missing one. Gaps come last. A list that starts with a g
 column can no longer divide the node, and the rest of the list is not kept up.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
-from conceptlab.core.table import ABSENT, Categorical, Column
+from conceptlab.core.table import Column, Floats
+from conceptlab.core.threads import in_threads
 from trees.dealing import Hands
+from trees.nodes import Ints
 
 Entries = NDArray[np.uint32]
 NEW, GAP, FLAG_BITS = 1, 2, 2
+CLOSE = 1e-5
+_CELLS_IN_A_BLOCK, _CELLS_WORTH_THREADS = 2**14, 200_000
+_LAST = 2**63 - 1
 
 
-def fill_list(column: Column, entries: Entries) -> None:
-    """List all of a column's rows."""
-    keys = np.ascontiguousarray(_keys(column))
-    gaps = np.isnan(keys) if keys.dtype.kind == "f" else keys == ABSENT
-    present = np.flatnonzero(~gaps) if gaps.any() else None
-    order, keys = _sorted(keys if present is None else keys[present])
-    known = entries[: len(order)]
-    known[:] = order if present is None else present[order]
-    known <<= FLAG_BITS
-    known[:1] |= NEW
-    known[1:] |= keys[1:] != keys[:-1]
-    if present is not None:
-        entries[len(order) :] = np.flatnonzero(gaps) << FLAG_BITS | GAP
+class Crowding(NamedTuple):
+    """The cells of just those listed columns in which some two numbers are CLOSE."""
+
+    places: Ints  # by list: its row of `cells`, or 0 for none
+    cells: Floats
 
 
-def _sorted(keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The order of some keys, and the keys in that order.
+def sorted_lists(columns: Sequence[Column], rows: int, close: bool) -> tuple[Entries, Crowding]:
+    """List all the rows, in blocks of columns that fit the cache. Look for `close` numbers too."""
+    lists, is_crowded = np.empty((len(columns), rows), np.uint32), np.zeros(len(columns), bool)
+    width = max(1, _CELLS_IN_A_BLOCK // rows)
+
+    def fill(first: int) -> None:
+        block = slice(first, first + width)
+        order, keys = _sorted(_cells(columns[block]))
+        entries, below, above = lists[block], keys[:, :-1], keys[:, 1:]
+        entries[:], rises = order, below < above
+        entries <<= FLAG_BITS
+        entries[:, 1:] |= rises
+        entries[:, 0] |= ~np.isnan(keys[:, 0])
+        if np.isnan(keys[:, -1]).any():
+            entries[np.isnan(keys)] |= GAP
+        if close:
+            is_crowded[block] = (rises & (below + CLOSE >= above)).any(axis=1)
+
+    in_threads(fill, range(0, len(columns), width), lists.size >= _CELLS_WORTH_THREADS)
+    crowded = is_crowded.nonzero()[0].tolist()
+    crowding = Crowding(np.zeros(len(columns), np.int32), np.empty((len(crowded) + 1, rows)))
+    for place, position in enumerate(crowded, 1):
+        crowding.places[position], crowding.cells[place] = place, columns[position].at(slice(None))
+    return lists, crowding
+
+
+def _cells(columns: Sequence[Column]) -> Floats:
+    return np.array([column.at(slice(None)) for column in columns])
+
+
+def _sorted(keys: Floats) -> tuple[NDArray[Any], Floats]:
+    """The order of each row of keys, with gaps last; and the keys in that order.
 
     numpy sorts values several times faster than it finds their order, so each float carries its
     position in place of its last bits. The few that this leaves out of order are then mended.
     """
-    if keys.itemsize <= 2:
-        order = keys.argsort(kind="stable")  # by radix
-        return order, keys.take(order)
-    bits, low = keys.astype(np.float64, copy=False).view(np.int64), 2 ** len(keys).bit_length() - 1
-    order = bits ^ (bits >> 63 & 2**63 - 1)
+    bits, size = keys.view(np.int64), keys.shape[1]
+    low, starts = 2 ** size.bit_length() - 1, np.arange(0, keys.size, size)[:, None]
+    order = bits >> 63
+    order &= _LAST
+    order ^= bits
+    np.putmask(order, np.isnan(keys), _LAST)
     order &= ~low
-    order |= np.arange(len(keys))
+    order |= np.arange(size)
     order.sort()
     order &= low
-    keys = keys.take(order)
-    if (keys[1:] < keys[:-1]).any():
-        mended = keys.argsort(kind="stable")  # by merging the stretches that are in order
+    keys = keys.take(order + starts)
+    if (keys[:, 1:] < keys[:, :-1]).any():
+        mended = keys.argsort(kind="stable") + starts  # by merging the stretches that are in order
         return order.take(mended), keys.take(mended)
     return order, keys
-
-
-def _keys(column: Column) -> NDArray[Any]:
-    """What sorts as the column does; small integers sort fastest."""
-    if isinstance(column, Categorical):
-        return column.codes
-    if column.picks is None:
-        return column.pool
-    ranks = np.unique(column.pool, return_inverse=True)[1]
-    return np.append(ranks, ABSENT).astype(column.picks.dtype).take(column.picks)
 
 
 @inner_kernel

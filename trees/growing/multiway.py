@@ -23,6 +23,12 @@ class Coded(NamedTuple):
     starts: Ints  # each column's line of gaps; its values follow
 
 
+class Counters(NamedTuple):
+    coded: Coded
+    counts: Floats
+    branch_of: Ints
+
+
 @inner_kernel
 def count_values(
     coded: Coded, rows: Ints, weights: Floats, tallies: Tallies, counts: Floats
@@ -51,10 +57,8 @@ def branch_by_value(
     terms = total = spread = 0.0
     heavy = light = 0
     for each in range(min(values, len(rows))):
-        line, weight = (
-            (1 + (each if values <= len(rows) else int(codes[rows[each]]))) * classes,
-            0.0,
-        )
+        code = each if values <= len(rows) else int(codes[rows[each]])
+        line, weight = (1 + code) * classes, 0.0
         for label in range(classes):
             count, counts[np.uint64(line + label)] = counts[np.uint64(line + label)], 0
             terms, weight = terms + x_log_x(count, table), weight + count
@@ -67,11 +71,13 @@ def branch_by_value(
 
 
 @inner_kernel
-def assign_by_value(codes: Ints, values: int, rows: Ints, hands: Hands, branch_of: Ints) -> int:
+def assign_by_value(counters: Counters, column: int, rows: Ints, hands: Hands) -> int:
     """Give each row its branch, in the order of the values if they are few; return how many.
 
     `branch_of` is zero between uses, and meanwhile holds each value's branch plus one.
     """
+    (table, starts), _, branch_of = counters
+    codes, values = table[column], int(starts[column + 1] - starts[column] - 1)
     for row in rows:
         branch_of[codes[row] + 1] = -1
     branches, in_order = 0, values <= max(len(rows), _FEW_VALUES)

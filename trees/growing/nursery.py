@@ -10,14 +10,15 @@ from conceptlab.core.table import Floats
 from trees.dealing import check_room, empty_hands
 from trees.growing.candidates import CANDIDATE, Bench, Candidates
 from trees.growing.grower import NODES, WAITING, WANTED_ROWS, Arena, Sapling, grow
-from trees.growing.lists import Entries
+from trees.growing.lists import Crowding, Entries
+from trees.growing.multiway import Counters
 from trees.growing.scans import Tallies
 from trees.growing.subsets import empty_runs
 from trees.growing.task import Task
 from trees.nodes import NONE, Ints
 
 _CELLS_BETWEEN_BREATHS = 10_000_000  # Ctrl-C is heard only outside compiled code
-_FIRST_ROOM_IN_STATS = 2**20
+_FIRST_LEVELS, _FIRST_ROOM_IN_STATS = 4, 2**20
 _PLAIN_SECONDS_PER_CELL = 5e-6
 
 
@@ -29,15 +30,22 @@ class Seed(NamedTuple):
     lists: Entries
     stats: Floats
     depth: int
+    crowding: Crowding
 
 
 class Nursery:
     """Grows a seed, whose arrays it uses up."""
 
     def __init__(self, task: Task, seed: Seed) -> None:
-        self._task, self._rows = task, len(seed.rows)
-        self._values = max(2, min(int(task.arities.max()), self._rows))
-        self._hands = empty_hands(self._rows, self._values)
+        self._task, self._rows, self._crowding = task, len(seed.rows), seed.crowding
+        values, classes = max(2, min(task.most_values, self._rows)), max(task.classes, 2)
+        self._hands = empty_hands(self._rows, values)
+        self._runs, self._counters = None, None
+        if task.coded is None:
+            self._runs = empty_runs(values, classes)
+        else:
+            counts = np.zeros(int(task.coded.starts[-1]) * classes)
+            self._counters = Counters(task.coded, counts, np.zeros(task.most_values + 1, np.int32))
         self._move_into(*seed[:3])
         room = min(2 * self._rows, _FIRST_ROOM_IN_STATS // len(seed.stats))
         links, stack, routes = (np.empty((room, width), np.int32) for width in (3, 4, 2))
@@ -56,15 +64,15 @@ class Nursery:
     def seed(self) -> Seed:
         """A copy of the next node."""
         node, start, stop, depth = self.tree.stack[self.tree.sizes[WAITING] - 1].tolist()
-        arrays: Any = (array[..., start:stop].copy() for array in self._arena[:3])
-        return Seed(*arrays, self.tree.stats[node].copy(), depth)  # type: ignore[call-arg]
+        rows, weights, lists = (array[..., start:stop].copy() for array in self._arena[:3])
+        return Seed(rows, weights, lists, self.tree.stats[node].copy(), depth, self._crowding)
 
     def skip(self) -> None:
         self.tree.sizes[WAITING] -= 1
 
     def finish(self, stop: Event | None = None) -> Sapling:
         """The effort rises step by step, since depth decides whether compiling will pay."""
-        effort = 4 * self._rows
+        effort = _FIRST_LEVELS * self._rows
         while self.tree.sizes[WAITING] and not (stop and stop.is_set()):
             self.advance(min(effort, _CELLS_BETWEEN_BREATHS // len(self._task.columns)))
             effort *= 2
@@ -91,9 +99,10 @@ class Nursery:
 
     def _run(self, tree: Sapling, rows: int) -> bool:
         task = self._task
-        work = (self._arena, task.targets, task.kinds, task.rule, self._bench, self._hands)
+        known = (task.targets, task.kinds, self._crowding, task.rule)
+        room = (self._bench, self._runs, self._counters, self._hands)
         cells = max(rows, (self.next_node() or (0, 0))[1]) * len(task.columns)
-        return grow.given(cells * _PLAIN_SECONDS_PER_CELL)(tree, *work, rows)
+        return grow.given(cells * _PLAIN_SECONDS_PER_CELL)(tree, self._arena, *known, *room, rows)
 
     def _move_into(self, rows: Any, weights: Any, lists: Any) -> None:
         self._arena = Arena(rows, weights, lists, np.empty_like(rows), np.empty_like(weights))
@@ -104,9 +113,6 @@ class Nursery:
             np.empty(classes, np.int32),
             totals,
             Tallies(np.empty(self._rows, np.uint16), known, left, self._task.x_log_x),
-            empty_runs(self._values, classes),
-            np.zeros(int(self._task.kinds.coded.starts[-1]) * classes),
-            np.zeros(int(self._task.arities.max()) + 1, np.int32),
             np.empty(max(2 * self._rows, len(rows)), np.uint32),
             np.zeros(len(self._task.columns), CANDIDATE),
         )

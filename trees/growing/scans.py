@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
-from trees.growing.lists import FLAG_BITS, NEW, Entries
+from trees.growing.lists import CLOSE, FLAG_BITS, NEW, Entries
 from trees.nodes import Ints
 
-CLOSE = 1e-5
+_NATS_PER_BIT = math.log(2)
 
 
 class Terms(NamedTuple):
@@ -129,25 +129,28 @@ def cut_by_entropy(
 ) -> tuple[float, int, float, int]:
     """The fall at the best cut, the entries and weight before it, and how many cuts there were.
 
-    Given the column's cells, it passes over cuts between numbers that are CLOSE.
+    Given the column's cells, it passes over cuts between numbers that are CLOSE. A fall
+    in nats is at most Pearson's chi-square, which needs no logarithm and rules out most cuts.
     """
     (labels, known, left, table), total, best = tallies, terms.total, terms.bar
     for label in range(len(left)):
         left[label] = 0
     before, bar = entropy_mass(known, total, table), best
-    position, best_weight, cuts, weight, last = 0, 0.0, 0, 0.0, 0.0
+    position, best_weight, cuts, weight, last, squares = 0, 0.0, 0, 0.0, 0.0, 0.0
     for place in range(len(entries)):
         entry, is_apart = entries[place], True
         if len(cells):
             value = cells[rows[entry >> FLAG_BITS]]
             is_apart, last = last + CLOSE < value, value
         if entry & NEW and is_apart and allows(terms, place, weight):
-            cuts += 1
-            fall = before - mass_of_halves(left, known, weight, total - weight, table)
-            if fall > bar:
-                best, position, best_weight, bar = fall, place, weight, fall + terms.margin
-        weight += weights[entry >> FLAG_BITS]
-        left[labels[entry >> FLAG_BITS]] += weights[entry >> FLAG_BITS]
+            cuts, rest = cuts + 1, total - weight
+            if (total * squares - weight * weight) * total >= bar * _NATS_PER_BIT * weight * rest:
+                fall = before - mass_of_halves(left, known, weight, rest, table)
+                if fall > bar:
+                    best, position, best_weight, bar = fall, place, weight, fall + terms.margin
+        label, moving = labels[entry >> FLAG_BITS], weights[entry >> FLAG_BITS]
+        squares += moving * (2 * left[label] + moving) / max(known[label], moving)
+        left[label], weight = left[label] + moving, weight + moving
     return best, position, best_weight, cuts
 
 

@@ -115,6 +115,11 @@ def key_by_component(
 
 
 @inner_kernel
+def _comes_after(keys: Floats, run: int, other: int) -> bool:
+    return bool(keys[run] > keys[other] or (keys[run] == keys[other] and run > other))
+
+
+@inner_kernel
 def arrange(entries: Entries, runs: Runs, count: int, spare: Entries) -> None:
     """Put the runs in the order of their keys, by a stable Shell sort that needs no memory."""
     order, keys = runs.order, runs.keys
@@ -125,10 +130,7 @@ def arrange(entries: Entries, runs: Runs, count: int, spare: Entries) -> None:
         gap = max(1, gap * 3 // 8)
         for end in range(gap, count):
             run, place = order[end], end
-            while place >= gap and (keys[order[place - gap]], order[place - gap]) > (
-                keys[run],
-                run,
-            ):
+            while place >= gap and _comes_after(keys, order[place - gap], run):
                 order[place] = order[place - gap]
                 place, moved = place - gap, True
             order[place] = run

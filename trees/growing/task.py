@@ -12,7 +12,6 @@ from conceptlab.core.table import Categorical, Column, Floats
 from trees.growing.candidates import Columns
 from trees.growing.multiway import Coded
 from trees.growing.rule import ENTROPY, SplitRule
-from trees.growing.scans import CLOSE
 from trees.nodes import Ints
 
 _MANY_VALUES_PER_ROW = 0.3
@@ -46,17 +45,21 @@ class Task:
         """Release 8 leaves columns of very many values out of the average, unless all are so."""
         is_numeric = np.array([not isinstance(column, Categorical) for column in self.columns])
         is_listed = is_numeric | self.rule.subsets
-        listed, counted = (np.flatnonzero(f).astype(np.int32) for f in (is_listed, ~is_listed))
+        listed, counted = (f.nonzero()[0].astype(np.int32) for f in (is_listed, ~is_listed))
         places = np.empty(len(self.columns), np.int32)
-        places[listed], places[counted] = range(len(listed)), range(len(counted))
+        places[listed], places[counted] = np.arange(len(listed)), np.arange(len(counted))
         few = self.arities < _MANY_VALUES_PER_ROW * self.weights.sum() - self.rule.tolerance
         in_average = few if self.rule.release_8 and few.any() else np.ones(len(few), bool)
         priority = np.array(self.priority, np.int32)
-        shape = (listed, counted, places, is_numeric, in_average, priority)
-        return Columns(*shape, self._coded(counted), *self._crowded())
+        return Columns(listed, counted, places, is_numeric, in_average, priority)
 
-    def _coded(self, counted: Ints) -> Coded:
+    @cached_property
+    def coded(self) -> Coded | None:
+        """The columns that have a branch for each value; CART has none."""
+        if self.rule.subsets:
+            return None
         columns: Any = self.columns
+        counted = self.kinds.counted
         codes = np.array([columns[n].codes for n in counted.tolist()], np.int32)
         starts = np.zeros(len(counted) + 1, np.int32)
         starts[1:] = (self.arities[counted] + 1).cumsum()
@@ -67,23 +70,12 @@ class Task:
             )
         return Coded(codes.reshape(len(counted), len(self.targets)), starts)
 
-    def _crowded(self) -> tuple[Ints, Floats]:
-        crowded = [n for n, c in enumerate(self.columns) if self.rule.release_8 and _is_crowded(c)]
-        close = np.zeros(len(self.columns), np.int32)
-        cells = np.empty((len(crowded) + 1, len(self.targets)))
-        for place, position in enumerate(crowded, 1):
-            close[position], cells[place] = place, self.columns[position].at(slice(None))
-        return close, cells
+    @cached_property
+    def most_values(self) -> int:
+        return int(self.arities.max())
 
     @cached_property
     def x_log_x(self) -> Floats:
         size = min(len(self.targets) + 1, _MOST_LOGARITHMS) if self.rule.impurity == ENTROPY else 0
         whole = np.arange(size, dtype=np.float64)
         return np.asarray(whole * np.log2(np.maximum(whole, 1)))
-
-
-def _is_crowded(column: Column) -> bool:
-    if isinstance(column, Categorical):
-        return False
-    numbers = np.sort(column.pool).astype(np.float64, copy=False)
-    return bool(((numbers[:-1] < numbers[1:]) & (numbers[:-1] + CLOSE >= numbers[1:])).any())
