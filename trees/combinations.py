@@ -102,6 +102,13 @@ def widened(schema: Schema, combinations: Sequence[Combination]) -> Schema:
     return replace(schema, kinds=kinds) if combinations else schema
 
 
+def sources(schema: Schema, combinations: Sequence[Combination], column: int) -> list[int]:
+    """The attributes that a tested column is made of."""
+    if (place := column - len(schema.names)) < 0:
+        return [column]
+    return list(dict.fromkeys(term.column for term in combinations[place].terms))
+
+
 def with_sums(columns: Sequence[Column], combinations: Sequence[Combination]) -> list[Column]:
     pool = np.broadcast_to(0.0, len(columns[0]))
     return [*columns, *(_Summed("", pool, None, each, columns) for each in combinations)]

@@ -169,15 +169,27 @@ tree = command(
 )
 
 
-def _fit_command(name: str) -> click.Command:
-    text = f"The same as `conceptlab tree --algorithm {name}`."
+def _fit_command(name: str, example: str) -> click.Command:
+    text = f"""The same as `conceptlab tree --algorithm {name}`.
+
+    \b
+    Example:  conceptlab fit {example}
+    """
     return command(name, text, _OPTIONS, partial(_run, algorithm=name))
 
 
-id3, c45, cart, c45rules = map(_fit_command, ("id3", "c45", "cart", _RULES))
-oc1, least_squares, perceptron = map(_fit_command, ("oc1", "least-squares", "perceptron"))
-id4, id5r, iti = map(_fit_command, ("id4", "id5r", "iti"))
-smallest, optimal = map(_fit_command, ("smallest", "optimal"))
+id3 = _fit_command("id3", "id3 playtennis --steps")
+c45 = _fit_command("c45", "c45 watermelon-3.0-en --draw tree.svg")
+cart = _fit_command("cart", "cart lihang-regression --max-depth 2")
+c45rules = _fit_command(_RULES, "c45rules playtennis")
+oc1 = _fit_command("oc1", "oc1 watermelon-3.0a-en")
+least_squares = _fit_command("least-squares", "least-squares-tree watermelon-3.0a-en")
+perceptron = _fit_command("perceptron", "perceptron-tree watermelon-3.0a-en")
+id4 = _fit_command("id4", "id4 playtennis")
+id5r = _fit_command("id5r", "id5r playtennis --steps")
+iti = _fit_command("iti", "iti watermelon-3.0-en")
+smallest = _fit_command("smallest", "smallest restaurant")
+optimal = _fit_command("optimal", "optimal restaurant --max-depth 2")
 
 
 @click.command("tree-space")

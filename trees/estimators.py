@@ -20,10 +20,11 @@ from conceptlab.core.table import Floats, Table
 from conceptlab.estimators.adapter import Classifier, Regressor, TakingGaps, WithoutWeights, seed_of
 from conceptlab.learning.options import given
 from conceptlab.learning.training import Training, weighed
+from trees.algorithms import OBLIQUE
+from trees.fitting import fit
 from trees.incremental.learner import IncrementalTree
-from trees.learners import fit
 from trees.rulesets.learner import fit_rules
-from trees.settings import OBLIQUE, checked
+from trees.settings import checked
 from trees.tree import Tree
 
 _OUR_NAMES = {"min_samples_leaf": "min_rows", "ccp_alpha": "alpha", "random_state": "seed"}
@@ -49,9 +50,8 @@ class _TreeEstimator(TakingGaps):
             options["criterion"] = None
         if isinstance(least := options.get("min_rows"), float) and 0 < least < 1:
             options["min_rows"] = math.ceil(least * len(rows))
-        return replace(
-            fit(rows, checked(algorithm=algorithm, **options)), history=None, account=None
-        )
+        tree = fit(rows, checked(algorithm=algorithm, **options))
+        return replace(tree, history=None, account=None)
 
     @property
     def tree_(self) -> Tree:

@@ -19,3 +19,7 @@ class History:
     task: Task
     grown: Nodes
     passes: tuple[Pruning, ...]
+
+    @property
+    def latest(self) -> Nodes:
+        return self.passes[-1].tree if self.passes else self.grown

@@ -33,9 +33,12 @@ def gini(counts: Any) -> Fraction | float:
     >>> gini([9, 5])
     Fraction(45, 98)
     """
-    amounts = _exact(_classes(counts))
+    counts = _classes(counts)
+    amounts = _exact(counts[counts > 0])
     total = sum(amounts)
-    return 1 - sum((amount / total) ** 2 for amount in amounts) if total else Fraction(0)
+    if total and isinstance(total, float):
+        return float(1 - sum((amount / total) ** 2 for amount in amounts))
+    return 1 - Fraction(sum(amount**2 for amount in amounts), total**2) if total else Fraction(0)
 
 
 def conditional_entropy(
@@ -98,8 +101,7 @@ def _entropies(counts: Floats) -> Floats:
 
 
 def _exact(amounts: Floats) -> list[Any]:
-    numbers = amounts.tolist()
-    return list(map(Fraction, numbers) if all(n.is_integer() for n in numbers) else numbers)
+    return list(amounts.tolist() if (amounts % 1).any() else map(int, amounts.tolist()))
 
 
 def _cells(source: Any) -> list[Any]:
@@ -112,7 +114,7 @@ def _is_table(source: Any) -> bool:
 
 def _counts(source: Any, dimensions: int, wanted: str) -> Floats:
     try:
-        counts = np.array(_cells(source), np.float64)
+        counts = np.array(source if isinstance(source, np.ndarray) else _cells(source), np.float64)
     except (TypeError, ValueError):
         counts = np.array(np.nan)
     if counts.ndim != dimensions or not (np.isfinite(counts) & (counts >= 0)).all():
@@ -122,12 +124,15 @@ def _counts(source: Any, dimensions: int, wanted: str) -> Floats:
 
 def _classes(source: Any) -> Floats:
     """Words, truth values and a frame's column are labels to count; other numbers are counts."""
+    wanted = "a count for each class, a column of labels, or a table"
+    if isinstance(source, np.ndarray) and source.ndim == 1 and source.dtype.kind in "iuf":
+        return _counts(source, 1, wanted)
     if not _is_table(source):
         cells = _cells(source)
         is_column = hasattr(source, "value_counts") and source.name not in ("count", "proportion")
         if is_column or any(isinstance(cell, str | bool | np.bool_) for cell in cells):
             cells = list(Counter(filter(None, map(spell, cells))).values())
-        return _counts(cells, 1, "a count for each class, a column of labels, or a table")
+        return _counts(cells, 1, wanted)
     codes = read_table(source).columns[-1].categorical().codes
     return np.bincount(codes[codes != ABSENT]).astype(np.float64)
 

@@ -13,13 +13,14 @@ from conceptlab.learning.codes import Bits
 from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.learning.training import Training
 from trees.accounts import Account
-from trees.combinations import Combination, widened, with_sums
+from trees.algorithms import BY_NAME, SEARCHED, Algorithm
+from trees.combinations import Combination, sources, widened, with_sums
 from trees.history import History
 from trees.measures import masses
 from trees.nodes import NONE, Nodes
 from trees.pruning.description import description_length
 from trees.router import Router, Rows
-from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS, SEARCHED
+from trees.settings import CRITERIA, PRUNINGS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +40,10 @@ class TreeModel:
     is_proved: bool | None = None
     streamed: Training | None = None  # an incremental tree has rows, but no history
 
+    @property
+    def traits(self) -> Algorithm:
+        return BY_NAME[self.algorithm]
+
     @cached_property
     def wide_schema(self) -> Schema:
         """What the nodes' columns number: the attributes, and then any weighted sums of them."""
@@ -57,17 +62,13 @@ class TreeModel:
         return self.combinations[place] if place >= 0 else None
 
     def sources(self, column: int) -> list[int]:
-        """The attributes that a tested column is made of."""
-        if (combination := self.combination_at(column)) is None:
-            return [column]
-        return list(dict.fromkeys(term.column for term in combination.terms))
+        return sources(self.schema, self.combinations, column)
 
     @cached_property
     def nodes(self) -> int:
         """How many tests and leaves there are. Empty leaves count."""
-        return len(self.structure) + int(
-            self.structure.empty_leaves(self.wide_schema.arities).sum()
-        )
+        empty = self.structure.empty_leaves(self.wide_schema.arities)
+        return len(self.structure) + int(empty.sum())
 
     @property
     def leaves(self) -> int:
@@ -132,7 +133,7 @@ class TreeModel:
         algorithm, impurity, pruning = (
             saved_text(state[key]) for key in ("algorithm", "impurity", "pruning")
         )
-        require(algorithm in ALGORITHMS and pruning in PRUNINGS, "its method is unknown")
+        require(algorithm in BY_NAME and pruning in PRUNINGS, "its method is unknown")
         require(
             impurity in (CRITERIA if schema.classes else ["squared error"]), "impurity is wrong"
         )

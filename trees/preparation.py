@@ -10,8 +10,12 @@ from conceptlab.core.table import Categorical, Column, Numeric
 from conceptlab.learning.fills import Fill
 from conceptlab.learning.ranges import binned
 from conceptlab.learning.training import Training
+from trees.growing.task import MANY_VALUES_PER_ROW
+from trees.settings import Settings
+from trees.walking import MOST_SHARED
 
-GAP, BINS, _MOST_CODES, _GROUPED = "?", 4, 20, "grouped"
+GAP, BINS, _MOST_CODES = "?", 4, 20
+_MOST_COPIES_PER_ROW, _FEW_COPIES = 20, 1_000_000
 
 
 def with_columns(rows: Training, columns: list[Column]) -> Training:
@@ -35,8 +39,24 @@ def gap_fills(rows: Training) -> Iterator[Fill]:
             yield Fill(position, len(values) - 1)
 
 
-def as_categories(rows: Training, bins: int | None) -> Training:
-    """A few whole numbers are categories, and other numbers are grouped. A gap is a value."""
+def without_crowded_gaps(rows: Training, settings: Settings) -> Training:
+    """Copying each gap to each of very many values' branches would take quadratic time."""
+    arities, most = rows.schema.arities, max(_FEW_COPIES, _MOST_COPIES_PER_ROW * len(rows))
+    least = max(most / len(rows), MOST_SHARED if settings.algorithm == "cart" else 0)
+    wide = (arities > least).nonzero()[0].tolist()
+    crowded = [n for n in wide if arities[n] * np.count_nonzero(rows.columns[n].missing) > most]
+    if not crowded or {"mode", "correlated"} & set(settings.missing):
+        return rows
+    names = (rows.schema.names[position] for position in crowded)
+    notes = (f"{name} has too many values to share out its gaps: ? is a value" for name in names)
+    return replace(with_gaps_as_values(rows, crowded), notes=(*rows.notes, *notes))
+
+
+def as_categories(rows: Training, bins: int | None) -> tuple[Training, list[str]]:
+    """The rows for a search over all trees, and any change to them that narrows its proof.
+
+    A few whole numbers are categories, and other numbers are grouped. A gap is a value.
+    """
     columns, grouped = list(rows.columns), []
     for position, column in enumerate(columns):
         if isinstance(column, Numeric):
@@ -45,16 +65,30 @@ def as_categories(rows: Training, bins: int | None) -> Training:
                 codes = binned(column, bins or BINS).categorical()
                 grouped += [column.name] * (len(codes.values) < len(column.categorical().values))
             columns[position] = codes
-    if grouped:
-        note = f"{_GROUPED} {listed(grouped, 4)} into {bins or BINS} ranges (--bins)"
-        rows = replace(rows, notes=(*rows.notes, note))
+    changes = [f"grouped {listed(grouped, 4)} into {bins or BINS} ranges (--bins)"] * bool(grouped)
     gappy = [n for n, column in enumerate(columns) if column.missing.any()]
-    return with_gaps_as_values(with_columns(rows, columns), gappy)
+    rows = replace(rows, columns=columns, notes=(*rows.notes, *changes))
+    return with_gaps_as_values(rows, gappy), changes
 
 
-def grouping(rows: Training) -> list[str]:
-    """The note that `as_categories` left, if it put numbers in ranges."""
-    return [note for note in rows.notes if note.startswith(_GROUPED)]
+def without_near_ids(rows: Training, bins: int | None) -> tuple[Training, list[str]]:
+    """Blank the columns of which one test would fit nearly any classes, and so win any search."""
+    columns, names = list(rows.columns), []
+    for position, column in enumerate(rows.columns):
+        if _all_but_names_rows(column.categorical(), max(bins or 0, _MOST_CODES)):
+            columns[position] = Categorical(column.name, ("",), np.zeros(len(rows), np.int8))
+            names.append(column.name)
+    if not names:
+        return rows, []
+    change = f"left out {listed(names, 4)} for having a value to every few rows"
+    return replace(rows, columns=columns, notes=(*rows.notes, change)), [change]
+
+
+def _all_but_names_rows(column: Categorical, few: int) -> bool:
+    if len(column.values) <= few:
+        return False
+    known = column.codes[~column.missing]
+    return len(np.unique(known)) > max(few, MANY_VALUES_PER_ROW * len(known))
 
 
 def whole_codes(column: Numeric) -> Categorical | None:

@@ -18,29 +18,16 @@ from conceptlab.learning.options import (
     whole,
 )
 from conceptlab.learning.training import TASKS
+from trees.algorithms import BY_NAME, INCREMENTAL, OBLIQUE, SEARCHED, TOP_DOWN
 
-ALGORITHMS = {
-    "id3": "ID3",
-    "c45": "C4.5",
-    "cart": "CART",
-    "oc1": "OC1",
-    "least-squares": "Least-squares",
-    "perceptron": "Perceptron",
-    "id4": "ID4",
-    "id5r": "ID5R",
-    "iti": "ITI",
-    "smallest": "Smallest",
-    "optimal": "Most accurate",
-}
-OBLIQUE, INCREMENTAL = ("oc1", "least-squares", "perceptron"), ("id4", "id5r", "iti")
-SEARCHED, DEPTH = ("smallest", "optimal"), 3
-CONFIDENCE = 0.25
+ALGORITHMS = {name: algorithm.title for name, algorithm in BY_NAME.items()}
+DEPTH, CONFIDENCE, BUDGET = 3, 0.25, 10.0
 CRITERIA = ("gini", "entropy")
 BY_VALIDATION = ("post", "pre", "reduced-error")
 BY_COST = ("entropy-cost", "cost-complexity")
 PRUNINGS = ("none", "pessimistic", *BY_VALIDATION, *BY_COST, "mdl")
 
-_RULES: dict[str, Rule] = {
+RULES: dict[str, Rule] = {
     "algorithm": tuple(ALGORITHMS),
     "prune": PRUNINGS,
     "criterion": CRITERIA,
@@ -60,17 +47,6 @@ _RULES: dict[str, Rule] = {
     "budget": number(ABOVE_ZERO, 1e9),
     "bins": whole(2, 100),
 }
-_GREEDY = ("id3", "c45", "cart", *OBLIQUE)
-# The options that only some algorithms take.
-_ALGORITHMS_OF = {
-    "restarts": ("oc1",),
-    "passes": ("id4",),
-    "budget": SEARCHED,
-    "bins": SEARCHED,
-    "weights": (*_GREEDY, *INCREMENTAL),
-    "max_depth": (*_GREEDY, *SEARCHED),
-    **dict.fromkeys(("min_leaf", "min_gain", "missing", "prefer", "prune"), _GREEDY),
-}
 # Giving one of these options chooses the first of its methods, unless `prune` names another.
 _METHODS_OF = {
     "validation": BY_VALIDATION,
@@ -79,6 +55,16 @@ _METHODS_OF = {
     "folds": BY_COST,
     "confidence": ("pessimistic",),
     "raising": ("pessimistic",),
+}
+# The options that only some algorithms take.
+_ALGORITHMS_OF = {
+    "restarts": ("oc1",),
+    "passes": ("id4",),
+    "budget": SEARCHED,
+    "bins": SEARCHED,
+    "weights": (*TOP_DOWN, *INCREMENTAL),
+    "max_depth": (*TOP_DOWN, *SEARCHED),
+    **dict.fromkeys(("min_leaf", "min_gain", "missing", "prefer", "prune", *_METHODS_OF), TOP_DOWN),
 }
 
 
@@ -118,7 +104,7 @@ class Settings:
     @property
     def is_binary(self) -> bool:
         """Whether categories are divided into two subsets."""
-        return self.algorithm in ("cart", *OBLIQUE)
+        return BY_NAME[self.algorithm].is_binary
 
     @property
     def settled_task(self) -> str | None:
@@ -130,13 +116,13 @@ NAMES = tuple(field.name for field in fields(Settings) if field.name != "algorit
 
 def checked(**options: Any) -> Settings:
     """Settings with `prune` decided, and with `missing` and `prefer` as tuples."""
-    _check_options(options := given(options, _RULES))
+    _check_options(options := given(options, RULES))
     settings = Settings(**options)
     if not all(isinstance(column, str | Integral) for column in several(settings.prefer)):
         raise OptionError(f"prefer takes columns' names, not {settings.prefer!r}.")
     _check_agreement(settings)
     missing = fill_methods(settings.missing, ["fractional"])
-    if settings.algorithm in OBLIQUE:
+    if BY_NAME[settings.algorithm].fills_gaps:
         missing = _with_both_fills(missing)
     if settings.algorithm == "optimal" and settings.max_depth is None:
         settings = replace(settings, max_depth=DEPTH)
@@ -157,8 +143,7 @@ def _with_both_fills(methods: tuple[str, ...]) -> tuple[str, ...]:
 
 def _check_options(options: dict[str, Any]) -> None:
     algorithm = options.get("algorithm", Settings.algorithm)
-    pruners = dict.fromkeys(_METHODS_OF, _GREEDY)
-    for name, algorithms in (_ALGORITHMS_OF | pruners).items():
+    for name, algorithms in _ALGORITHMS_OF.items():
         is_given = name in options and not (name == "prune" and options[name] == "none")
         if is_given and algorithm not in algorithms:
             raise OptionError(
@@ -168,23 +153,23 @@ def _check_options(options: dict[str, Any]) -> None:
 
 def _check_agreement(settings: Settings) -> None:
     name, is_cart = ALGORITHMS[settings.algorithm], settings.algorithm == "cart"
-    clashes = {
-        f"--algorithm {settings.algorithm} only classifies. To regress, use CART.": settings.task
-        == "regress"
-        and not is_cart,
-        "--criterion is for CART, when it classifies.": settings.criterion
-        and (settings.task == "regress" or not is_cart),
-        "min_rows is for CART. Give min_leaf.": settings.min_rows > 1 and not is_cart,
-        "--plain is for C4.5.": settings.plain and settings.algorithm != "c45",
-        "Give --validation or --holdout, not both.": settings.validation is not None
-        and settings.holdout is not None,
-        "--folds is for choosing alpha, so leave out --alpha.": settings.folds
-        and settings.alpha is not None,
-        f"{name}'s subtrees are never raised.": settings.raising and settings.is_binary,
-    }
-    for message, does_clash in clashes.items():
-        if does_clash:
-            raise OptionError(message)
+    regresses, is_oblique = settings.task == "regress", settings.algorithm in OBLIQUE
+    if regresses and not is_cart:
+        raise OptionError(f"--algorithm {settings.algorithm} only classifies. CART can regress.")
+    if settings.criterion and (regresses or not is_cart):
+        raise OptionError("--criterion is for CART, when it classifies.")
+    if settings.min_rows > 1 and not is_cart:
+        raise OptionError("min_rows is for CART. Give min_leaf.")
+    if settings.plain and settings.algorithm != "c45":
+        raise OptionError("--plain is for C4.5.")
+    if settings.validation is not None and settings.holdout is not None:
+        raise OptionError("Give --validation or --holdout, not both.")
+    if settings.folds and settings.alpha is not None:
+        raise OptionError("--folds is for choosing alpha, so leave out --alpha.")
+    if settings.raising and settings.is_binary:
+        raise OptionError(f"{name}'s subtrees are never raised.")
+    if is_oblique and settings.prune == "mdl":
+        raise OptionError("--prune mdl has no code for a linear test. Try cost-complexity.")
 
 
 def _pruning(settings: Settings) -> str:

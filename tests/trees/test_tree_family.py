@@ -21,6 +21,7 @@ import conceptlab
 import trees
 from conceptlab import ConceptLabError
 from trees import estimators
+from trees.algorithms import INCREMENTAL, OBLIQUE, SEARCHED
 
 WEKA = Path("/usr/share/doc/weka/examples")
 
@@ -391,6 +392,23 @@ def test_a_proof_says_that_it_is_for_ranges():
         trees.smallest(rows)
 
 
+def test_a_search_leaves_out_a_column_that_all_but_names_the_rows():
+    random = Random(0)
+    rows = [
+        {"ticket": f"t{random.randrange(150)}", "sex": "fm"[n % 2], "y": "pq"[(n + (n < 20)) % 2]}
+        for n in range(200)
+    ]
+    tree = trees.optimal(rows)
+    assert tree.leaves == 2 and errors(tree, rows) == 20 and "left out ticket" in str(tree)
+    X = pd.DataFrame(rows)
+    model = estimators.OptimalTreeClassifier().fit(X[["ticket", "sex"]], X["y"])
+    assert model.feature_importances_.tolist() == [0, 1]
+    assert model.score(X[["ticket", "sex"]], X["y"]) == 0.9
+    assert tree.predict([["t1", "f"], ["new", "m"]]).tolist() == ["p", "q"]
+    with pytest.raises(ConceptLabError, match="left out ticket"):
+        trees.smallest(rows)
+
+
 def test_a_search_that_runs_out_is_marked_and_no_worse_than_id3(run, write):
     rows = consistent(random_rows(Random(0), 16, 300))
     tree = trees.smallest(rows, budget=1e-6)
@@ -542,7 +560,7 @@ def test_the_estimator_contract(estimator):
 
 @pytest.mark.parametrize(
     "algorithm",
-    [*trees.settings.OBLIQUE, *trees.settings.INCREMENTAL, *trees.settings.SEARCHED, "c45rules"],
+    [*OBLIQUE, *INCREMENTAL, *SEARCHED, "c45rules"],
 )
 def test_each_from_the_command_line(algorithm, run, tmp_path):
     saved, page = tmp_path / "model.json", tmp_path / "page.html"

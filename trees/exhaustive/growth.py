@@ -16,17 +16,15 @@ from trees.exhaustive.search import ERROR, UNLIMITED, Search
 from trees.growing.growth import grown
 from trees.growing.task import Task
 from trees.nodes import NONE, Nodes
-from trees.preparation import grouping
-from trees.settings import Settings
+from trees.settings import BUDGET, Settings
 from trees.views.branches import Wording
 
-BUDGET, _MOST_LINES = 10.0, 60
+_MOST_LINES = 60
 
 
 def _cost(nodes: Nodes) -> int:
-    return int(nodes.errors[nodes.column == NONE].sum()) * ERROR + int(
-        np.count_nonzero(nodes.fanout)
-    )
+    errors, tests = nodes.errors[nodes.column == NONE].sum(), np.count_nonzero(nodes.fanout)
+    return int(errors) * ERROR + int(tests)
 
 
 def _phrase(cost: int) -> str:
@@ -41,6 +39,7 @@ class _Account:
     task: Task
     search: Search
     depth: int
+    changes: list[str]
 
     @cached_property
     def id3(self) -> Nodes:
@@ -65,23 +64,19 @@ class _Account:
             ]
             for a, lower, upper in sorted(self.search.options(self.depth))
         ]
+        id3 = islice(Wording(self.id3, self.rows.schema).lines(), _MOST_LINES)
         how = "A root is given up once it is sure not to beat the best so far."
         return [
             Heading("The best tree under each root"),
             Paragraph(how),
             Grid(lines, ["root", "tree"]),
             Heading(f"ID3's tree has {_phrase(_cost(self.id3))}"),
-            Grid(
-                [
-                    [line]
-                    for line in islice(Wording(self.id3, self.rows.schema).lines(), _MOST_LINES)
-                ]
-            ),
+            Grid([[line] for line in id3]),
         ]
 
     def facts(self) -> list[tuple[str, str]]:
         within = "" if self.depth == UNLIMITED else f", to depth {self.depth}"
-        ranges = [("", f"among trees that have {note}") for note in grouping(self.rows)]
+        ranges = [("", f"among trees that have {note}") for note in self.changes]
         return [*ranges, ("ID3", _phrase(_cost(self.id3)) + within)]
 
 
@@ -89,16 +84,16 @@ def _bound(cost: int) -> str:
     return counted(cost // ERROR, "error") if cost >= ERROR else counted(cost, "test")
 
 
-def grow(rows: Training, task: Task, settings: Settings) -> Grown:
-    """The rows are categories without gaps."""
+def grow(rows: Training, task: Task, settings: Settings, changes: list[str]) -> Grown:
+    """The rows are categories without gaps, made so by the `changes`."""
     is_smallest = settings.algorithm == "smallest"
     if is_smallest:
-        _check_consistent(rows)
+        _check_consistent(rows, changes)
     depth = UNLIMITED if settings.max_depth is None else min(settings.max_depth, len(rows.columns))
     search = Search(RowSets(rows), settings.budget or BUDGET)
     is_proved = search.run(depth)
     nodes = search.tree(search.sets.everything, depth).as_nodes(multiway=True)
-    account = _Account(rows, task, search, depth)
+    account = _Account(rows, task, search, depth, changes)
     if not is_proved:
         nodes = min(nodes, account.id3, key=_cost)
     if is_smallest and _cost(nodes) >= ERROR:
@@ -107,18 +102,14 @@ def grow(rows: Training, task: Task, settings: Settings) -> Grown:
     return Grown(nodes, account, is_proved=is_proved)
 
 
-def _check_consistent(rows: Training) -> None:
+def _check_consistent(rows: Training, changes: list[str]) -> None:
     cells = np.array([column.categorical().codes for column in rows.columns]).T
     _, first, kind = np.unique(cells, axis=0, return_index=True, return_inverse=True)
     twins = first[kind.ravel()]
     if (clashes := rows.targets != rows.targets[twins]).any():
         a, b = rows.numbers[[twins[clashes.argmax()], clashes.argmax()]]
-        if notes := grouping(rows):
-            raise TableError(
-                f"Rows {a} and {b} differ only in {rows.schema.target}, having {notes[0]}. "
-                "Give more of them, or try --algorithm optimal."
-            )
+        why = f"having {' and '.join(changes)}" if changes else "so no tree fits every row"
         raise TableError(
-            f"Rows {a} and {b} differ only in {rows.schema.target}, so no tree fits every row. "
-            "Try --algorithm optimal."
+            f"Rows {a} and {b} differ only in {rows.schema.target}, {why}. "
+            f"Try {'more --bins, or ' * bool(changes)}--algorithm optimal."
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,7 +20,8 @@ class RowSets:
     """
 
     def __init__(self, rows: Training) -> None:
-        arities, labels = rows.schema.arities, rows.targets.astype(np.intp)
+        columns, labels = [c.categorical() for c in rows.columns], rows.targets.astype(np.intp)
+        arities = np.array([len(column.values) for column in columns])
         if len(arities) > MOST_ATTRIBUTES or arities.sum() > MOST_VALUES:
             raise LimitError(
                 f"A search over all trees takes {MOST_ATTRIBUTES} attributes with {MOST_VALUES:,} "
@@ -32,16 +34,13 @@ class RowSets:
         padding = (self.class_starts[:-1] * WORD - (sizes.cumsum() - sizes)).repeat(sizes)
         self._row_at = np.full(self.class_starts[-1] * WORD, -1)
         self._row_at[np.arange(len(order)) + padding] = order
-        codes = np.array([np.append(c.categorical().codes, -1) for c in rows.columns]).take(
-            self._row_at, axis=1
-        )
+        codes = np.array([column.codes for column in columns], np.int16).take(self._row_at, axis=1)
+        codes[:, self._row_at < 0] = -1
         owners = np.arange(len(arities)).repeat(arities)
         has_value = codes[owners] == (np.arange(len(owners)) - self.value_starts[owners])[:, None]
         self.words = np.packbits(has_value, axis=1, bitorder="little").view("<u8")
         masks = [int.from_bytes(row.tobytes(), "little") for row in self.words]
-        self.values = [
-            masks[a:b] for a, b in zip(self.value_starts, self.value_starts[1:], strict=False)
-        ]
+        self.values = [masks[a:b] for a, b in pairwise(self.value_starts.tolist())]
         starts = (self.class_starts[:-1] * WORD).tolist()
         self.classes = [
             ((1 << n) - 1) << start for n, start in zip(sizes.tolist(), starts, strict=True)

@@ -12,16 +12,15 @@ from conceptlab.core.phrases import counted
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import ABSENT, Table
 from conceptlab.learning.fills import filled
-from conceptlab.learning.options import ABOVE_ZERO, given, number, parted, whole
+from conceptlab.learning.options import given, parted
 from conceptlab.learning.training import Training, prepare
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged, count_text
 from conceptlab.show.dot import Graph
 from conceptlab.show.result import Result
-from trees.exhaustive.growth import BUDGET
 from trees.exhaustive.rowsets import RowSets
-from trees.learners import fit
+from trees.fitting import searched
 from trees.preparation import as_categories, gap_fills
-from trees.settings import checked
+from trees.settings import BUDGET, RULES, checked
 from trees.tree import Tree
 
 _MOST_LINES = 200
@@ -36,6 +35,7 @@ class TreeSpace(Result):
     rows: Training
     depth: int
     budget: float
+    changes: list[str]
     asked: Table | None = None
     _sizes: dict[tuple[int, int], int] = field(default_factory=dict)
 
@@ -142,9 +142,8 @@ class TreeSpace(Result):
     @cached_property
     def best(self) -> Tree:
         """The member with the fewest tests; if there is none, the most accurate tree."""
-        return fit(
-            self.rows, checked(algorithm="optimal", max_depth=self.depth, budget=self.budget)
-        )
+        settings = checked(algorithm="optimal", max_depth=self.depth, budget=self.budget)
+        return searched(self.rows, settings, self.changes)
 
     def working(self) -> Iterator[Block]:
         if self.by_root:
@@ -189,9 +188,9 @@ def tree_space(table: Any, max_depth: int | None = None, **options: Any) -> Tree
     (59, {'No': 32, 'Yes': 27})
     """
     own, reading = parted(options, ("budget", "bins"))
-    rules = {"max_depth": whole(0), "budget": number(ABOVE_ZERO, 1e9), "bins": whole(2, 100)}
-    own = given(own | {"max_depth": max_depth}, rules)
-    rows = as_categories(prepare(read_table(table, **reading), "classify"), own.get("bins"))
+    own = given(own | {"max_depth": max_depth}, RULES)
+    rows = prepare(read_table(table, **reading), "classify")
+    rows, changes = as_categories(rows, own.get("bins"))
     rows = replace(rows, schema=replace(rows.schema, fills=tuple(gap_fills(rows))))
     depth = min(own.get("max_depth", len(rows.columns)), len(rows.columns))
-    return TreeSpace(rows, depth, own.get("budget", BUDGET))
+    return TreeSpace(rows, depth, own.get("budget", BUDGET), changes)

@@ -64,7 +64,8 @@ class Nursery:
     def seed(self) -> Seed:
         """A copy of the next node."""
         node, start, stop, depth = self.tree.stack[self.tree.sizes[WAITING] - 1].tolist()
-        rows, weights, lists = (array[..., start:stop].copy() for array in self._arena[:3])
+        arrays: Any = (array[..., start:stop].copy() for array in self._arena[:3])
+        rows, weights, lists = arrays
         return Seed(rows, weights, lists, self.tree.stats[node].copy(), depth, self._crowding)
 
     def skip(self) -> None:

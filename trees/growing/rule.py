@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
+from conceptlab.learning.training import Training
+from trees.settings import Settings
+
 ENTROPY, GINI, SQUARED_ERROR = 0, 1, 2
 TOLERANCE = 1e-12  # on gains, which are all of order 1
 RELEASE_8_TOLERANCE = 1e-6
+_CRUMB = 0.1  # of a row; fractional rows would otherwise be chased through ever smaller nodes
 
 
 class SplitRule(NamedTuple):
@@ -28,3 +32,32 @@ class SplitRule(NamedTuple):
     most_depth: int
     tolerance: float
     thorough: bool = False
+
+
+def split_rule(rows: Training, settings: Settings) -> SplitRule:
+    """By default C4.5 wants 2 cases on two branches, and CART a whole row on each side."""
+    one_row = min(1.0, float(rows.weights.min()))
+    is_cart, release_8 = settings.is_binary, settings.release_8
+    least = settings.min_leaf or (2 if release_8 else one_row * settings.min_rows * is_cart)
+    tolerance = RELEASE_8_TOLERANCE if release_8 else TOLERANCE
+    slack = min(tolerance, least / 2) if release_8 else least * 1e-9
+    impurities = {"entropy": ENTROPY, "gini": GINI, "squared error": SQUARED_ERROR}
+    return SplitRule(
+        impurity=impurities[impurity_of(rows, settings)],
+        subsets=is_cart,
+        by_ratio=settings.algorithm == "c45",
+        release_8=release_8,
+        least_node=float(2 * least - slack if least else one_row * (1 + 1e-9)),
+        least_branch=float(least - slack),
+        least_rows=int(settings.min_rows),
+        crumb=tolerance if release_8 else _CRUMB * one_row,
+        least_gain=float(settings.min_gain),
+        most_depth=2**30 if settings.max_depth is None else int(settings.max_depth),
+        tolerance=tolerance,
+    )
+
+
+def impurity_of(rows: Training, settings: Settings) -> str:
+    if not rows.classes:
+        return "squared error"
+    return settings.criterion or ("gini" if settings.is_binary else "entropy")

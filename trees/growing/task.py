@@ -14,7 +14,7 @@ from trees.growing.multiway import Coded
 from trees.growing.rule import ENTROPY, SplitRule
 from trees.nodes import Ints
 
-_MANY_VALUES_PER_ROW = 0.3
+MANY_VALUES_PER_ROW = 0.3
 MOST_COUNTS = 2**28
 _MOST_LOGARITHMS = 2**18
 
@@ -48,7 +48,7 @@ class Task:
         listed, counted = (f.nonzero()[0].astype(np.int32) for f in (is_listed, ~is_listed))
         places = np.empty(len(self.columns), np.int32)
         places[listed], places[counted] = np.arange(len(listed)), np.arange(len(counted))
-        few = self.arities < _MANY_VALUES_PER_ROW * self.weights.sum() - self.rule.tolerance
+        few = self.arities < MANY_VALUES_PER_ROW * self.weights.sum() - self.rule.tolerance
         in_average = few if self.rule.release_8 and few.any() else np.ones(len(few), bool)
         priority = np.array(self.priority, np.int32)
         return Columns(listed, counted, places, is_numeric, in_average, priority)

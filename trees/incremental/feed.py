@@ -72,7 +72,7 @@ class Feed:
         if len({*self.classes, *labels}) > MOST_CLASSES:
             raise LimitError(f"The target may have {MOST_CLASSES:,} classes at most.")
         watched = max(0, WATCHED_ROWS - len(self.stream)) if self.is_watched else 0
-        singly = len(rows) if len(rows) == 1 or self.algorithm == "id4" else watched
+        singly = len(rows) if len(rows) == 1 or self.stream.forgets else watched
         for row in zip(rows[:singly], labels, weights, strict=False):
             self.take_row(*row)
         if rest := rows[singly:]:
@@ -107,7 +107,7 @@ class Feed:
                 yield f"at {place}: one class is left, so the test goes"
             elif old is None:
                 yield f"at {place}: the leaf is divided by {after}"
-            elif self.algorithm == "id4":
+            elif self.stream.forgets:
                 yield f"at {place}: {after} replaces {before}, whose branches are thrown away"
             else:
                 yield f"at {place}: {after} is pulled up over {before}"

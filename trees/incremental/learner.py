@@ -14,10 +14,10 @@ from conceptlab.core.table import Column, Floats, Numeric, Table
 from conceptlab.learning.options import check_known, given, several
 from conceptlab.learning.training import LARGEST, Training, prepare
 from conceptlab.show.numbers import amount
+from trees.algorithms import INCREMENTAL
 from trees.incremental.chronicle import Chronicle
 from trees.incremental.feed import Feed, cells_of
 from trees.preparation import GAP, whole_codes, with_columns
-from trees.settings import INCREMENTAL
 from trees.tree import Tree
 
 _SPELLING = ("decimal", "na")
@@ -141,7 +141,7 @@ def streamed(rows: Training, algorithm: str, passes: int) -> Tree:
     """The tree after a whole table, which it keeps for plotting."""
     learner = IncrementalTree(algorithm).start(rows.take(np.tile(np.arange(len(rows)), passes)))
     tree = replace(learner.tree, rows=len(rows), notes=rows.notes, streamed=rows)
-    if algorithm == "id4" and isinstance(tree.account, Chronicle):
+    if tree.traits.forgets and isinstance(tree.account, Chronicle):
         wrong = tree.answers(learner.read(Table(tuple(rows.columns)))) != rows.targets
         score = f"{amount(rows.weights @ wrong)} of {amount(rows.weights.sum())} wrong"
         return replace(tree, account=replace(tree.account, score=score))

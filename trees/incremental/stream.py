@@ -14,6 +14,7 @@ import numpy as np
 from conceptlab.core.spelling import spell
 from conceptlab.learning.fills import ABOVE_ALL
 from conceptlab.learning.schema import Schema
+from trees.algorithms import BY_NAME
 from trees.incremental.node import Node
 from trees.incremental.tallies import Store, Test
 from trees.nodes import Nodes
@@ -35,11 +36,8 @@ class Change(NamedTuple):
 class Stream:
     def __init__(self, algorithm: str, is_numeric: Sequence[bool]) -> None:
         self.store = Store([array("d") if numeric else [] for numeric in is_numeric])
-        self.root, self._in_two, self._forgets = (
-            Node(self.store),
-            algorithm == "iti",
-            algorithm == "id4",
-        )
+        self.root, traits = Node(self.store), BY_NAME[algorithm]
+        self._in_two, self.forgets = traits.is_binary, traits.forgets
 
     def __len__(self) -> int:
         return len(self.store.labels)
@@ -47,7 +45,7 @@ class Stream:
     def add(self, cells: Sequence[Any], label: int, weight: float = 1) -> list[Change]:
         """Take one row, and return what it changed."""
         row = self._stored(cells, label, weight)
-        if self._forgets:
+        if self.forgets:
             return list(self._id4(row))
         self._send_down(row)
         return list(self._settle())

@@ -7,15 +7,15 @@ from typing import Any
 from conceptlab.concepts.rules.rule_set import RuleSet, counted_rules
 from conceptlab.core.errors import OptionError
 from conceptlab.core.reading.tables import read_table
-from conceptlab.learning.options import given, number, parted
+from conceptlab.learning.options import given, parted
 from conceptlab.learning.training import Training, prepare
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.numbers import amount
-from trees.learners import fit
+from trees.fitting import fit
 from trees.rulesets.choosing import Chooser, Subset, in_order, polished
 from trees.rulesets.generalising import Draft, Generalised, Generaliser
 from trees.rulesets.hypotheses import as_hypothesis
-from trees.settings import CONFIDENCE, checked
+from trees.settings import CONFIDENCE, RULES, checked
 
 OPTIONS = ("confidence", "min_leaf", "max_depth", "plain")
 _MOST_WORKED = 40
@@ -95,7 +95,7 @@ def c45rules(table: Any, **options: Any) -> TreeRules:
 
 
 def fit_rules(rows: Training, confidence: float | None = None, **growing: Any) -> TreeRules:
-    given({"confidence": confidence}, {"confidence": number(1e-9, 0.5)})
+    given({"confidence": confidence}, RULES)
     tree = fit(rows, checked(algorithm="c45", prune="none", **growing))
     if tree.schema.kinds != rows.schema.kinds:
         raise OptionError("A column has very many values and gaps too. Leave it out with --ignore.")

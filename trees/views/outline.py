@@ -11,7 +11,6 @@ from conceptlab.show.document import Block, Grid, Heading
 from conceptlab.show.numbers import amount
 from trees.model import TreeModel
 from trees.nodes import NONE
-from trees.settings import ALGORITHMS, OBLIQUE
 from trees.views.branches import Branch, Wording, weight
 from trees.views.weighing import named_ties
 
@@ -27,18 +26,12 @@ _PRUNED = {
     "entropy-cost": ", pruned by entropy cost",
     "cost-complexity": ", pruned by cost-complexity",
 }
-
-
-_PROOFS = {
-    "smallest": "proved to have the fewest tests",
-    "optimal": "proved to have the fewest errors within its depth, and then the fewest tests",
-}
 _GAP_FILL = {"?": "a gap is the value ?"}
 _UNPROVED = "the best found within the budget; allow more with --budget"
 
 
 def title(tree: TreeModel) -> str:
-    return f"{ALGORITHMS[tree.algorithm]} tree for {tree.schema.target}{_PRUNED[tree.pruning]}"
+    return f"{tree.traits.title} tree for {tree.schema.target}{_PRUNED[tree.pruning]}"
 
 
 def size(tree: TreeModel) -> str:
@@ -65,7 +58,7 @@ def summary(tree: TreeModel) -> Iterator[Block]:
     else:
         fit = f"{weight(errors)} of {weight(total)} wrong ({errors / total:.1%})"
     is_in_parts = not nodes.regresses and bool((nodes.weight % 1).any())
-    if tree.algorithm == "id4":
+    if tree.traits.forgets:
         fit += ", of the rows that its present leaves have seen"
     facts.append(("Training", fit + ", leaf by leaf, with parts of rows" * is_in_parts))
     ranked = sorted(tree.importances.items(), key=lambda pair: -pair[1])
@@ -74,7 +67,8 @@ def summary(tree: TreeModel) -> Iterator[Block]:
     if (alpha := _alpha(tree)) is not None:
         facts.append(("Alpha", amount(alpha)))
     if tree.is_proved is not None:
-        facts.append(("Search", _PROOFS[tree.algorithm] if tree.is_proved else _UNPROVED))
+        proof = f"proved to have {tree.traits.proves}"
+        facts.append(("Search", proof if tree.is_proved else _UNPROVED))
     if tree.account is not None:
         facts += tree.account.facts()
     fills = [
@@ -90,7 +84,7 @@ def summary(tree: TreeModel) -> Iterator[Block]:
 def _told_fills(tree: TreeModel) -> list[Fill]:
     """Not those that an algorithm always makes, unless its training rows had gaps."""
     fills, history = tree.schema.fills, tree.history
-    if tree.algorithm in OBLIQUE:
+    if tree.traits.fills_gaps:
         return [f for f in fills if history and history.unfilled[f.column].missing.any()]
     return [fill for fill in fills if fill.usual != ABOVE_ALL]
 
