@@ -576,7 +576,7 @@ def test_each_from_the_command_line(algorithm, run, tmp_path):
         "--draw",
         page,
     )
-    assert json.loads(result.stdout)["steps"] and "<svg" in page.read_text("utf-8")
+    assert json.loads(result.stdout)["steps"] and "Outlook = " in page.read_text("utf-8")
     assert "Right on" in run("predict", saved, "playtennis").stderr
 
 
