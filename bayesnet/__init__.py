@@ -21,20 +21,9 @@ if TYPE_CHECKING:
     from bayesnet.markov.training import baum_welch
     from bayesnet.search.equivalence import compare
     from conceptlab.learning.decisions import decide
+else:
+    __getattr__, __dir__ = imported_later(__name__)
 
-_LATER = {
-    "bayesnet.classifiers.learners": ("classifier", "naive_bayes", "network_classifier", "tan"),
-    "bayesnet.hypotheses.occam": ("Occam",),
-    "bayesnet.hypotheses.weighing": ("posterior",),
-    "bayesnet.fitting.coins": ("three_coins",),
-    "bayesnet.fitting.gaussians": ("gaussian_mixture",),
-    "bayesnet.fitting.learners": ("em", "learn"),
-    "bayesnet.learning.priors": ("BDeu", "Dirichlet", "MEstimate"),
-    "bayesnet.markov.model": ("HMM",),
-    "bayesnet.markov.training": ("baum_welch",),
-    "bayesnet.search.equivalence": ("compare",),
-    "conceptlab.learning.decisions": ("decide",),
-}
 
 __all__ = [
     "HMM",
@@ -65,10 +54,3 @@ __all__ = [
     "tan",
     "three_coins",
 ]
-
-
-__getattr__ = imported_later(__name__, _LATER)
-
-
-def __dir__() -> list[str]:
-    return __all__

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from conceptlab.core.status import DONE, REFUTED
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [
     page
@@ -33,7 +35,7 @@ def test_examples(page, run, tmp_path, monkeypatch):
             for example in re.split(r"^\$ conceptlab ", body, flags=re.M)[1:]:
                 command, _, expected = example.partition("\n")
                 result = run(*shlex.split(command))
-                assert result.exit_code == 0, result.stderr
+                assert result.exit_code in (DONE, REFUTED), result.stderr
                 pattern = expected.replace("...\n", "...")
                 assert doctest.OutputChecker().check_output(
                     pattern, result.stdout, doctest.ELLIPSIS

@@ -20,13 +20,9 @@ if TYPE_CHECKING:
     from trees.exhaustive.space import tree_space
     from trees.incremental.learner import IncrementalTree
     from trees.rulesets.learner import c45rules
+else:
+    __getattr__, __dir__ = imported_later(__name__)
 
-_LATER = {
-    "trees.exhaustive.space": ("tree_space",),
-    "trees.incremental.learner": ("IncrementalTree",),
-    "trees.rulesets.learner": ("c45rules",),
-}
-__getattr__ = imported_later(__name__, _LATER)
 
 __all__ = [
     "IncrementalTree",

@@ -7,11 +7,10 @@ This is the only module that knows numba's classes. Importing it takes a fifth o
 
 # mypy: allow-subclassing-any
 
-import gc
 import pickle
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
 from math import inf
@@ -26,23 +25,23 @@ from numba.core.runtime import rtsys
 
 from conceptlab.core.errors import FileError
 from conceptlab.core.files import write_file
+from conceptlab.core.lazy import collector_paused
 
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SECONDS_BETWEEN_NOTICES = 10
 _last_compiled = -inf
 
 
-def for_python(function: Callable[..., Any], allocates: bool, fingerprint: bytes) -> Any:
+def for_python(function: Callable[..., Any], options: dict[str, Any], fingerprint: bytes) -> Any:
     """Compiled at its first call, and kept on disk for as long as its fingerprint is the same."""
-    entry = registry.CPUDispatcher(function, {}, _OPTIONS | {"_nrt": allocates}, _EntryCompiler)
+    entry = registry.CPUDispatcher(function, {}, _OPTIONS | options, _EntryCompiler)
     entry._cache = _Store(function, fingerprint)
     return entry
 
 
-def for_kernels(function: Callable[..., Any], allocates: bool) -> Any:
+def for_kernels(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     """The code that lets Python call a kernel takes longer to compile than most kernels."""
-    options = _OPTIONS | {"_nrt": allocates, "no_cpython_wrapper": True}
-    return _Callee(function, {}, options, _CalleeCompiler)
+    return _Callee(function, {}, _OPTIONS | options | {"no_cpython_wrapper": True}, _CalleeCompiler)
 
 
 class _Callee(registry.CPUDispatcher):
@@ -106,20 +105,8 @@ class _EntryCompiler(_Compiler):
     library = _Whole
 
     def compile_extra(self, func: Any) -> Any:
-        with _collector_paused():
+        with collector_paused():
             return super().compile_extra(func)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A compiler makes millions of objects, and searching them for garbage is a tenth of it."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class _Store(caching.NullCache):

@@ -8,6 +8,8 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
+from conceptlab.core.lazy import collector_paused
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -20,8 +22,9 @@ _plain_seconds_used = 0.0
 class Kernel(Generic[P, R]):
     """A function of arrays and numbers. Called directly it is plain Python, good for any dtype."""
 
-    def __init__(self, function: Callable[P, R], allocates: bool = True) -> None:
-        self._allocates = allocates
+    def __init__(self, function: Callable[P, R], allocates: bool, reorders: bool = False) -> None:
+        # Both are always stated, since a kernel would otherwise take them from its first caller.
+        self._options = {"_nrt": allocates, "fastmath": reorders and {"reassoc", "contract"}}
         self.plain: Any = function
         update_wrapper(self, function)
 
@@ -37,16 +40,17 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
-        from conceptlab.core.compiling import for_python
+        with collector_paused():
+            from conceptlab.core.compiling import for_python
 
-        result: Callable[P, R] = for_python(self._linked, self._allocates, self._fingerprint)
+        result: Callable[P, R] = for_python(self._linked, self._options, self._fingerprint)
         return result
 
     @cached_property
     def _inside_another(self) -> Any:
         from conceptlab.core.compiling import for_kernels
 
-        return for_kernels(self._linked, self._allocates)
+        return for_kernels(self._linked, self._options)
 
     @cached_property
     def _linked(self) -> FunctionType:
@@ -81,9 +85,14 @@ class Kernel(Generic[P, R]):
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:
-    return Kernel(function)
+    return Kernel(function, allocates=True)
 
 
 def inner_kernel(function: Callable[P, R]) -> Kernel[P, R]:
     """A kernel that makes and returns no array or list, and so need not count references."""
     return Kernel(function, allocates=False)
+
+
+def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """An inner kernel whose sums may be taken in any order, so that they vectorise."""
+    return Kernel(function, allocates=False, reorders=True)
