@@ -69,6 +69,9 @@ class Findings(Finding):
     def answer(self) -> Iterator[Block]:
         return (block for finding in self._each() for block in finding.answer())
 
+    def working(self) -> Iterator[Block]:
+        return (block for finding in self._each() for block in finding.working())
+
     def blocks(self, steps: bool) -> Iterator[Block]:
         return (block for finding in self._each() for block in finding.blocks(steps))
 

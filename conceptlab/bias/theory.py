@@ -1,6 +1,5 @@
 """A bias as a set of assertions: that the target is in a language, and any others."""
 
-import csv
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ import numpy as np
 from conceptlab.concepts.languages.answers.claims import Claim, obeying
 from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.languages.cells.concept import INSTANCES, TERMS, Concept
+from conceptlab.concepts.languages.cells.outlines import split_names
 from conceptlab.concepts.languages.cells.rows import Rows
 from conceptlab.concepts.languages.cells.universe import MOST_LISTED, Box
 from conceptlab.concepts.languages.engines.power_set import PowerSet
@@ -24,8 +24,8 @@ from conceptlab.core.phrases import shortened
 from conceptlab.core.spelling import Names, find_name, folded
 from conceptlab.learning.options import several
 
-_IRRELEVANT = re.compile(r"irrelevant\s*\((.*)\)", re.I)
-_DEFAULT = re.compile(r"(positive|negative)\s+by\s+default", re.I)
+_IRRELEVANT = re.compile(r"irrelevant\s*[(（](.*)[)）]\.?", re.I | re.S)
+_DEFAULT = re.compile(r"(positive|negative)\s+by\s+default\.?", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,5 +149,5 @@ def _with(h: Concept, boxes: Iterable[Box], columns: Sequence[int], masks: Box) 
 def _columns(text: str, problem: Problem) -> frozenset[int]:
     if problem.choice.own is not None:
         raise OptionError("irrelevant(...) works with the built-in languages only.")
-    names = next(csv.reader([text[:100_000]], skipinitialspace=True), [""])
+    names = split_names(text) or [""]
     return frozenset(find_name(name, problem.universe.names) for name in names)

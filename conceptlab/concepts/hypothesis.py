@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from conceptlab.core.errors import ConceptLabError, TableError
-from conceptlab.core.phrases import counted, listed
+from conceptlab.core.phrases import counted, listed, shortened
 from conceptlab.core.spelling import MISSING, Names, find_name, spell
 
 Instance = Mapping[Any, object] | Sequence[object]
 Values = tuple[str | None, ...]
 
 _ANY, _NOTHING = ("?", "？", "*"), ("∅", "Ø", "ø", "⌀")
-_TERM = re.compile(r'\s*(?:("(?:[^"\\]|\\.)*")\s*|([^,，"][^,，]*))(?:[,，]|(\Z))')
-_NEEDS_QUOTES = re.compile(r'[,，]|^["?？*∅Øø⌀]$|^"')
+_TERM = re.compile(r'\s*(?:("(?:[^"\\]|\\.)*"|“[^”]*”)\s*|([^,，"][^,，]*))(?:[,，]|(\Z))')
+_NEEDS_QUOTES = re.compile(r'[,，]|^["?？*∅Øø⌀]$|^["“]')
 
 
 class HypothesisError(ConceptLabError):
@@ -187,7 +187,9 @@ def _terms(body: str) -> Iterator[str]:
         if match[3] is not None:
             return
         position = match.end()
-    raise HypothesisError(f"Cannot read the hypothesis <{body}>. Write it like <Sunny, ?, Strong>.")
+    raise HypothesisError(
+        f"Cannot read the hypothesis <{shortened(body)}>. Write it like <Sunny, ?, Strong>."
+    )
 
 
 def _quoted(value: str) -> str:
@@ -195,6 +197,8 @@ def _quoted(value: str) -> str:
 
 
 def _unquoted(term: str) -> str:
+    if term[:1] + term[-1:] == "“”":
+        term = json.dumps(term[1:-1])
     try:
         value = spell(json.loads(term, strict=False) if term.startswith('"') else term)
     except ValueError:

@@ -1,12 +1,22 @@
 """The first members of S or G in any language, and what is known of their number."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from conceptlab.concepts.wording import at_least, written_rows
 from conceptlab.core.budget import Bounds
+from conceptlab.core.errors import OptionError
 from conceptlab.show.document import count_text
+
+
+def how_many(number: object) -> int:
+    """A number of members that a user asked for, as slices take it."""
+    if not isinstance(number, Integral):
+        raise OptionError(f"Ask for a whole number of hypotheses, not {number!r}.")
+    return min(max(0, int(number)), sys.maxsize)
 
 
 @dataclass(frozen=True)

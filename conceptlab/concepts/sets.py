@@ -12,9 +12,10 @@ from typing import Any
 from conceptlab.concepts.bits import bits_of
 from conceptlab.concepts.constraints import Constraints
 from conceptlab.concepts.hypothesis import Hypothesis
-from conceptlab.concepts.listing import Listing
+from conceptlab.concepts.listing import Listing, how_many
 from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError
+from conceptlab.core.seeds import seeded
 from conceptlab.show.document import count_text
 
 Mask = int | None  # None is the hypothesis ∅
@@ -72,7 +73,7 @@ class HypothesisSet(Set[Hypothesis]):
         """The first members to be listed, or as many as one budget finds, tidily sorted."""
         masks: list[Mask] = []
         with suppress(BudgetError):
-            masks.extend(islice(self._masks(Deadline(self.budget)), max(0, number) if self else 0))
+            masks.extend(islice(self._masks(Deadline(self.budget)), how_many(number) * bool(self)))
         masks.sort(key=lambda m: (sys.maxsize, []) if m is None else (m.bit_count(), [*bits_of(m)]))
         return [self.constraints.literals.hypothesis(mask) for mask in masks]
 
@@ -83,7 +84,7 @@ class HypothesisSet(Set[Hypothesis]):
         """Draw members uniformly and independently, so one may come twice."""
         if not self:
             raise ConceptLabError(f"There is nothing to sample: {self.title} is empty.")
-        masks = islice(self._picks(Random(seed)), max(0, number))
+        masks = islice(self._picks(seeded(seed)), how_many(number))
         return [self.constraints.literals.hypothesis(mask) for mask in masks]
 
     def hypothesis(self, given: Hypothesis | str | Mapping[str, object] | None) -> Hypothesis:

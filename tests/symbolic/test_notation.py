@@ -1,14 +1,16 @@
 """What is read as what, and what is refused."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
 import pytest
 
 from conceptlab import ConceptLabError
-from conceptlab.symbolic import NotationError, verify
-from conceptlab.symbolic.examples import DERIVATIONS
+from conceptlab.core.errors import FileError, LimitError
+from conceptlab.symbolic import NotationError, dual, verify
+from conceptlab.symbolic.examples import DERIVATIONS, PROBLEMS
 from conceptlab.symbolic.notation.reader import parse
 from conceptlab.symbolic.views.plain import plain
 
@@ -51,6 +53,10 @@ def read(text):
         (r"\left| |a| - |b| \right|", "abs(abs(a) - abs(b))"),
         (r"\mathbb{I}(y \ne h)", "indicator(y != h)"),
         ("α₁ × β² − ½", "alpha[1]*beta^2 - 1/2"),
+        ("sin^2(x) + cos^2 x - ln x*log₂ y", "sin(x)^2 + cos(x)^2 - log(x)*log(y, 2)"),
+        ("ln|x| + |var| + log_p", "log(abs(x)) + abs(var) + log_p"),
+        ("xⁱ + ⅕ + ŷ + ℎ + ϑ", "x^i + 1/5 + y_hat + h + vartheta"),
+        ("a\u00a0‒\u202fb\u200e ﹣ c\u00ad\u2062d", "a - b - c*d"),
         ("p^x_i", "p^x[i]"),
         ("（a ＋ b）", "a + b"),
         ("-x^2 + 2^-1 + a/b*c + x**3", "-x^2 + 2^(-1) + a/b*c + x^3"),
@@ -89,6 +95,9 @@ def test_reading(written, meant):
         (r"a = b\ \text{obviously}", (1, 8), "remark"),
         ("Therefore a = b", (1, 11), "remark"),
         (r"\mathbb{E}[X] = 1", (1, 1), "random X"),
+        ("Σ_i a_i = Σ_j a_j", (1, 1), "no sum"),
+        ("1½ = 3/2", (1, 2), "mixed number"),
+        ("b + " + "a" * 101 + " = 0", (1, 5), "100 characters"),
         ("sin(pi) = 0", (1, 1), "pi is a variable"),
         ("__import__('os') = 1", (1, 1), "Expected"),
     ],
@@ -109,11 +118,27 @@ def test_refusals(text, place, cause):
         SVM.replace("-", "−").replace("*", "×").replace(">=", "≥").replace("alpha", "α").encode(),
         ("# 间隔的推导，见第六章。\n" + SVM).encode("gbk"),
         f"```\n{SVM.rstrip()}.\n```".encode(),
+        SVM.replace("\n", "\u2028").encode(),
+        SVM.replace("\n", "\v").encode() + b"\x1a",
+        SVM.replace("*", " × ").replace("^2", "²").replace("-", "–").encode("cp1252"),
+        SVM.replace("*", "×").replace(">=", "≥").replace("alpha", "α").encode("gbk"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_files_as_people_save_them(content, write):
     assert str(verify(write(content, "a.claim"))) == str(verify(SVM))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "gbk", "mac-roman"])
+@pytest.mark.parametrize("text", ["a × b = b × a", "a ÷ b = a/b", "a – b = a - b", "x³ = x*x²"])
+def test_a_few_signs_are_never_read_as_other_letters(text, encoding, write):
+    with suppress(UnicodeError, FileError):
+        assert str(verify(write(text, "a.claim", encoding))) == str(verify(text))
+
+
+@pytest.mark.parametrize("w", ["𝐰", "𝒘", "𝛂"])
+def test_bold_letters_are_vectors(w):
+    assert verify(f"({w}·𝐱)² = ({w}·{w})*(𝐱·𝐱)").verdict == "refuted"
 
 
 def test_an_align_block():
@@ -155,3 +180,35 @@ def test_damaged_text_gives_a_result_or_a_message():
         except ConceptLabError as error:
             outcomes.add(type(error).__name__)
     assert outcomes >= {"Text", "NotationError"}
+
+
+def test_a_damaged_problem_gives_a_sound_result_or_a_message():
+    random, outcomes = Random(0), set()
+    texts = [re.sub("#.*", "", example.path.read_text("utf-8")) for example in PROBLEMS.examples]
+    pieces = [re.findall(r"\w+|\s+|.", text) for text in texts]
+    for _ in range(50):
+        damaged = list(random.choice(pieces))
+        damaged[random.randrange(len(damaged))] = random.choice(["", *random.choice(pieces)])
+        try:
+            found = dual("".join(damaged), budget=0.5)
+            assert found.check.verdict != "refuted"
+            assert found.to_json()["lagrangian"] in found.explain()
+        except ConceptLabError as error:
+            outcomes.add(type(error).__name__)
+    assert "NotationError" in outcomes
+
+
+@pytest.mark.parametrize(
+    ("within", "past"),
+    [
+        ("a = a" + " " * 99_995, "a = a" + " " * 99_996),
+        ("(" * 40 + "a" + ")" * 40 + " = a", "(" * 41 + "a" + ")" * 41 + " = a"),
+        ("9" * 100 + " > 0", "9" * 101 + " > 0"),
+        ("a = a " + "&" * 20_000, "a = a\n" * 201),
+    ],
+    ids=range(4),
+)
+def test_the_stated_limits(within, past):
+    assert verify(within).verdict == "proved"
+    with pytest.raises(LimitError):
+        verify(past)

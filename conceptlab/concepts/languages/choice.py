@@ -34,6 +34,7 @@ class Choice:
     columns: Mapping[str, str] = field(default_factory=dict)
     trees: Mapping[str, Any] = field(default_factory=dict)
     own: Language | None = None
+    was_typed: bool = False  # whether the trees come from a file, where slips are likely
 
     @classmethod
     def of(cls, language: Any = None, hierarchy: Any = None) -> "Choice":
@@ -46,9 +47,11 @@ class Choice:
             return language
         choice = cls()
         if hierarchy is not None:
-            from conceptlab.concepts.languages.cells.hierarchies import read_hierarchy
+            from conceptlab.concepts.languages.cells.outlines import read_hierarchy
 
-            choice = cls(trees=read_hierarchy(hierarchy))
+            choice = cls(
+                trees=read_hierarchy(hierarchy), was_typed=not isinstance(hierarchy, Mapping)
+            )
         if isinstance(language, Language) and not isinstance(language, type):
             return replace(choice, own=language)._checked()
         for column, name in _parts(language):

@@ -73,6 +73,7 @@ class Knowledge(ABC):
     def rename(self, poly: Poly, values: dict[Atom, Poly]) -> Poly: ...
 
     def learn(self, item: Known) -> None:
+        check_time()
         if item not in self.known:
             self.known.append(item)
             self._signs.clear()

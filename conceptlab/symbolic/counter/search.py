@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice
-from random import Random
 
+from conceptlab.core.seeds import seeded
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.algebra.algebra import Algebra
 from conceptlab.symbolic.algebra.knowledge import ANY
@@ -31,7 +31,7 @@ class Search:
 
     def __init__(self, question: Question, seed: int) -> None:
         self.question = question
-        self.drawer = Drawer(question, Random(seed))
+        self.drawer = Drawer(question, seeded(seed))
         self.families = Families(question.theory, question.hypotheses)
         self.has_witness = False
         self.counterexample: Point | None = None

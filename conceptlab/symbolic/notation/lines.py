@@ -25,7 +25,8 @@ def statements(stream: list[Token]) -> list[Line]:
         if is_break or not kept:
             continue
         if found and not opens_statement(kept) and (depth > 0 or _continues(found[-1], line)):
-            found[-1] = [*_without_punctuation(found[-1], depth), *kept]
+            found[-1] = _without_punctuation(found[-1], depth)
+            found[-1] += kept
         else:
             found.append(kept)
             depth = 0
@@ -84,7 +85,8 @@ def split_letters(lines: list[Line], declared: Collection[str]) -> list[Line]:
     split = []
     for line in lines:
         latex = _is_latex(line) or (any_latex and not any(t.text in ("*", "[") for t in line))
-        pieces = (_pieces(line, n, latex, declared, alone) for n in range(len(line)))
+        cited = next((n for n, token in enumerate(line) if token.text == "by"), len(line))
+        pieces = (_pieces(line, n, latex and n <= cited, declared, alone) for n in range(len(line)))
         split.append([replace(token, latex=latex) for piece in pieces for token in piece])
     return split
 
@@ -107,7 +109,7 @@ def _pieces(
         return [token]
     if not latex:
         return _cut(token, ["T", text[1:]]) if before.endswith("^") and text[0] == "T" else [token]
-    if before == "_{" or any(t.text == "by" for t in line[:n]) or before.endswith("in"):
+    if before == "_{" or before.endswith("in"):
         return [token]
     letters = text[1:] if before[-1:] in ("^", "_") or text[0] == "d" else text
     if (len(letters) > 2 or (len(letters) > 1 and letters.isupper())) and set(letters) - alone:

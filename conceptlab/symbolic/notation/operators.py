@@ -29,7 +29,19 @@ def read(p: Parser) -> Node | None:
     if token.text == "E" and p.clues.has_random and following in ("[", "(", "_", "\\{"):
         return _function(p, "expect")
     op = words.FUNCTION_SPELLINGS.get(token.text)
-    return _function(p, op) if op and (following == "(" or token.latex) else None
+    return (
+        _function(p, op) if op and (following == "(" or token.latex or _is_applied(p, op)) else None
+    )
+
+
+def _is_applied(p: Parser, op: str) -> bool:
+    """In plain text `ln x` and `sin^2 x` are functions too, but `log_p` and `var^2` are names."""
+    following = p.peek(1)
+    if following.text == "^":
+        return op in words.RAISED_FUNCTIONS
+    if following.text == "_":
+        return op == "log" and (p.peek(2).kind == "number" or p.peek(2).text == "{")
+    return words.FUNCTIONS.get(op, (0,))[0] == 1 and p.at_factor(1)
 
 
 def _function(p: Parser, op: str) -> Node:
@@ -128,9 +140,9 @@ def _root(p: Parser) -> Node:
     return call("sqrt", p.argument())
 
 
-def at_range(p: Parser) -> bool:
-    dots = any(p.peek(n).text == ".." for n in range(3, 8))
-    return p.peek(1).text == "=" and p.peek(2).kind == "number" and dots
+def at_range(p: Parser, ahead: int = 0) -> bool:
+    opens = p.peek(ahead + 1).text == "=" and p.peek(ahead + 2).kind == "number"
+    return opens and any(p.peek(ahead + n).text == ".." for n in range(3, 8))
 
 
 def index_name(p: Parser) -> str:

@@ -84,8 +84,8 @@ class Parser(Cursor):
 
     def _check_product(self, left: Node, right: Node, start: Token) -> None:
         """Refuse what stands side by side but is seldom meant as a product."""
-        is_fraction = start.text == "\\frac" and all(arg.op == "number" for arg in right.args)
-        if left.op == "number" and is_fraction:
+        is_fraction = start.text in ("\\frac", "{") and right.op == "div"
+        if is_fraction and all(part.op == "number" for part in (left, *right.args)):
             raise NotationError("This may be a mixed number. Write `+` or `*`.", start.at)
         if left == tree.name("Delta") and "Delta" not in self.clues.declared:
             raise NotationError(
@@ -93,17 +93,23 @@ class Parser(Cursor):
                 "write `*` for a product.",
                 left.at,
             )
+        if left.op == "name" and left.name in {"Sigma", "Pi"} - self.clues.declared:
+            raise NotationError(
+                f"The letter {left.name} is no sum or product. Write sum(...) or prod(...); for a "
+                "variable, declare it or write `*`.",
+                left.at,
+            )
 
     def _is_unknown_word(self, *tokens: Token) -> bool:
         known = {*words.GREEK, *words.FUNCTION_SPELLINGS, *self.clues.declared}
         return any(t.kind == "word" and len(t.text) > 2 and t.text not in known for t in tokens)
 
-    def at_factor(self) -> bool:
-        token = self.peek()
+    def at_factor(self, ahead: int = 0) -> bool:
+        token = self.peek(ahead)
         if token.text in ("|", "‖"):
             return self.closers[-1:] != [token.text]
         if token.is_name:  # `i=1..N` after a constraint starts its range
-            return token.text not in words.CONNECTIVES and not operators.at_range(self)
+            return token.text not in words.CONNECTIVES and not operators.at_range(self, ahead)
         return token.kind == "number" or token.text in _STARTERS
 
     def factor(self) -> Node:

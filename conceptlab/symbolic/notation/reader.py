@@ -1,8 +1,9 @@
 """From text, or a file, to a document."""
 
 import os
+import re
 
-from conceptlab.core.errors import LimitError
+from conceptlab.core.errors import FileError, LimitError
 from conceptlab.core.files import PathLike, decode, detect_encoding, read_bytes
 from conceptlab.symbolic.examples import EXAMPLES
 from conceptlab.symbolic.limits import MOST_CHARACTERS
@@ -12,7 +13,7 @@ from conceptlab.symbolic.notation.names import resolve_names
 from conceptlab.symbolic.notation.parser import Parser
 from conceptlab.symbolic.notation.ranges import fill_ranges
 from conceptlab.symbolic.notation.statements import gather_clues, read_statement
-from conceptlab.symbolic.notation.tokens import tokens
+from conceptlab.symbolic.notation.tokens import is_known_sign, tokens
 
 
 def read_text(source: PathLike) -> str:
@@ -20,7 +21,22 @@ def read_text(source: PathLike) -> str:
     found = EXAMPLES.instead_of(source)
     data = read_bytes(source if found is None else found.path)
     _check_length(len(data) // 4)
-    return decode(data, detect_encoding(data)) if data else ""
+    encoding = detect_encoding(data)
+    text = decode(data, encoding)
+    return text if encoding.lower().startswith("utf") or not _signs(text) else _by_signs(data, text)
+
+
+def _signs(text: str) -> str:
+    return re.sub(r"[#%].*|[\0-\x7f]", "", text)
+
+
+def _by_signs(data: bytes, guess: str) -> str:
+    """A few signs are too little for guessing an encoding: × would come out as some letter."""
+    by_windows = [data.decode(encoding, "replace") for encoding in ("gbk", "cp1252")]
+    sensible = [text for text in (*by_windows, guess) if all(map(is_known_sign, {*_signs(text)}))]
+    if len({*map(_signs, sensible)}) != 1 or sensible[0] not in by_windows:
+        raise FileError("The encoding of its signs cannot be told. Save the file as UTF-8.")
+    return sensible[0]
 
 
 def text_of(source: PathLike) -> str:

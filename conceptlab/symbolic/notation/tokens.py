@@ -3,16 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from conceptlab.symbolic.errors import NotationError, Place
+from conceptlab.symbolic.limits import LONGEST_NAME
 from conceptlab.symbolic.notation import words
 
-_SUPERSCRIPTS, _SUBSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₗₘₙₜ"
-_LETTER = rf"[^\W\d_{_SUPERSCRIPTS}{_SUBSCRIPTS}\u0370-\u03ffµℓℝ½¼¾⅓⅔]"
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴺᵀ"
+_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
+_FRACTIONS = "½¼¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_LETTER = rf"[^\W\d_{_SUPERSCRIPTS}{_SUBSCRIPTS}{_FRACTIONS}\u0370-\u03ffℓℝ\U0001d400-\U0001d7ff]"
 # Words set apart at the end of a line, as in `&& \text{expand}`, unless they set a condition.
 _REMARK = (
-    r"(?:\\q?quad|&)(?:[\s&]|\\q?quad)*\(?\\(?:text|textrm|textit|mbox)"
+    r"(?:\\q?quad|&)(?:\s*(?:&|\\q?quad)){0,9}\s*\(?\\(?:text|textrm|textit|mbox)"
     r"\{(?![\s(]*(?:(?:by|for|if|when|where|subject|such)\b|assum|s\.t))[^{}]*\}[\s).,]*(?=\\\\|\\end|\\\]|\$|$)"
 )
 _PIECE = re.compile(
@@ -54,9 +58,9 @@ def tokens(text: str) -> list[Token]:
 
 def _scan(text: str) -> Iterator[Token]:
     displays, inline = 0, False  # within displayed LaTeX, only \\ ends a line
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+    for number, line in enumerate(text.splitlines() or [""], 1):
         spaced, sized = True, False
-        line = "".join(map(_usual_width, line))
+        line = line if line.isascii() else "".join(map(_usual_form, line))
         for match in _PIECE.finditer(line):
             kind, piece, at = match.lastgroup or "", match[0], Place(number, match.start() + 1)
             if kind == "environment":
@@ -76,10 +80,18 @@ def _scan(text: str) -> Iterator[Token]:
     yield Token("sign", "break", Place(number, len(line) + 1))
 
 
-def _usual_width(char: str) -> str:
-    """Chinese keyboards give full-width signs, and copied formulas have mathematical italics."""
-    unusual = "\uff01" <= char <= "\uff5e" or "\U0001d434" <= char <= "\U0001d7ff" or char in "µϵϕ"
-    return unicodedata.normalize("NFKC", char) if unusual else char
+def _usual_form(char: str) -> str:
+    """Chinese keyboards give full-width signs; copied formulas have italics and invisible marks."""
+    if unicodedata.category(char) == "Cf":
+        return "" if char == "\N{SOFT HYPHEN}" else " "
+    is_styled = "\U0001d400" <= char <= "\U0001d7ff" and not _is_bold(char)
+    is_wide = "\uff01" <= char <= "\uff5e" or "\ufe50" <= char <= "\ufe6b"
+    is_variant = char in "µϵϕℎ\N{OHM SIGN}\u2329\u232a″‴"
+    return unicodedata.normalize("NFKC", char) if is_styled or is_wide or is_variant else char
+
+
+def _is_bold(char: str) -> bool:
+    return bool(re.match("MATHEMATICAL.* BOLD (?!SCRIPT|FRAKTUR)", unicodedata.name(char, "")))
 
 
 def _enter(piece: str, at: Place, displays: int, inline: bool) -> tuple[int, bool]:
@@ -93,13 +105,16 @@ def _enter(piece: str, at: Place, displays: int, inline: bool) -> tuple[int, boo
 
 def _meaning(kind: str, piece: str, at: Place) -> list[Token]:
     latex = piece.startswith("\\")
-    if kind in ("number", "word"):
+    if kind == "word":
+        return _word(piece, at)
+    if kind == "number":
         return [Token(kind, piece, at)]
     if kind == "such_that":
         return [Token("sign", "s.t.", at)]
-    if kind == "script" or piece in "½¼¾⅓⅔":
-        plain = unicodedata.normalize("NFKC", piece).replace("⁄", "/")
-        inner = [replace(token, at=at) for token in _scan(plain) if token.text != "break"]
+    if _is_bold(piece[0]):
+        return [replace(token, bold=True) for token in _unstyled(piece, at)]
+    if kind == "script" or piece in _FRACTIONS:
+        inner = _unstyled(piece, at)
         mark = "^" if piece[0] in _SUPERSCRIPTS else "_" if kind == "script" else ""
         return [*(Token("sign", s, at) for s in f"{mark}{{"), *inner, Token("sign", "}", at)]
     piece = "\\\\" if piece.startswith("\\\\") else piece
@@ -110,6 +125,28 @@ def _meaning(kind: str, piece: str, at: Place) -> list[Token]:
         return [Token("name", word, at, latex=latex)]
     advice = words.ADVICE.get(piece, "Remove it, or write it in the plain notation.")
     raise NotationError(f"`{piece}` is not part of the notation. {advice}", at)
+
+
+def _word(text: str, at: Place) -> list[Token]:
+    """An editor may store the two parts of ŷ as one character."""
+    if len(text) > LONGEST_NAME:
+        raise NotationError(f"A name may have up to {LONGEST_NAME} characters.", at)
+    parts = unicodedata.normalize("NFD", text)
+    if parts[1:] in words.COMBINING:
+        return [Token("word", parts[0], at), Token("sign", parts[1], at)]
+    return [Token("word", text, at)]
+
+
+def _unstyled(piece: str, at: Place) -> list[Token]:
+    plain = unicodedata.normalize("NFKC", piece)
+    return [replace(token, at=at) for token in _scan(plain) if token.text != "break"]
+
+
+def is_known_sign(char: str) -> bool:
+    """Whether a character outside ASCII means something here, other than a letter of a name."""
+    with suppress(NotationError):
+        return all(token.kind != "word" for token in _scan(char))
+    return False
 
 
 def _greek_name(char: str) -> str:

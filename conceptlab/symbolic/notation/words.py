@@ -26,6 +26,7 @@ FUNCTIONS = {
     "max": (2, 20),
     "min": (2, 20),
 }
+RAISED_FUNCTIONS = _set("log exp sin cos tanh sinh cosh")  # as in sin^2 x
 FUNCTION_SPELLINGS = _spellings(
     {
         "log": "ln",
@@ -65,10 +66,10 @@ LABELS = _set("new old unc")  # in a superscript these mark a name, and are no p
 
 SYMBOLS = _spellings(
     {
-        "-": "− – — ‐ ‑",
+        "-": "− – — ‐ ‑ ‒ ― ˗",
         "*": r"× ∗ \times \ast \star",
         "·": r"⋅ ∙ • \cdot \cdotp \bullet",
-        "/": r"÷ ∕ \div",
+        "/": r"÷ ∕ ⁄ \div",
         "^": "**",
         "=": r"== ≡ \equiv",
         ":=": r"≔ \triangleq \coloneqq",
@@ -86,7 +87,7 @@ SYMBOLS = _spellings(
         "[": r"\lbrack",
         "]": r"\rbrack",
         "..": r"... … ⋯ \dots \ldots \cdots \dotsc",
-        "'": r"′ ’ \prime",
+        "'": r"′ ’ ‘ ´ \prime",
         ",": "、",
         ".": "。",
         "±": r"\pm",
@@ -102,6 +103,7 @@ SYMBOLS = _spellings(
 ) | {sign: sign for sign in "+_(){}:&"}
 SYMBOLS |= {sign: sign for sign in SYMBOLS.values() if sign != "break"}
 WORD_SIGNS = _spellings({"in": r"∈ \in", "for": r"∀ \forall", "R": "ℝ", "ell": "ℓ"})
+WORD_SIGNS |= {"ϑ": "vartheta", "\N{INCREMENT}": "Delta"}
 
 ACCENTS = _spellings(
     {"hat": r"\hat \widehat", "bar": r"\bar \overline", "tilde": r"\tilde \widetilde"}
@@ -115,7 +117,7 @@ SIZERS = _set(
 )
 SPACING = _set(
     r"\, \; \: \! \quad \qquad ~ \nonumber \notag \displaystyle \textstyle \limits \nolimits \rm"
-) | {"\\ ", "\u200b", "\ufeff"}
+) | {"\\ ", "\x1a"}  # DOS ends a file with Ctrl-Z
 ENVIRONMENTS = _set("align aligned equation eqnarray gather gathered split multline displaymath")
 
 _IMPLICATION = "Name the first equation with `fact NAME:` and end the second with `by NAME`."

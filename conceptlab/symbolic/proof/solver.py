@@ -9,6 +9,7 @@ from conceptlab.symbolic.algebra.terms import Rational
 from conceptlab.symbolic.limits import check_time, seconds_left
 from conceptlab.symbolic.tree import SIGNS
 
+_LONGEST = 10**6  # seconds; z3 and threads take no endless wait
 _GRACE = 0.2
 _RELATIONS = {signs: sign for sign, signs in SIGNS.items()} | {SIGNS["!="]: "distinct"}
 
@@ -35,7 +36,7 @@ def solve(variables: list[str], assertions: list[str], seconds: float) -> Answer
     import z3
 
     check_time()
-    seconds = min(seconds, seconds_left())
+    seconds = min(seconds, seconds_left(), _LONGEST)
     declarations = "".join(f"(declare-const {name} Real)" for name in variables)
     context, answer = z3.Context(), Answer()
 

@@ -7,7 +7,7 @@ from typing import Any
 from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.languages.cells.concept import Concept
 from conceptlab.concepts.languages.logic.meaning import Meaning
-from conceptlab.concepts.listing import Listing
+from conceptlab.concepts.listing import Listing, how_many
 from conceptlab.core.errors import BudgetError
 
 _SHOWN_IN_REPR = 10
@@ -30,7 +30,7 @@ class Boundary(Set[Any]):
         return len(self.members)
 
     def first(self, number: int) -> list[Any]:
-        return list(self.members[: max(0, number)])
+        return list(self.members[: how_many(number)])
 
     def listing(self, number: int) -> Listing:
         found = len(self.members)

@@ -10,8 +10,9 @@ import numpy as np
 from conceptlab.concepts.hypothesis import Hypothesis
 from conceptlab.concepts.languages import choice as kinds
 from conceptlab.concepts.languages.cells.concept import Concept
-from conceptlab.concepts.languages.cells.hierarchies import Tree, hierarchy_of
+from conceptlab.concepts.languages.cells.hierarchies import hierarchy_of
 from conceptlab.concepts.languages.cells.locating import cells_of
+from conceptlab.concepts.languages.cells.outlines import Tree
 from conceptlab.concepts.languages.cells.rows import Rows
 from conceptlab.concepts.languages.cells.scales import (
     Intervals,
@@ -63,6 +64,10 @@ class Problem:
         names = self.examples.attributes.names
         chosen = {find_name(name, names): kind for name, kind in self.choice.columns.items()}
         trees = {find_name(name, names): tree for name, tree in self.choice.trees.items()}
+        if len(trees) < len(self.choice.trees):
+            raise OptionError(
+                f"Two of {listed(list(self.choice.trees))} name one column. Join them."
+            )
         return [self._scale(n, chosen.get(n), trees.get(n)) for n in range(len(names))]
 
     @cached_property
@@ -139,7 +144,9 @@ class Problem:
         if kind == kinds.INTERVALS:
             scale: Scale = self._ordered(column)
         elif kind == kinds.HIERARCHIES:
-            scale, notes = hierarchy_of(name, attributes.seen[column], tree or {}, declared)
+            scale, notes = hierarchy_of(
+                name, attributes.seen[column], tree or {}, declared, self.choice.was_typed
+            )
         elif self.choice.own is not None and name in self.examples.numeric:
             scale = SeenNumbers(name, attributes.seen[column])
         else:
@@ -167,7 +174,7 @@ class Problem:
         return Intervals(name, values)
 
     def _constants(self, column: int) -> list[float]:
-        names = Names(self.examples.attributes.names)
+        names = Names(self.examples.attributes.names if self.formulas else ())
         tests = (t for f in self.formulas for t in tests_in(f) if names.find(t.name) == column)
         numbers = (parse_number(value) for test in tests for value in test.values)
         return [number for number in numbers if number is not None]

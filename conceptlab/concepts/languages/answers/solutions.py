@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice, takewhile
-from random import Random
 from typing import Any, Self
-
-import numpy as np
 
 from conceptlab.concepts.conflict import Conflict
 from conceptlab.concepts.languages.answers.best import Best, best_of
@@ -17,13 +14,15 @@ from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.languages.answers.repair import Repair
 from conceptlab.concepts.languages.answers.verdicts import verdicts_on, vote_of
 from conceptlab.concepts.languages.cells.concept import Concept
-from conceptlab.concepts.languages.cells.rows import Rows, check_room
+from conceptlab.concepts.languages.cells.rows import Rows, check_room, distinct_points
 from conceptlab.concepts.languages.cells.universe import MOST_LISTED
 from conceptlab.concepts.languages.logic.meaning import Meaning
 from conceptlab.concepts.languages.search.census import Census, Tally, Uncounted, gathered
+from conceptlab.concepts.listing import how_many
 from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.errors import BudgetError, ConceptLabError, LimitError, OptionError
+from conceptlab.core.seeds import seeded
 from conceptlab.core.table import Codes, Table
 from conceptlab.learning.options import given, whole
 
@@ -113,11 +112,11 @@ class Solutions:
 
     def first(self, number: int) -> list[Any]:
         """Some members, as many as one budget finds."""
-        if number <= 0 or self.witness is None:
+        if not how_many(number) or self.witness is None:
             return []
         census, deadline = self.census, Deadline(self.budget)
         in_time = takewhile(lambda _: not deadline.passed, census.members(deadline))
-        return gathered(islice(in_time, number))[0] or [self.witness]
+        return gathered(islice(in_time, how_many(number)))[0] or [self.witness]
 
     def sample(self, number: int = 1, seed: int | None = None) -> list[Any]:
         """Draw members uniformly and independently, so one may come twice."""
@@ -125,7 +124,7 @@ class Solutions:
             raise ConceptLabError("There is nothing to sample: the version space is empty.")
         if self.size_bounds is None or self.size > _MOST_SAMPLED_FROM:
             raise LimitError(f"This language samples from {_MOST_SAMPLED_FROM:,} members at most.")
-        return Random(seed).choices(list(self), k=max(0, number))
+        return seeded(seed).choices(list(self), k=how_many(number))
 
     def within(self, errors: int) -> Self:
         """The members with at most so many errors, counted as this set counts them."""
@@ -243,13 +242,13 @@ class Solutions:
         """Counted where the size is known, and otherwise just the verdicts."""
         if not codes.shape[1]:
             return []
-        points, places = np.unique(codes, axis=1, return_inverse=True)
+        points, places = distinct_points(codes)
         size, votes = self.exact_size, list[Vote | Verdict]()
         if size is not None and (tallies := self._tallies(points)) is not None:
             votes += [vote_of(tally, size) for tally in tallies]
         else:
             votes += [Verdict(word, self.size_bounds is None) for word in self.verdicts(points)]
-        return [votes[place] for place in places.ravel().tolist()]
+        return [votes[place] for place in places.tolist()]
 
     def _tallies(self, points: Codes) -> Sequence[Tally] | None:
         with suppress(BudgetError):

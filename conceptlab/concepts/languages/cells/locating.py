@@ -8,9 +8,8 @@ from conceptlab.concepts.hypothesis import Instance, instance_values
 from conceptlab.concepts.languages.cells.scales import RealLine, Scale
 from conceptlab.concepts.languages.cells.universe import Point, Universe
 from conceptlab.core.reading.instances import Kinds, Origin, read_instances
-from conceptlab.core.reading.matching import Domain
 from conceptlab.core.reading.options import TableOptions
-from conceptlab.core.table import ABSENT, Codes, Column, Table
+from conceptlab.core.table import ABSENT, Codes, Column, Numeric, Table
 
 
 def kinds_of(universe: Universe) -> Kinds:
@@ -25,11 +24,14 @@ def read_rows(
 
 def cells_of(scale: Scale, column: Column, unknown: int = ABSENT) -> Codes:
     """`unknown` is the cell for a value that the scale does not have."""
+    if isinstance(scale, RealLine) and isinstance(column, Numeric) and column.pool.itemsize == 8:
+        numbers = column.numbers  # narrower floats mean what they are spelt as
+        return np.where(np.isnan(numbers), scale.gap, scale.cells(numbers)).astype(np.int32)
     known = column.categorical()
     if isinstance(scale, RealLine):
         cells = scale.cells(np.array(known.values, np.float64)).tolist()
     else:
-        cells = [unknown if c is None else c for c in map(Domain(scale.values).code, known.values)]
+        cells = [unknown if c is None else c for c in map(scale.domain.code, known.values)]
     return np.array([*cells, scale.gap], np.int32).take(known.codes)
 
 

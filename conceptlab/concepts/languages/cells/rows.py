@@ -25,6 +25,25 @@ def check_room(count: int, bits: int) -> None:
         raise BudgetError(f"The search needs more than {MOST_BITS >> 23} MB. Try a smaller table.")
 
 
+def _point_keys(codes: Codes) -> NDArray[np.int64]:
+    """A number for each column of codes, the same for equal points."""
+    keys, span = np.zeros(codes.shape[1], np.int64), 1
+    for cells in codes:
+        base = int(cells.max(initial=0)) + 2
+        if span * base >= 2**62:
+            keys, span = np.unique(keys, return_inverse=True)[1], len(keys)
+        keys *= base
+        keys += cells
+        span *= base
+    return keys
+
+
+def distinct_points(codes: Codes) -> tuple[Codes, NDArray[np.intp]]:
+    """Each point once, and the place of every given point among those."""
+    _, firsts, places = np.unique(_point_keys(codes), return_index=True, return_inverse=True)
+    return codes[:, firsts], places
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """`numbers` count the table's rows from 1. A row numbered 0 is a demand: never an error.
@@ -54,16 +73,7 @@ class Rows:
 
     @cached_property
     def _keys(self) -> NDArray[np.int64]:
-        """A number for each row, the same for rows at one point."""
-        keys, span = np.zeros(len(self), np.int64), 1
-        for cells in self.codes:
-            base = int(cells.max(initial=0)) + 2
-            if span * base >= 2**62:
-                keys, span = np.unique(keys, return_inverse=True)[1], len(self)
-            keys *= base
-            keys += cells
-            span *= base
-        return keys
+        return _point_keys(self.codes)
 
     @cached_property
     def errors_by_point(self) -> dict[Point, Counts]:

@@ -16,13 +16,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.concepts.bits import bits_of, flags_of, mask_of
+from conceptlab.core.reading.matching import Domain
+from conceptlab.core.reading.numerals import parse_number
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT, Floats
 
 # A chain of ever tighter masks, as the step that first drops each cell; 0 if none does.
 Axis = NDArray[np.int64]
 KEYWORDS = ("and", "or", "not", "in", "implies", "iff", "everything", "nothing")
-WORD = r"""(?:(?!->)[^\s"'<>=!&|~(){},∧∨¬→↔≠≤≥∈，])(?:(?!->)[^\s"<>=!&|~(){},∧∨¬→↔≠≤≥∈，])*"""
+_SIGNS = r"""\s"<>=!&|~(){},∧∨¬→↔⇒⇔≠≤≥⩽⩾∈∉，"""
+WORD = rf"(?!['‘“])(?:(?![-–—−]>)[^{_SIGNS}])+"
 
 
 def quoted(text: str) -> str:
@@ -53,6 +56,16 @@ class Scale:
     def is_plain(self) -> bool:
         """Whether a constraint is a single value, as in the books' conjunctions."""
         return type(self) is Scale
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain(self.values)
+
+    @cached_property
+    def numbers(self) -> Floats | None:
+        """The values, if they are all numerals."""
+        numbers = list(map(parse_number, self.values))
+        return None if None in numbers else np.array(numbers, np.float64)
 
     @cached_property
     def full(self) -> int:

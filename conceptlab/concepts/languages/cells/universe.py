@@ -7,9 +7,9 @@ row showed. A box has a mask of each column.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import groupby, product
 from math import prod
-from operator import and_
+from operator import and_, itemgetter
 from typing import Any
 
 import numpy as np
@@ -174,9 +174,9 @@ def corner(box: Box) -> Point:
 def largest(boxes: Iterable[Box]) -> tuple[Box, ...]:
     """Those that lie within no other, in a fixed order."""
     kept: list[Box] = []
-    for box in sorted(set(boxes), key=lambda box: (-prod(map(int.bit_count, box)), box)):
-        if not any(is_within(box, other) for other in kept):
-            kept.append(box)
+    ranked = sorted((-prod(map(int.bit_count, box)), box) for box in set(boxes))
+    for _, alike in groupby(ranked, itemgetter(0)):  # of one size, so that none holds another
+        kept += [box for _, box in alike if not any(is_within(box, other) for other in kept)]
     return tuple(kept)
 
 

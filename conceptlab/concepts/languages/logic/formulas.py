@@ -15,19 +15,20 @@ from conceptlab.core.spelling import spell
 
 _LONGEST, _DEEPEST = 100_000, 60
 _TOKEN = re.compile(
-    r"""\s*(?:("(?:[^"\\]|\\.)*"|'[^']*')|(<->|<=>|->|=>|[<>=!]=|&&|\|\||[^\s"'])|$)"""
+    r"""\s*(?:("(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”|‘[^’]*’)"""
+    r"""|(<[-–—−=]?>|[-–—−=]>|[<>=!]=|&&|\|\||[^\s"'“‘])|$)"""
 )
 _SPELLINGS = {
     "and": ("&", "&&", "∧"),
     "or": ("|", "||", "∨"),
     "not": ("~", "!", "¬"),
-    "implies": ("->", "=>", "→"),
-    "iff": ("<->", "<=>", "↔"),
+    "implies": ("->", "–>", "—>", "−>", "=>", "→", "⇒"),
+    "iff": ("<->", "<–>", "<—>", "<−>", "<=>", "↔", "⇔"),
     "in": ("∈",),
     "=": ("==",),
-    "!=": ("≠",),
-    "<=": ("≤",),
-    ">=": ("≥",),
+    "!=": ("≠", "<>"),
+    "<=": ("≤", "⩽"),
+    ">=": ("≥", "⩾"),
     ",": ("，",),
 }
 _SIGN_OF = {spelling: sign for sign, others in _SPELLINGS.items() for spelling in others}
@@ -217,6 +218,8 @@ class _Parser:
         return self._test(self._name())
 
     def _test(self, name: str) -> Formula:
+        if self._takes("∉"):
+            return negation(self._membership(name))
         if self._takes("not"):
             self._expect("in")
             return negation(self._membership(name))
