@@ -1,9 +1,10 @@
 """Sharing work among the processor's cores. Compiled kernels and numpy release Python's lock."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
-from contextlib import ContextDecorator
-from functools import cache
+from contextlib import ContextDecorator, ExitStack
+from functools import cache, lru_cache
 from threading import Event, Lock, local
 from typing import Any, TypeVar
 
@@ -84,26 +85,30 @@ class _OneBlasThread(ContextDecorator):
 
     def __init__(self) -> None:
         self._lock, self._users = Lock(), 0
+        self._limits, self._limited = ExitStack(), None
 
     def __enter__(self) -> None:
         with self._lock:
-            if not self._users:
-                self._limit = _controller().limit(limits=1, user_api="blas")
+            if (libraries := _libraries(len(sys.modules))) is not self._limited:
+                self._limits.enter_context(libraries.limit(limits=1))
+                self._limited = libraries
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limit.restore_original_limits()
+                self._limited = None
+                self._limits.close()
 
 
 # BLAS threads spin while they wait, which on a busy machine makes small products 50 times slower.
 one_blas_thread = _OneBlasThread()
 
 
-@cache
-def _controller() -> Any:
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> Any:
+    """scipy brings a BLAS of its own. Looking takes milliseconds, so do it only after an import."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")

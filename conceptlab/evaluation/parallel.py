@@ -7,17 +7,14 @@ Every fit keeps to one core, even when it runs alone. Sums shared among threads 
 which can move a row across a boundary; and BLAS's idle threads spin beside the workers.
 """
 
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from functools import lru_cache
 from time import monotonic
 from typing import Any, TypeVar
 
 from conceptlab.core.errors import OptionError
-from conceptlab.core.threads import cores, on_one_core
+from conceptlab.core.threads import cores, on_one_core, one_blas_thread
 from conceptlab.learning.options import given, whole
 
 Done = TypeVar("Done")
@@ -36,7 +33,7 @@ def run_all(fits: Sequence[Callable[[], Done]], first: int, options: dict[str, A
         raise OptionError("progress takes a function of the fits done and their total.")
     done: list[Done] = []
 
-    with _one_blas_thread():
+    with one_blas_thread:
         for outcome in _outcomes(fits, first, jobs):
             done.append(outcome)
             if progress is not None:
@@ -50,7 +47,7 @@ def _outcomes(fits: Sequence[Callable[[], Done]], first: int, jobs: int | None) 
         yield from _in_parallel(fits, workers, None)
         return
     alone = len(fits) if workers == 1 else first
-    yield from map(on_one_core, fits[:alone])
+    yield from map(_alone, fits[:alone])
     if waiting := deque(fits[alone:]):
         yield from _in_parallel(_while_short(waiting, workers), workers, "threads")
     if waiting:
@@ -92,22 +89,10 @@ def _in_parallel(fits: Iterable[Callable[[], Done]], workers: int, prefer: str |
 
     can_stream = get_active_backend(prefer=prefer)[0].supports_return_generator
     parallel = Parallel(workers, prefer=prefer, return_as="generator" if can_stream else "list")
-    return parallel(delayed(_in_worker)(fit, os.getpid()) for fit in fits)
+    return parallel(delayed(_alone)(fit) for fit in fits)
 
 
-def _in_worker(fit: Callable[[], Done], caller: int) -> Done:
-    """BLAS has one setting for a process, and the caller has seen to its own."""
-    with nullcontext() if os.getpid() == caller else _one_blas_thread():
+def _alone(fit: Callable[[], Done]) -> Done:
+    """A worker may be another process, and an earlier fit may have loaded another BLAS."""
+    with one_blas_thread:
         return on_one_core(fit)
-
-
-def _one_blas_thread() -> Any:
-    return _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
-
-
-@lru_cache(maxsize=1)
-def _libraries(modules: int) -> Any:
-    """Finding them takes milliseconds, so look again only after an import."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
