@@ -10,9 +10,11 @@ from typing import Any
 
 import click
 
+from conceptlab.core import kernel
 from conceptlab.core.errors import ConceptLabError
 from conceptlab.core.files import guarding_files
 from conceptlab.core.interrupts import INTERRUPTED, end_on_interrupt
+from conceptlab.core.lazy import collector_paused
 from conceptlab.core.streams import prepare_streams
 
 BAD_INPUT = 2
@@ -42,6 +44,7 @@ class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted({*_BUILT_IN, *_plugins()})
 
+    @collector_paused()
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         command = None
         if cmd_name in _BUILT_IN:
@@ -95,5 +98,6 @@ def main() -> None:
     end_on_interrupt()
     prepare_streams()
     sys.set_int_max_str_digits(0)  # counts are exact, however long
+    kernel.PLAIN_SECONDS = kernel.ONE_JOB_SECONDS
     atexit.register(gc.freeze)  # a last collection of numba's objects would take 0.15 s
     conceptlab(prog_name="conceptlab")

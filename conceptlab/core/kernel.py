@@ -6,15 +6,14 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
-import numpy as np
-
 from conceptlab.core.lazy import collector_paused
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# About what loading compiled code costs, so neither choice wastes much more than the other.
-PLAIN_SECONDS = 0.3
+# Loading compiled code takes a quarter of a second, and callers' estimates are about three times
+# too high. So a single job gains from about ONE_JOB_SECONDS; a session will likely do more jobs.
+PLAIN_SECONDS, ONE_JOB_SECONDS = 0.3, 0.8
 
 _plain_seconds_used = 0.0
 
@@ -66,6 +65,8 @@ class Kernel(Generic[P, R]):
     def _fingerprint(self) -> bytes:
         """It changes with all that compiling fixes: source, callees, constants and tuples."""
         from hashlib import sha256
+
+        import numpy as np
 
         digest = sha256(Path(self.plain.__code__.co_filename).read_bytes())
         for _, value in self._globals_used():
