@@ -1,0 +1,1 @@
+"""Marking posteriors, and making exercises of them."""

@@ -1,0 +1,160 @@
+"""A fresh problem from a seed, with its worked solution."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import accumulate, count
+from pathlib import Path
+from typing import Any
+
+from conceptlab.core.errors import FileError
+from conceptlab.core.files import PathLike, write_file
+from conceptlab.learning.options import given, whole
+from conceptlab.marking.marks import Mark, Marks
+from conceptlab.marking.problems import Dice, Problem, kind_named
+from conceptlab.show.document import Block, Grid, Heading, Paragraph
+from conceptlab.show.latex import as_latex
+from conceptlab.show.markdown import as_markdown
+from conceptlab.show.page import as_html
+from conceptlab.show.result import Picture, Result, Text
+
+_PAGE_CHARACTERS = 110
+_DOCUMENT = r"""\documentclass{article}
+\usepackage[a4paper,margin=18mm]{geometry}
+\setlength{\parskip}{1ex}
+\setlength{\tabcolsep}{4pt}
+\raggedright
+\begin{document}
+\small
+
+%s
+
+\end{document}
+"""
+
+
+class Sheet(Result):
+    """Something to hand out."""
+
+    def markdown(self, steps: bool = False) -> Text:
+        return Text(as_markdown(self.blocks(steps)))
+
+    def _repr_html_(self) -> str:
+        return as_html(self.answer())
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Exercise(Sheet):
+    """Shows as the question alone. With `steps`, as in `explain()`, the solution follows it."""
+
+    kind: str
+    variant: str
+    seed: int
+    problem: Problem
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.seed}" + f" ({self.variant})" * self._is_unusual
+
+    @property
+    def _is_unusual(self) -> bool:
+        return self.variant != self.problem.variants[0]
+
+    @property
+    def solution(self) -> "Solution":
+        return Solution(self)
+
+    @property
+    def key(self) -> Text:
+        """A right answer, as a student would type it."""
+        return Text(self.problem.key())
+
+    def check(self, answer: Any) -> Mark:
+        return self.problem.check(answer, complete=True)
+
+    def check_all(self, answers: Iterable[PathLike] | Mapping[str, Any]) -> Marks:
+        return self.problem.check_all(answers, complete=True)
+
+    def answer(self) -> Iterator[Block]:
+        options = f"--seed {self.seed}" + f" --variant {self.variant}" * self._is_unusual
+        yield Heading(f"Exercise: {self.name}")
+        yield from self.problem.question()
+        yield Paragraph(self.problem.form())
+        yield Paragraph(f"To check it: conceptlab exercise {self.kind} {options} answer.txt")
+
+    def blocks(self, steps: bool) -> Iterator[Block]:
+        yield from self.answer()
+        if steps:
+            yield from self.solution.answer()
+
+    def picture(self) -> Picture:
+        """The solution's."""
+        return self.problem.solution().picture()
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        about = {"kind": self.kind, "variant": self.variant, "seed": self.seed}
+        about["question"] = self.markdown()
+        return self.solution.to_json() | about if steps else about
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Sheet):
+    """The learner's own steps on an exercise, and then the answer."""
+
+    exercise: Exercise
+
+    def answer(self) -> Iterator[Block]:
+        yield Heading(f"Solution: {self.exercise.name}")
+        yield Grid([[line] for line in self.exercise.key.splitlines()])
+        for block in self.exercise.problem.worked():
+            yield from _narrowed(block) if isinstance(block, Grid) else [block]
+
+    def picture(self) -> Picture:
+        return self.exercise.picture()
+
+    def to_json(self, steps: bool = False) -> dict[str, Any]:
+        about = {name: getattr(self.exercise, name) for name in ("kind", "variant", "seed")}
+        return about | {"key": self.exercise.key, "solution": self.markdown()}
+
+
+def _narrowed(grid: Grid) -> Iterator[Grid]:
+    """A table too wide for a page goes on below itself, with its first column again."""
+    widths = [max(map(len, column)) + 2 for column in zip(*grid.rows, strict=True)]
+    cut = sum(total <= _PAGE_CHARACTERS for total in accumulate(widths))
+    if not grid.header or not 1 < cut < len(widths):
+        yield grid
+        return
+    for kept in (range(min(cut, 3)), [0, *range(min(cut, 3), len(widths))]):
+        header, *rows = ([row[n] for n in kept] for row in (grid.header, *grid.rows))
+        yield Grid(rows, header)
+
+
+def is_sheet(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in (".md", ".tex")
+
+
+def save_sheet(sheets: Iterable[Sheet], path: PathLike, steps: bool = False) -> None:
+    """Write exercises, or their solutions, as .md or as a whole .tex document."""
+    if not is_sheet(path):
+        raise FileError(f"Cannot write a sheet to {path}. End the name with .md or .tex.")
+    blocks = [block for sheet in sheets for block in sheet.blocks(steps)]
+    is_latex = Path(path).suffix.lower() == ".tex"
+    text = _DOCUMENT % as_latex(blocks) if is_latex else as_markdown(blocks) + "\n"
+    write_file(path, text.encode())
+
+
+def exercise(kind: str, seed: int = 1, variant: str | None = None) -> Exercise:
+    """A fresh problem with tidy numbers. A seed gives the same one on every machine.
+
+    >>> task = exercise("svm", seed=3)
+    >>> task.check(task.key).verdict
+    'right'
+    """
+    kind, maker = kind_named(kind)
+    variant = maker.variants[0] if variant is None else variant
+    given({"seed": seed, "variant": variant}, {"seed": whole(0), "variant": maker.variants})
+    dice = Dice(f"{kind} {variant} {seed}")
+    tries = (maker.drawn(dice, variant) for _ in count())
+    return Exercise(kind, variant, int(seed), next(filter(None, tries)))

@@ -1,0 +1,243 @@
+"""Exercises' own answers are right, and perturbed ones are wrong just where brute force says."""
+
+import math
+import re
+from collections import Counter
+from fractions import Fraction
+from itertools import combinations, product
+from random import Random
+
+import numpy as np
+import pytest
+
+from conceptlab import marking, read_table
+
+SEEDS = range(6)
+
+
+def cells(table):
+    return [tuple(row.values()) for row in table]
+
+
+def random_table(random, size, gaps=0.0):
+    domains = {name: [f"{name}{n}" for n in range(random.choice([2, 3]))] for name in "pqr"}
+    rows = [
+        [*("?" if random.random() < gaps else random.choice(v) for v in domains.values()), label]
+        for label in ["Yes", "No", *random.choices(["Yes", "No"], k=size - 2)]
+    ]
+    return read_table([[*domains, "class"], *rows], domains=domains, header=True)
+
+
+def covers(h, instance):
+    return h is not None and all(a in ("?", b) for a, b in zip(h, instance, strict=True))
+
+
+def fits(h, row, domains):
+    """For some filling of the row's gaps."""
+    fillings = product(*([v] if v else d for v, d in zip(row, domains, strict=False)))
+    return any(covers(h, instance) == (row[-1] == "Yes") for instance in fillings)
+
+
+def boundaries(rows, domains):
+    every = [None, *product(*(("?", *d) for d in domains))]
+    space = [h for h in every if all(fits(h, row, domains) for row in rows)]
+    below = {(a, b) for a in space for b in space if a != b and (a is None or covers(b, a))}
+    specific = {h for h in space if not any((other, h) in below for other in space)}
+    general = {h for h in space if not any((h, other) in below for other in space)}
+    return every, {"S": specific, "G": general}, len(space)
+
+
+def typed(members):
+    texts = sorted("<∅>" if h is None else f"<{', '.join(h)}>" for h in members)
+    return "{" + ", ".join(texts) + "}"
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_boundaries(seed):
+    random = Random(seed)
+    table = random_table(random, 4, gaps=0.15 * (seed % 2))
+    table = marking.exercise("space", seed).problem.table if seed < 4 else table
+    problem, rows = marking.problem("space", table), cells(table)
+    domains = [column.values for column in table.attributes]
+    truths = [boundaries(rows[:n], domains) for n in range(len(rows) + 1)]
+    right = {(name, n): truth[1][name] for n, truth in enumerate(truths) for name in "SG"}
+
+    def mark(answer):
+        lines = [f"{name}{n} = {typed(members)}" for (name, n), members in answer.items()]
+        return problem.check("\n".join([*random.sample(lines, len(lines)), size]))
+
+    size = f"size = {truths[-1][2]}"
+    assert mark(right)
+    for _ in range(8):
+        (name, n), h = random.choice(list(right)), random.choice(truths[0][0])
+        later = {key: set() for key in right if key[1] > n}
+        mistake = mark(right | later | {(name, n): right[name, n] ^ {h}}).mistake
+        when = "" if n == len(rows) else f" after row {n}" if n else " at the start"
+        assert mistake.part == name + when
+        misfits = [place for place, row in enumerate(rows[:n], 1) if not fits(h, row, domains)]
+        if misfits:
+            kind = "positive" if rows[misfits[0] - 1][-1] == "Yes" else "negative"
+            assert f"{kind} row {misfits[0]}" in mistake.fault
+        else:
+            assert ("missing" if h in right[name, n] else "not maximally") in mistake.fault
+
+
+def entropy(labels, log=math.log2):
+    return -sum(n / len(labels) * log(n / len(labels)) for n in Counter(labels).values())
+
+
+def gini(labels):
+    return 1 - sum((n / len(labels)) ** 2 for n in Counter(labels).values())
+
+
+def fall(rows, column, groups, impurity):
+    parts = [[row[-1] for row in rows if row[column] in group] for group in groups]
+    after = sum(len(part) / len(rows) * impurity(part) for part in parts if part)
+    return impurity([row[-1] for row in rows]) - after
+
+
+def score(measure, rows, column):
+    groups = [[value] for value in {row[column] for row in rows}]
+    if measure == "gini":
+        return gini([row[-1] for row in rows]) - fall(rows, column, groups, gini)
+    gain = fall(rows, column, groups, entropy)
+    return gain if measure == "gain" else gain / entropy([row[column] for row in rows])
+
+
+@pytest.mark.parametrize(("measure", "seed"), list(product(["gain", "ratio", "gini"], SEEDS)))
+def test_gains(measure, seed):
+    task = marking.exercise("gains", seed, measure)
+    rows, names = cells(task.problem.table), task.problem.table.attribute_names
+    scores = {name: score(measure, rows, n) for n, name in enumerate(names)}
+    best = (min if measure == "gini" else max)(scores, key=scores.get)
+    right = {name: f"{value:.3f}" for name, value in scores.items()} | {"best": best}
+    assert task.check(task.key) and task.check(right)
+    for line, name in enumerate(names, 1):
+        mistake = task.check(right | {name: f"{scores[name] + 0.01:.3f}"}).mistake
+        assert mistake.line == line and mistake.part.endswith(name)
+        assert bool(task.check(right | {"best": name})) == (name == best)
+        if measure == "gain":
+            slip = task.check({name: f"{scores[name] * math.log(2):.4f}"}).mistake
+            assert "natural logarithm" in slip.fault
+    assert task.check({names[0]: right[names[0]]}).verdict == "incomplete"
+
+
+def candidates(rows, algorithm):
+    """Every test that divides the rows, and whether some book would choose it."""
+    tests = []
+    for column in range(len(rows[0]) - 1):
+        values = sorted({row[column] for row in rows})
+        if algorithm == "cart":
+            sides = (side for n in range(1, len(values)) for side in combinations(values, n))
+            tests += [(column, (side, tuple(v for v in values if v not in side))) for side in sides]
+        elif len(values) > 1:
+            tests.append((column, tuple((value,) for value in values)))
+    gains = {t: fall(rows, *t, gini if algorithm == "cart" else entropy) for t in tests}
+    fields = [gains]
+    if algorithm == "c45" and tests:
+        ratios = {test: score("ratio", rows, test[0]) for test in tests}
+        average = sum(gains.values()) / len(gains) - 1e-9
+        fields = [ratios, {t: ratios[t] for t in tests if gains[t] >= average}]
+    return {t: any(f.get(t, -1) >= max(f.values()) - 1e-9 for f in fields) for t in tests}
+
+
+def grow(rows, names, algorithm, random, errors, lines, depth=0):
+    """Break ties at random, and now and then err. Yields whether each node is right."""
+    counts, tests = Counter(row[-1] for row in rows), candidates(rows, algorithm)
+    errs = random.random() < errors
+    if len(counts) == 1 or not tests:
+        label = random.choice(
+            [c for c in ("Yes", "No") if errs or counts[c] == max(counts.values())]
+        )
+        lines[-1] += f": {label}"
+        yield counts[label] == max(counts.values()), len(lines)
+        return
+    test = column, groups = random.choice([t for t in tests if errs or tests[t]])
+    yield tests[test], len(lines) + 1
+    for group in groups:
+        lines.append(f"{'  ' * depth}{names[column]} in {{{', '.join(group)}}}")
+        below = [row for row in rows if row[column] in group]
+        yield from grow(below, names, algorithm, random, errors, lines, depth + 1)
+
+
+@pytest.mark.parametrize(("algorithm", "seed"), list(product(["id3", "c45", "cart"], SEEDS)))
+def test_trees(algorithm, seed):
+    random, problem = Random(seed), marking.exercise("tree", seed, algorithm).problem
+    assert problem.check(problem.key())
+    if seed > 1:  # random tables are full of ties and of rows that contradict each other
+        problem = marking.problem("tree", random_table(random, 9), algorithm=algorithm)
+    rows, names = cells(problem.table), problem.table.attribute_names
+    for errors in (0, 0, 0.2, 0.5):
+        lines = []
+        verdicts = list(grow(rows, names, algorithm, random, errors, lines))
+        mark = problem.check(lines)
+        assert [(not finding.fault, finding.line) for finding in mark.findings] == verdicts
+
+
+@pytest.mark.parametrize(("variant", "seed"), list(product(["network", "bayes"], SEEDS)))
+def test_posteriors(variant, seed):
+    task = marking.exercise("posterior", seed, variant)
+    nodes, given = task.problem.network.nodes, task.problem.given
+
+    def chance(**fixed):
+        worlds = product(range(2), repeat=len(nodes))
+        named = (dict(zip((node.name for node in nodes), w, strict=True)) for w in worlds)
+        return sum(
+            math.prod(n.table[tuple(w[name] for name in (*n.parents, n.name))] for n in nodes)
+            for w in named
+            if all(("yes", "no")[w[name]] == state for name, state in fixed.items())
+        )
+
+    event = {task.problem.node.name: "yes"}
+    joint, prior = chance(**event, **given), chance(**event)
+    truth = joint / chance(**given)
+    assert truth.denominator <= 50
+    for answer in (task.key, truth, f"{float(truth):.3f}", f"{float(truth):.1%}"):
+        assert task.check(answer)
+    slips = {1 - truth: "posterior of", joint / prior: "likelihood", joint: "normalised"}
+    for value, words in (slips | {prior: "prior"}).items():
+        assert words in task.check(value).mistake.fault
+    assert not task.check(f"{float(truth) + 0.002:.3f}")
+
+
+def is_optimal(points, y, alpha, C):
+    """The KKT conditions, in fractions: is there a b that suits every row?"""
+    if alpha @ y or min(alpha) < 0 or max(alpha) > C:
+        return False
+    asked = y - points @ ((alpha * y) @ points)
+    rises = np.where(y > 0, alpha < C, alpha > 0)
+    falls = np.where(y > 0, alpha > 0, alpha < C)
+    return max(asked[rises], default=-math.inf) <= min(asked[falls], default=math.inf)
+
+
+@pytest.mark.parametrize(("variant", "seed"), list(product(["hard", "soft", "five"], range(4))))
+def test_machines(variant, seed):
+    task = marking.exercise("svm", seed, variant)
+    rows, C = np.array(cells(task.problem.table)).astype(int), task.problem.best.C
+    points, y = rows[:, :2], rows[:, 2]
+    alpha = np.array([*map(Fraction, re.search(r"\((.*)\)", task.key)[1].split(","))])
+    assert task.check(task.key) and is_optimal(points, y, alpha, C)
+    w, free = (alpha * y) @ points, np.flatnonzero((alpha > 0) & (alpha < C))
+    right = {"alpha": alpha, "support": np.flatnonzero(alpha) + 1, "w": w}
+    right |= {"b": y[free[0]] - points[free[0]] @ w} if len(free) else {}
+    right |= {"margin": f"{2 / math.hypot(*w):.3f}"}
+    assert task.check(right).mistake is None
+    changes = {"w": 2 * w, "b": right.get("b", 99) + 1, "support": right["support"][1:]}
+    for part, value in (changes | {"margin": f"{1 / math.hypot(*w):.3f}"}).items():
+        assert part in task.check(right | {part: value}).mistake.part
+    for i, j in combinations(range(len(y)), 2):
+        moved = alpha.copy()
+        moved[[i, j]] += Fraction(1, 20) * np.array([1, -y[i] * y[j]])
+        assert not is_optimal(points, y, moved, C)
+        assert task.check(right | {"alpha": moved}).mistake.part == "alpha"
+
+
+@pytest.mark.parametrize("C", [math.inf, Fraction(1, 2), Fraction(1, 4)])
+def test_every_optimal_alpha_is_accepted(C):
+    rows = np.array([[0, 0, -1], [0, 1, -1], [2, 0, 1], [2, 1, 1]])
+    problem = marking.problem("svm", [["a", "b", "y"], *rows.tolist()], C=C)
+    optima = 0
+    for alpha in map(np.array, product([Fraction(n, 4) for n in range(3)], repeat=4)):
+        optima += (expected := is_optimal(rows[:, :2], rows[:, 2], alpha, C))
+        assert bool(problem.check({"alpha": alpha})) == expected
+    assert optima == (1 if C < 0.5 else 3)

@@ -1,0 +1,233 @@
+"""The books' answers in the forms that students type, the classic slips, and bad input."""
+
+from functools import cache
+from random import Random
+
+import pytest
+
+import bayesnet
+import conceptlab
+import trees
+from conceptlab import marking
+
+_CALLS = {"JohnCalls": "true", "MaryCalls": "true"}
+_AGES = [["age", "size", "buys"], ["<=30", "S", "no"], [">40", "S", "yes"], [">40", "L", "yes"]]
+_PROBLEMS = {
+    "sport": ("space", "enjoysport", {}),
+    "melon space": ("space", "watermelon-1", {}),
+    "ages": ("space", _AGES, {}),
+    "age tree": ("tree", _AGES, {}),
+    "gains": ("gains", "playtennis", {}),
+    "sunny": ("gains", "playtennis", {"at": {"Outlook": "Sunny"}}),
+    "ratios": ("gains", "playtennis", {"measure": "ratio"}),
+    "melon gains": ("gains", "watermelon-3.0", {}),
+    "gaps": ("gains", "watermelon-2.0a", {}),
+    "gaps below": ("gains", "watermelon-2.0a", {"at": "纹理=清晰"}),
+    "loan": ("gains", "lihang-loan-en", {"measure": "gini"}),
+    "tennis": ("tree", "playtennis", {}),
+    "stump": ("tree", "playtennis", {"max_depth": 1}),
+    "melon": ("tree", "watermelon-2.0", {}),
+    "melon 3": ("tree", "watermelon-3.0", {}),
+    "melon c45": ("tree", "watermelon-2.0", {"algorithm": "c45"}),
+    "melon cart": ("tree", "watermelon-2.0", {"algorithm": "cart"}),
+    "burglary": ("posterior", "burglary", {"variable": "Burglary", "given": _CALLS}),
+    "points": ("svm", "lihang-points", {}),
+    "five": ("svm", "lihang-five-points", {}),
+    "free b": ("svm", [["x", "y"], [0, -1], [2, 1]], {"C": 0.25}),
+    "rbf": ("svm", "xor", {"kernel": "rbf", "gamma": 1}),
+}
+FIGURE_4_4 = (
+    "纹理{清晰: 根蒂{蜷缩: 是, 稍蜷: 色泽{青绿: 是, 乌黑: 触感{硬滑: 是, 软粘: 否}, 浅白: 是}, "
+    "硬挺: 否}, 稍糊: 触感{硬滑: 否, 软粘: 是}, 模糊: 否}"
+)
+DRAWN = """Outlook?
+├── Sunny → Humidity?
+│   ├── High → No
+│   └── Normal → Yes
+├── Overcast → Yes
+└── Rain → Wind?
+    ├── Weak → Yes
+    └── Strong → No"""
+LEVEL = "outlook\nsunny\n\thumidity\n\t- high: no\n\t- normal: yes\novercast\n\tyes\nrain: wind\n"
+RIGHT = [
+    ("sport", "s: ⟨sunny，warm，？，strong，？，？⟩\ng={⟨Sunny,?,?,?,?,?⟩、⟨?,Warm,?,?,?,?⟩}", 2),
+    ("sport", "S0=<0,0,0,0,0,0>\nG0=G1=G2={<?,?,?,?,?,?>}\nS2=<Sunny Warm ? Strong Warm Same>", 5),
+    ("sport", "S2 = Sunny, Warm, ?, Strong, Warm, Same\nS3: unchanged\n|VS| = 6", 3),
+    ("sport", "After row 3:\nG: Sky=Sunny; AirTemp=Warm; Forecast=Same\nsize 28", 2),
+    ("sport", "Homework 2\nName: Li\nG:\n- <Sunny,?,?,?,?,?>\n- <?,Warm,?,?,?,?>  # two", 1),
+    ("sport", r"$S_{4} = \{\langle Sunny, Warm, ?, Strong, ?, ? \rangle\}$", 1),
+    (
+        "melon space",
+        "S＝（色泽＝＊；根蒂＝蜷缩；敲声＝浊响）\nG：（＊，蜷缩，＊）、（＊，＊，浊响）",
+        2,
+    ),
+    ("ages", "S = <>40, ?>\nG = <>40, ?>\nS2 = <>40, S>", 3),
+    ("age tree", "age = <=30: no\nage = >40: yes", 3),
+    ("gains", "Entropy(S) = 0.940\nGain(S, Outlook) = 0.246\nGain(S, Humidity) = 0.151", 3),
+    ("gains", "outlook 0,247; humidity 0,15; wind 0,05; best: OUTLOOK", 4),
+    ("gains", "| attribute | gain | split info |\n|---|---|---|\n| Outlook | .247 | 1.577 |", 2),
+    ("gains", 'Attribute,Gain\n"Outlook","0,247"\nWind,0.048', 2),
+    ("gains", "sep=,\nratio,,attribute,gain,note\n0.156,,Outlook,0.247,best\n,,Wind,0.048,", 3),
+    ("gains", "attribute gain ratio\nOutlook  0.247 0.156", 2),
+    ("age tree", "age<=30: no\nage >40: yes", 3),
+    ("gains", "Outlook = 0.940 - 0.694 = 0.246 (best)", 1),
+    ("gains", "H(S|Outlook) = 0.694\nEntropy(Ssunny) = 0.971\nWind: ratio = 0.049", 3),
+    ("sunny", "Gain(Ssunny, Humidity) = .970\nTemperature = .570\nWind = .019\nOutlook = 0", 4),
+    ("ratios", "Outlook = 0.156\nWind = 4.9%\nbest = Outlook", 3),
+    ("melon gains", "Ent(D)=0.998\nGain(D,色泽)=0.109\n密度：0.262，含糖率：0.349", 4),
+    ("gaps", "色泽 0.252\n纹理 0.424\n触感 0.006", 3),
+    ("gaps below", "根蒂 = 0.3878\nbest = 根蒂", 2),
+    ("loan", "Gini(D, A1=old) = 0.44\ncredit = good: 0.47\nowns a house 0.27\nGini(D) = .48", 4),
+    ("loan", "age = 32/75\ncredit = 8/25\nbest = owns a house", 3),
+    ("tennis", DRAWN, 8),
+    ("tennis", LEVEL + "  weak -> [yes]\n  strong -> [no]", 8),
+    ("stump", "{'Outlook': {'Sunny': 'No', 'Overcast': 'Yes', 'Rain': 'Yes'}}", 4),
+    ("melon", FIGURE_4_4, 14),
+    ("melon", FIGURE_4_4.replace(", 浅白: 是", ""), 13),
+    (
+        "melon 3",
+        "纹理{清晰:密度≤0.381?{是:否,否:是},稍糊:密度{≤0.56:是,>0.56:否},模糊:否}",
+        8,
+    ),
+    ("burglary", "28,4 %", 1),
+    ("burglary", "The answer is 592242590/2084100239", 1),
+    ("burglary", "P(b|j,m) ≈ 0.284\nP(¬b|j,m) = 0.716\nP(evidence) = 2.08×10⁻³", 3),
+    ("burglary", "P(B|j,m) = α<0.00059224, 0.0014919> = <0.284, 0.716>", 2),
+    ("burglary", "true 0.28\nBurglary=false: 0.72", 2),
+    ("points", "α=(1/4,0,1/4), w=(½,½), b=−2, margin = 2/‖w‖ = 2√2", 4),
+    ("points", "alpha1 = alpha3 = 0,25; α₂ = 0\nw* = (0,5; 0,5)^T b* = -2", 3),
+    ("points", "support vectors: (3,3), (1,1)\ngeometric margin = 1.41\nx1 + x2 = 4", 3),
+    ("five", "alpha = 0.5 0 2 0 2.5\nSV: x1, x3, x5\nf(x) = sign(-x1 + 2 x2 - 2)", 3),
+    ("free b", "b = -1", 1),
+    ("free b", "b = 0", 1),
+    ("rbf", "alpha = 2.503, 2.503, 2.503, 2.503\nb = 0", 2),  # 1 / (1 - 1/e)²
+]
+WRONG = [
+    ("sport", "G = <?, ?, ?, Strong, ?, ?>", "This member of G covers negative row 3"),
+    ("sport", "G = <Sunny, Warm, ?, ?, ?, ?>", "not maximally general"),
+    ("sport", "G = <Sunny, ?, ?, ?, ?, ?>", "missing: <?, Warm, ?, ?, ?, ?>"),
+    ("sport", "S = <Sunny, Warm, ?, Strong, Warm, ?>", "positive row 4, whose Water is Cool"),
+    ("sport", "S = <Sunny,?,?,?,?,?>, <?,Warm,?,?,?,?>", "That is G, not S"),
+    ("sport", "size = 8", "again for each member of G"),
+    ("sport", "size = 3", "only S and G"),
+    ("gains", "Outlook = 0.171", "natural logarithm"),
+    ("gains", "Outlook = 0.293", "Weigh each branch"),
+    ("gains", "Outlook = 0.694", "the entropy after"),
+    ("gains", "Outlook = 0.2", "too coarse"),
+    ("gains", "Wind = 0", "too coarse"),
+    ("gains", "Outlook = 0.248", "last digits"),
+    ("gains", "Humidity = 0.16", "It should be"),
+    ("gains", "best = Humidity", "Humidity has gain 0.15184, but Outlook has gain 0.24675"),
+    ("sunny", "Humidity = 0.152", "whole table"),
+    ("ratios", "Outlook = 0.247", "That is the gain."),
+    ("gaps", "色泽 = 0.306", "whose value is known"),
+    ("loan", "age = 0.04", "the fall"),
+    ("tennis", "Outlook = Sunny: No", "Row 3, with Outlook = Overcast, has no branch"),
+    ("tennis", "Outlook{Sunny: No, Overcast: Yes, Rain: Yes}", "stops too early"),
+    ("tennis", DRAWN.replace("Overcast → Yes", "Overcast → No"), "should be Yes"),
+    ("tennis", DRAWN.replace("Overcast → Yes", "Overcast"), "neither a class nor a test"),
+    ("tennis", DRAWN.replace("Overcast → Yes", "Overcast, Wind = Weak → Yes"), "should be a leaf"),
+    ("stump", DRAWN, "depth is limited"),
+    ("melon", FIGURE_4_4.replace("浅白: 是", "浅白: 否"), "parent's majority"),
+    ("melon c45", FIGURE_4_4, "It would win by gain. Yours is the tree that ID3 gives."),
+    ("melon cart", FIGURE_4_4, "CART divides the rows in two"),
+    ("burglary", "0.001", "the prior"),
+    ("burglary", "5.92e-4", "not normalised"),
+    ("burglary", "0.592", "the likelihood"),
+    ("burglary", "0.016", "ignores the evidence on MaryCalls"),
+    ("burglary", "0.716", "Burglary=false"),
+    ("burglary", "0.3", "too coarse"),
+    ("burglary", "0.29", "It should be"),
+    ("points", "w = (1, 1), b = -4", "scaled by 2"),
+    ("points", "w = (1, 0), b = -2", "its margin is 2, and the widest is 2.8284"),
+    ("points", "w = (0.2, 0.7), b = -2", "row 1 lies inside the margin"),
+    ("points", "b = 2", "sign is reversed"),
+    ("points", "b = -2.5", "row 2, which is not on the margin"),
+    ("points", "alpha = (3/2, -1, 1/2)", "α2 = -1 is negative"),
+    ("points", "alpha = (0, 2/13, 2/13)", "KKT condition is broken at row 1"),
+    ("points", "alpha = (0.25, 0.1, 0.25)", "Σ α y is 1/10"),
+    ("points", "support = 1, 2, 3", "Row 2 lies beyond"),
+    ("points", "margin = 1.414", "half of the margin"),
+    ("points", "x1 + x2 - 3 = 0", "not by the widest margin"),
+    ("free b", "b = 1", "from -1 to 0"),
+]
+UNREADABLE = [
+    ("sport", "size = 6\nS = <Suny,?,?,?,?,?>", 2, "'Suny' is not a value of Sky"),
+    ("sport", "G = <Sunny, ?>", 1, "2 terms"),
+    ("sport", "S9 = <?,?,?,?,?,?>", 1, "only 4 rows"),
+    ("sport", "", 0, "nothing to mark"),
+    ("gains", "Outlok = 0.2\nWind = 0.048", 1, "not an attribute"),
+    ("gains", "Outlok 0\nWind = 0.048", 1, "not an attribute"),
+    ("gains", "\nWind = __import__('os')", 2, "Write a number"),
+    ("gains", "best: Outlok\nWind = 0.048", 1, "not an attribute"),
+    ("gains", "name | gain | ration\nWind | 0.048 | 0.5", 2, "What is 'ration'"),
+    ("gains", "Gain(Ssunny, Wind) = 0.019", 1, "--at"),
+    ("tennis", "Outlook = Sunny\nHumidity = High: No", 2, "Indent it"),
+    ("tennis", "Outlook{Sunny: No", 1, "braces"),
+    ("burglary", "P(Alarm) = 0.3", 1, "not about Burglary"),
+    ("points", "w = (1, 2, 3)", 1, "Give 2 numbers"),
+    ("points", "b = -2\nb = 2", 2, "second time"),
+    ("points", "b = 9^9^9^9", 1, "Write a number"),
+]
+
+
+@cache
+def problem(name):
+    kind, source, options = _PROBLEMS[name]
+    return marking.problem(kind, source, **options)
+
+
+@pytest.mark.parametrize(("name", "answer", "parts"), RIGHT)
+def test_right(name, answer, parts):
+    mark = problem(name).check(answer)
+    assert (mark.verdict, mark.right) == ("right", parts), mark
+
+
+@pytest.mark.parametrize(("name", "answer", "words"), WRONG)
+def test_wrong(name, answer, words):
+    assert words in problem(name).check(answer).mistake.fault
+
+
+@pytest.mark.parametrize(("name", "answer", "line", "words"), UNREADABLE)
+def test_unreadable(name, answer, line, words):
+    with pytest.raises(marking.AnswerError, match=words) as caught:
+        problem(name).check(answer)
+    assert caught.value.line == line
+
+
+def test_what_the_learners_print_is_right():
+    assert problem("sport").check(str(conceptlab.version_space("enjoysport"))).right == 3
+    for exact in (False, True):
+        printed = str(bayesnet.read("burglary").query("Burglary", _CALLS, exact=exact))
+        assert problem("burglary").check(printed).right == 3
+    assert problem("tennis").check(str(trees.id3("playtennis").rules())).right == 8
+    for table in ("restaurant", "watermelon-2.0a", "watermelon-3.0-en", "lihang-bayes"):
+        for name in ("id3", "c45", "cart"):
+            tree = getattr(trees, name)(table)
+            assert marking.check("tree", table, str(tree), algorithm=name), (table, name)
+
+
+def test_another_tie_break_is_right_and_named():
+    mark = problem("melon").check(trees.id3("watermelon-2.0", prefer=["触感"]).text())
+    assert mark and "It ties with 根蒂, 脐部" in str(mark)
+
+
+def test_an_exercise_wants_the_unpruned_tree():
+    task = marking.exercise("tree", 1, "c45")
+    assert not task.check(trees.c45(task.problem.table).text())
+
+
+def test_damaged_answers_are_marked_or_refused():
+    random = Random(0)
+    pieces = [*"<>(){}[]=:;,|?*/√%-+.0123456789 \n\t∅αS\\$\0²½", "1e999", "1/0", " in ", "->", "G3"]
+    verdicts = set()
+    for _ in range(800):
+        name, text, _ = random.choice(RIGHT)
+        for _ in range(random.randint(1, 3)):
+            start = random.randrange(len(text) + 1)
+            end = start + random.choice([0, 1, 1, 6])
+            text = text[:start] + random.choice(["", *random.sample(pieces, 3)]) + text[end:]
+        mark = problem(name).check_all({"answer": text})["answer"]
+        assert mark.explain() and mark.to_json()["verdict"] == mark.verdict
+        verdicts.add(mark.verdict)
+    assert verdicts == {"right", "wrong", "unreadable"}

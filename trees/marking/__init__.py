@@ -1,0 +1,1 @@
+"""Marking tables of gains and whole trees, and making exercises of both."""
