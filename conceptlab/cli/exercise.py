@@ -69,6 +69,9 @@ def exercise(
         each = [sheet.to_json(view.steps) for sheet in sheets]
         return each if count > 1 else each[0]
 
+    if view.draw is not None:
+        (tasks[0].solution if view.steps else sheets[0]).draw(view.draw)
+        remark(f"Drew {view.draw}.")
     if save is not None:
         if is_sheet(save):
             save_sheet(sheets, save, view.steps)
@@ -79,6 +82,3 @@ def exercise(
         print_file(as_markdown(blocks()) + "\n")
     else:
         view.print(blocks, data)
-    if view.draw is not None:
-        sheets[0].draw(view.draw)
-        remark(f"Drew {view.draw}.")

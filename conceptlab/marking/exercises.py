@@ -6,16 +6,17 @@ from itertools import accumulate, count
 from pathlib import Path
 from typing import Any
 
-from conceptlab.core.errors import FileError
+from conceptlab.core.errors import FileError, OptionError
 from conceptlab.core.files import PathLike, write_file
 from conceptlab.learning.options import given, whole
 from conceptlab.marking.marks import Mark, Marks
 from conceptlab.marking.problems import Dice, Problem, kind_named
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
+from conceptlab.show.html import as_html, for_notebook, tag
 from conceptlab.show.latex import as_latex
 from conceptlab.show.markdown import as_markdown
-from conceptlab.show.page import as_html
-from conceptlab.show.result import Picture, Result, Text
+from conceptlab.show.result import Picture, Result, Text, titled
+from conceptlab.show.stage import Stage
 
 _PAGE_CHARACTERS = 110
 _DOCUMENT = r"""\documentclass{article}
@@ -39,7 +40,7 @@ class Sheet(Result):
         return Text(as_markdown(self.blocks(steps)))
 
     def _repr_html_(self) -> str:
-        return as_html(self.answer())
+        return for_notebook(self.answer())
 
     def __repr__(self) -> str:
         return str(self)
@@ -90,8 +91,12 @@ class Exercise(Sheet):
             yield from self.solution.answer()
 
     def picture(self) -> Picture:
-        """The solution's."""
-        return self.problem.solution().picture()
+        raise OptionError("The picture shows the answer. Draw the solution, as with --solution.")
+
+    def stage(self) -> Stage:
+        """A page of the question alone."""
+        title, question = titled(self.answer())
+        return Stage(tag("div", as_html(question), class_="sheet"), title=title, is_whole=True)
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         about = {"kind": self.kind, "variant": self.variant, "seed": self.seed}
@@ -112,7 +117,7 @@ class Solution(Sheet):
             yield from _narrowed(block) if isinstance(block, Grid) else [block]
 
     def picture(self) -> Picture:
-        return self.exercise.picture()
+        return self.exercise.problem.solution().picture()
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         about = {name: getattr(self.exercise, name) for name in ("kind", "variant", "seed")}

@@ -8,7 +8,7 @@ from typing import Any
 from conceptlab.core.phrases import counted, listed, shortened
 from conceptlab.marking.answers import unshielded
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
-from conceptlab.show.page import as_html
+from conceptlab.show.html import for_notebook
 from conceptlab.show.result import Picture, Result
 
 VERDICTS = ("right", "incomplete", "wrong", "unreadable")
@@ -38,7 +38,7 @@ class _Report(Result):
         return self.solution().picture()
 
     def _repr_html_(self) -> str:
-        return as_html(self.answer())
+        return for_notebook(self.answer())
 
     def __repr__(self) -> str:
         return str(self)

@@ -74,6 +74,15 @@ def test_question_solution_and_checking(run, write, kind, variant):
     assert variant in run("exercise", "--help").stdout.partition(f"  {kind} ")[2].splitlines()[0]
 
 
+def test_only_the_solution_is_drawn(run, tmp_path):
+    assert run("exercise", "space", "--draw", tmp_path / "q.dot").exit_code == 2
+    assert run("exercise", "space", "--solution", "--draw", tmp_path / "s.dot").exit_code == 0
+    run("exercise", "space", "--draw", tmp_path / "q.html")
+    page, member = (tmp_path / "q.html").read_text("utf-8"), "?, Wide, Bent, Round"
+    assert member in (tmp_path / "s.dot").read_text("utf-8")
+    assert "candidate elimination" in page and member not in page
+
+
 def test_an_exercises_data_can_be_saved(run, tmp_path):
     run("exercise", "tree", "--seed", 2, "--save", tmp_path / "t.csv")
     assert marking.check("tree", tmp_path / "t.csv", marking.exercise("tree", 2).key)
