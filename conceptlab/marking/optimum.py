@@ -83,7 +83,7 @@ class Optimum:
             yield "These are α y. Each α itself is at least 0."
         for row, each in given.items():
             if each.value < 0:
-                yield f"α{row + 1} = {each.text} is negative, which breaks α ≥ 0."
+                yield f"α{row + 1} = {each.text} is negative, which breaks α >= 0."
             if each.value - each.slack > self.C:
                 yield f"α{row + 1} = {each.text} is above C = {shown(self.C)}."
         if coarse := _coarse(given, self.alpha):
@@ -92,7 +92,7 @@ class Optimum:
             alpha = np.array([each.value for each in given.values()])
             doubts = np.array([each.slack for each in given.values()])
             if abs(alpha @ self.y) > doubts.sum() + _NOISE * alpha.max():
-                yield f"Σ α y is {shown(_neat(alpha @ self.y))}, but must be 0. {right}"
+                yield f"The sum of α y is {shown(_neat(alpha @ self.y))}, but must be 0. {right}"
             if (factor := _factor(given, self.alpha)) is not None:
                 yield f"Every α is {shown(factor)} times its right value. {right}"
             yield from (f"{fault} {right}" for fault in self._broken_conditions(alpha, doubts))
@@ -116,7 +116,7 @@ class Optimum:
         for row, value in enumerate(functional):
             is_short = value < 1 - doubt[row] and not is_at_cost[row]
             if is_short or (value > 1 + doubt[row] and alpha[row] > 0):
-                need = "≤ 1" if is_at_cost[row] else "= 1" if alpha[row] else "≥ 1"
+                need = "<= 1" if is_at_cost[row] else "= 1" if alpha[row] else ">= 1"
                 yield (
                     f"A KKT condition is broken at row {row + 1}: α{row + 1} = "
                     f"{shown(_neat(alpha[row]))} needs y f(x) {need}, but your multipliers, with "
@@ -145,7 +145,7 @@ class Optimum:
     def w_fault(self, given: Mapping[int, Written], b: Written | None) -> str:
         if _all_agree(given, self.w):
             return ""
-        right = f"It should be Σ α y x = {shown_all(self.w)}."
+        right = f"It should be the sum of α y x, {shown_all(self.w)}."
         if _all_agree(given, -self.w):
             return f"The sign is reversed: w points towards the class +1. {right}"
         if (coarse := _coarse(given, self.w)) or len(given) < len(self.w):
@@ -156,7 +156,7 @@ class Optimum:
                 f"y f(x) must be exactly 1. {right}"
             )
         if _all_agree(given, self.alpha.astype(float) @ self.points):
-            return f"That is Σ α x, without the labels y. {right}"
+            return f"That sums α x, without the labels y. {right}"
         if b is None or not self.is_hard:
             return right
         w = np.array([each.value for each in given.values()])

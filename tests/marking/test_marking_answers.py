@@ -145,7 +145,7 @@ WRONG = [
     ("points", "b = -2.5", "row 2, which is not on the margin"),
     ("points", "alpha = (3/2, -1, 1/2)", "α2 = -1 is negative"),
     ("points", "alpha = (0, 2/13, 2/13)", "KKT condition is broken at row 1"),
-    ("points", "alpha = (0.25, 0.1, 0.25)", "Σ α y is 1/10"),
+    ("points", "alpha = (0.25, 0.1, 0.25)", "sum of α y is 1/10"),
     ("points", "support = 1, 2, 3", "Row 2 lies beyond"),
     ("points", "margin = 1.414", "half of the margin"),
     ("points", "x1 + x2 - 3 = 0", "not by the widest margin"),
@@ -185,7 +185,9 @@ def test_right(name, answer, parts):
 
 @pytest.mark.parametrize(("name", "answer", "words"), WRONG)
 def test_wrong(name, answer, words):
-    assert words in problem(name).check(answer).mistake.fault
+    mark = problem(name).check(answer)
+    assert words in mark.mistake.fault
+    assert mark.latex(steps=True).isascii() or name not in ("sport", "gains", "burglary", "points")
 
 
 @pytest.mark.parametrize(("name", "answer", "line", "words"), UNREADABLE)
