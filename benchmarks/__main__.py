@@ -9,6 +9,7 @@ from benchmarks import (
     decision_trees,
     derivations,
     evaluation,
+    first_run,
     languages,
     linear_models,
     networks,
@@ -28,6 +29,7 @@ SUITES = (
     linear_models,
     evaluation,
     derivations,
+    first_run,
 )
 
 if __name__ == "__main__":

@@ -59,9 +59,11 @@ def _time(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
-def in_a_process(*arguments: object) -> str:
+def in_a_process(*arguments: object, **variables: str) -> str:
+    """Python may keep its bytecode, as after an install, or every import would be compiled anew."""
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, check=True, text=True).stdout
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | variables
+    return subprocess.run(command, capture_output=True, check=True, text=True, env=env).stdout
 
 
 def peak_memory(code: str) -> str:
