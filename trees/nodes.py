@@ -78,7 +78,7 @@ class Nodes:
     @cached_property
     def first_child(self) -> Ints:
         first = np.zeros(len(self), np.int32)
-        eldest = np.flatnonzero(np.diff(self.parent)) + 1
+        eldest = (self.parent[1:] != self.parent[:-1]).nonzero()[0] + 1
         first[self.parent[eldest]] = eldest
         return first
 
@@ -91,9 +91,12 @@ class Nodes:
         """How many nodes a training row meets, on average."""
         return float(self.weight.sum() / self.weight[0])
 
+    def is_deeper_than(self, levels: int) -> bool:
+        return len(self) > 2 * levels and bool(self.depth.max() > levels)
+
     def tested(self) -> list[int]:
         """The columns that some node tests."""
-        return list(np.flatnonzero(np.bincount(self.column + 1)[1:]).tolist())
+        return list(np.bincount(self.column + 1)[1:].nonzero()[0].tolist())
 
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node] + self.fanout[node])
@@ -121,7 +124,7 @@ class Nodes:
     def over_subtrees(self, values: NDArray[Any]) -> Floats:
         """Sum a value of each node into itself and all its ancestors, in log(depth) passes."""
         sums, above = values.astype(np.float64), self.parent.copy()
-        while len(going := np.flatnonzero(above != NONE)):
+        while len(going := (above != NONE).nonzero()[0]):
             sums += np.bincount(above[going], sums[going], len(self))
             above[going] = above[above[going]]
         return sums
@@ -136,9 +139,10 @@ class Nodes:
     def along_paths(self, combine: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         """Combine each node's value with all its ancestors', in log(depth) passes."""
         values, above = values.copy(), self.parent.copy()
-        while len(going := np.flatnonzero(above != NONE)):
-            values[going] = combine(values[going], values[above[going]])
-            above[going] = above[above[going]]
+        while len(going := (above != NONE).nonzero()[0]):
+            ancestors = above[going]
+            values[going] = combine(values[going], values[ancestors])
+            above[going] = above[ancestors]
         return values
 
     def within(self, cuts: Flags) -> Flags:
@@ -155,7 +159,7 @@ class Nodes:
             column=np.where(cuts, NONE, self.column),
             threshold=np.where(cuts, np.nan, self.threshold),
         )
-        return leafy.take(np.flatnonzero(self.within(cuts)))
+        return leafy.take(self.within(cuts).nonzero()[0])
 
     def take(self, kept: NDArray[Any]) -> "Nodes":
         """These nodes, numbered in this order."""

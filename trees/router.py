@@ -102,10 +102,8 @@ class Router:
             steps = (matrix.shape[1], 1) if matrix.flags.c_contiguous else (1, len(matrix))
             values = matrix.ravel("K")[batch.start * steps[0] if matrix is rows else 0 :]
         else:
-            matrix, steps = (
-                np.empty((len(rows), batch.stop - batch.start)),
-                (1, batch.stop - batch.start),
-            )
+            length = batch.stop - batch.start
+            matrix, steps = np.empty((len(rows), length)), (1, length)
             for column in self._tested:
                 matrix[column] = rows[column].at(batch)
             values = matrix.ravel()

@@ -100,6 +100,15 @@ def test_melons_take_a_handful_of_tests(method):
     assert errors(tree, "watermelon-3.0a") == 0 and tree.leaves <= 5 and tree.combinations
 
 
+@pytest.mark.parametrize("scales", [(1e-200, 1e-200), (1e-300, 1e-170), (1e90, 1e-90)])
+def test_linear_tests_do_not_depend_on_the_units(scales):
+    X, _ = rotated(60, 0)
+    y = X @ [0.8, 0.6] > 0.1
+    tree = trees.oblique((X * scales, y), "perceptron")
+    assert tree.leaves == 2 and (tree.predict(X * scales) == y).all()
+    assert (trees.oblique((X * [1e99, 1e-300], y)).predict(X * [1e99, 1e-300]) == y).all()
+
+
 def test_a_line_is_recovered_without_the_idle_column():
     X = np.random.default_rng(0).uniform(0, 10, (400, 3))
     X = X[np.abs(X[:, 0] + 2 * X[:, 1] - 14) > 0.7]
@@ -349,8 +358,10 @@ def least_cost(rows, names, depth):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_optimal_trees_equal_brute_force(seed, either_engine):
+def test_optimal_trees_equal_brute_force(seed, either_engine, monkeypatch):
     rows, names = random_rows(Random(seed), 5, 40), {f"x{n}" for n in range(5)}
+    if seed % 3 == 0:  # as when the pairs of values are too many to count
+        monkeypatch.setattr("trees.exhaustive.search._MOST_PAIRS", 0)
     for depth in range(5):
         tree = trees.optimal(rows, max_depth=depth)
         assert (errors(tree, rows), tree.nodes - tree.leaves) == least_cost(rows, names, depth)

@@ -29,6 +29,7 @@ class RowSets:
             )
         sizes = np.bincount(labels, minlength=rows.classes)
         self.class_starts = np.append(0, (-(-sizes // WORD)).cumsum())
+        self._first_words = self.class_starts[:-1][sizes > 0]
         self.value_starts = np.append(0, arities.cumsum())
         order = labels.argsort(kind="stable")
         padding = (self.class_starts[:-1] * WORD - (sizes.cumsum() - sizes)).repeat(sizes)
@@ -67,8 +68,8 @@ class RowSets:
 
     def best_attribute(self, rows: int) -> tuple[int, int]:
         """The first attribute whose branches, as leaves, get the most rows right; and how many."""
-        ones = np.bitwise_count(self.words & self.as_words([rows])).cumsum(axis=1, dtype=np.int64)
-        by_class = np.diff(np.hstack([0 * ones[:, :1], ones])[:, self.class_starts])
+        ones = np.bitwise_count(self.words & self.as_words([rows]))
+        by_class = np.add.reduceat(ones, self._first_words, axis=1, dtype=np.int64)
         right = np.add.reduceat(by_class.max(axis=1), self.value_starts[:-1])
         return int(right.argmax()), int(right.max())
 

@@ -58,7 +58,9 @@ class Search:
 
     def run(self, depth: int) -> bool:
         """Find a greedy tree and then the best; say whether that was finished."""
-        if not (0 < depth <= 4 and self._counts_pairs):
+        if depth == 2 and self._counts_pairs:
+            self._solve_two_levels([self.sets.everything])
+        elif not (0 < depth <= 4 and self._counts_pairs):
             self._greedy(self.sets.everything, depth)
         try:
             self._solve(self.sets.everything, depth, self.entry(self.sets.everything, depth).upper)
@@ -70,35 +72,35 @@ class Search:
     def entry(self, rows: int, depth: int) -> _Entry:
         if (found := self._known.get((rows, depth))) is None:
             as_leaf = self.sets.errors(rows) * ERROR
-            found = self._known[rows, depth] = _Entry(
-                min(as_leaf, 1) if depth else as_leaf, as_leaf
-            )
+            found = _Entry(min(as_leaf, 1) if depth else as_leaf, as_leaf)
+            self._known[rows, depth] = found
         return found
 
     def _divisions(self, rows: int, depth: int) -> list[tuple[int, list[int], list[_Entry]]]:
         """Each attribute that divides the rows, with its parts, the most promising first."""
         below = _below(depth)
-        parts = [
-            (a, own)
-            for a in range(len(self.sets.values))
-            if len(own := self.sets.parts(rows, a)) > 1
-        ]
+        by_attribute = (self.sets.parts(rows, a) for a in range(len(self.sets.values)))
+        parts = [(attribute, own) for attribute, own in enumerate(by_attribute) if len(own) > 1]
         if below == 2 and self._counts_pairs:
             self._solve_two_levels([part for _, own in parts for part in own])
         divisions = [(a, own, [self.entry(part, below) for part in own]) for a, own in parts]
         return sorted(divisions, key=lambda division: sum(entry.upper for entry in division[2]))
 
+    def _solve_one_level(self, rows: int) -> None:
+        if (entry := self.entry(rows, 1)).lower < entry.upper:
+            attribute, right = self.sets.best_attribute(rows)
+            if (cost := 1 + (rows.bit_count() - right) * ERROR) < entry.upper:
+                entry.upper, entry.attribute = cost, attribute
+            entry.lower = entry.upper
+
     def _solve_two_levels(self, parts: list[int]) -> None:
         if not (fresh := [part for part in dict.fromkeys(parts) if (part, 2) not in self._known]):
             return
-        work = (
-            len(fresh) * len(self._owners) ** 2 * (len(self._counted) + 4 * len(self.sets.classes))
-        )
+        per_pair = len(self._counted) + 4 * len(self.sets.classes)
+        work = len(fresh) * len(self._owners) ** 2 * per_pair
         words, answers = self.sets.as_words(fresh), np.empty((len(fresh), 2), np.int64)
-        solve, known = (
-            solve_all.given(work * 2e-6),
-            (self._counted, self._owners, self.sets.class_starts),
-        )
+        known = (self._counted, self._owners, self.sets.class_starts)
+        solve = solve_all.given(work * 2e-6)
 
         def solve_block(block: slice) -> None:
             with np.errstate(over="ignore"):
@@ -106,16 +108,17 @@ class Search:
 
         blocks = 1 if work < 2e6 else cores()
         length = -(-len(fresh) // blocks)
-        in_threads(
-            solve_block, (slice(n, n + length) for n in range(0, len(fresh), length)), blocks > 1
-        )
+        starts = range(0, len(fresh), length)
+        in_threads(solve_block, (slice(n, n + length) for n in starts), blocks > 1)
         varied = [*self._varied.tolist(), NONE]
         for part, (cost, root) in zip(fresh, answers.tolist(), strict=True):
             self._known[part, 2] = _Entry(cost, cost, varied[root])
 
     def _greedy(self, rows: int, depth: int) -> int:
         entry = self.entry(rows, depth)
-        if entry.lower < entry.upper and (divisions := self._divisions(rows, depth)):
+        if depth == 1:
+            self._solve_one_level(rows)
+        elif entry.lower < entry.upper and (divisions := self._divisions(rows, depth)):
             attribute, parts, _ = divisions[0]
             below = _below(depth)
             if (cost := 1 + sum([self._greedy(part, below) for part in parts])) < entry.upper:
@@ -130,6 +133,9 @@ class Search:
         self._deadline.check()
         if len(self._known) > self._most_known:
             raise BudgetError("The search has used up its memory.")
+        if depth == 1:
+            self._solve_one_level(rows)
+            return
         below = _below(depth)
         for attribute, parts, entries in self._divisions(rows, depth):
             cap, least = min(entry.upper, limit), 1 + sum(child.lower for child in entries)
@@ -147,6 +153,9 @@ class Search:
 
     def options(self, depth: int) -> list[Option]:
         divisions = self._divisions(self.sets.everything, depth) if depth else []
+        for _, parts, _ in divisions if depth == 2 else ():
+            for part in parts:
+                self._solve_one_level(part)
         return [
             Option(attribute, 1 + sum(e.lower for e in entries), 1 + sum(e.upper for e in entries))
             for attribute, _, entries in divisions
@@ -154,10 +163,9 @@ class Search:
 
     def tree(self, rows: int, depth: int) -> Sprout:
         """The best that is known."""
-        sprout = Sprout(self.sets.stats(rows), self.entry(rows, depth).attribute)
         if depth == 1:  # the kernel keeps only the roots of its trees
-            attribute, right = self.sets.best_attribute(rows)
-            sprout.column = attribute if right > sprout.stats.max() else NONE
+            self._solve_one_level(rows)
+        sprout = Sprout(self.sets.stats(rows), self.entry(rows, depth).attribute)
         if sprout.column != NONE:
             below = _below(depth)
             parts = enumerate(rows & mask for mask in self.sets.values[sprout.column])

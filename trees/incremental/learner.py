@@ -136,6 +136,9 @@ class IncrementalTree:
             self._tree = Tree(schema, nodes, *about, account=feed.chronicle())
         return self._tree
 
+    def _repr_html_(self) -> str | None:
+        return None if self._feed is None else self.tree._repr_html_()
+
 
 def streamed(rows: Training, algorithm: str, passes: int) -> Tree:
     """The tree after a whole table, which it keeps for plotting."""

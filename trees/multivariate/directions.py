@@ -12,7 +12,7 @@ from conceptlab.core.threads import in_threads
 from trees.multivariate.oc1 import Labels, improve
 
 _JUMPS, _MOST_SEARCHED, _MOST_CLASSES_TRIED = 10, 1500, 8
-_RIDGE, _PERCEPTRON_VISITS, _LEAST_PASSES = 1e-3, 200_000, 20
+_RIDGE, _PERCEPTRON_VISITS, _LEAST_PASSES, _MOST_PASSES = 1e-3, 200_000, 20, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,8 @@ def perceptron(cloud: Cloud) -> Iterator[Floats]:
     """The perceptron's weights, if it separates the node's two classes (Utgoff, 1988)."""
     if cloud.classes == 2:
         signed = np.ascontiguousarray((cloud.with_ones * (2 * cloud.labels - 1)).T)
-        plane, passes = np.zeros(signed.shape[1]), _LEAST_PASSES + _PERCEPTRON_VISITS // len(signed)
+        plane = np.zeros(signed.shape[1])
+        passes = min(_LEAST_PASSES + _PERCEPTRON_VISITS // len(signed), _MOST_PASSES)
         if _separate.given(signed.size * passes * 4e-7)(signed, plane, passes):
             yield plane[:-1]
 

@@ -90,6 +90,8 @@ class _Grower:
 
     def divide(self, sprout: Sprout, rows: Training) -> Flags | None:
         """Give the sprout its test, and say which rows take its second branch."""
+        if np.count_nonzero(sprout.stats) < 2:
+            return None
         task = replace(self.stump, columns=rows.columns, targets=rows.targets, weights=rows.weights)
         stump = grown(task)
         if len(stump) == 1:
@@ -97,10 +99,8 @@ class _Grower:
         as_leaf, *branches = masses(stump, "gini").tolist()
         single, total = sum(branches), float(stump.weight[0])
         linear = self._linear(rows, single - _GAIN * total)
-        if (
-            as_leaf - min(single, linear.mass if linear else single)
-            < (self.least_gain - _GAIN) * total
-        ):
+        best = min(single, linear.mass if linear else single)
+        if as_leaf - best < (self.least_gain - _GAIN) * total:
             return None
         name, index = rows.schema.names[stump.column[0]], linear and linear.mass / total
         self.trials.append(Trial(total, name, single / total, index))
@@ -110,25 +110,22 @@ class _Grower:
             return linear.is_above
         sprout.column, sprout.threshold = int(stump.column[0]), float(stump.threshold[0])
         cells = rows.columns[sprout.column].at(slice(None))
-        is_cut = not np.isnan(sprout.threshold)
-        return np.asarray(
-            cells > sprout.threshold if is_cut else np.isin(cells, stump.values_of(2))
-        )
+        if np.isnan(sprout.threshold):
+            return np.isin(cells, stump.values_of(2))
+        return cells > sprout.threshold
 
     def _linear(self, rows: Training, to_beat: float) -> Split | None:
+        if to_beat <= 0:
+            return None
         labels = np.unique(rows.targets, return_inverse=True)[1].astype(np.int64)
         site = Site(rows.columns, labels, rows.weights, self.stump.rule.least_branch)
         # Among as many rows as terms, some hyperplane fits any labels at all.
-        is_sparse = (
-            len(rows) < min(2 * len(site.cloud.points), _AMPLE_ROWS) and not self.needs_purity
-        )
-        if to_beat <= 0 or len(site.cloud.points) < 2 or is_sparse:
+        terms = len(site.cloud.points)
+        is_sparse = len(rows) < min(2 * terms, _AMPLE_ROWS) and not self.needs_purity
+        if terms < 2 or is_sparse:
             return None
-        found = [
-            (site.mass_along(d), d)
-            for d in self.propose(site.cloud)
-            if np.isfinite(d).all() and d.any()
-        ]
+        usable = (d for d in self.propose(site.cloud) if np.isfinite(d).all() and d.any())
+        found = [(site.mass_along(direction), direction) for direction in usable]
         mass, direction = min(found, key=lambda pair: pair[0], default=(np.inf, None))
         return None if direction is None or mass == np.inf else site.readable(direction)
 
@@ -146,13 +143,7 @@ def grow(rows: Training, task: Task, settings: Settings) -> Grown:
         sprout, own, depth = waiting.popleft()
         if depth < task.rule.most_depth and (second := grower.divide(sprout, own)) is not None:
             for side in (own.take(~second), own.take(second)):
-                is_cut = not np.isnan(sprout.threshold)
-                values = (
-                    []
-                    if is_cut
-                    else np.unique(side.columns[sprout.column].categorical().codes).tolist()
-                )
-                sprout.branches.append((values, child := _sprout(side)))
+                sprout.branches.append((_values(sprout, side), child := _sprout(side)))
                 waiting.append((child, side, depth + 1))
     nodes, combinations = root.as_nodes(multiway=False), tuple(grower.combinations)
     schema = widened(rows.schema, combinations)
@@ -160,18 +151,22 @@ def grow(rows: Training, task: Task, settings: Settings) -> Grown:
 
 
 def _sprout(rows: Training) -> Sprout:
-    return Sprout(
-        np.bincount(rows.targets.astype(np.intp), rows.weights, rows.classes).astype(float)
-    )
+    counts = np.bincount(rows.targets.astype(np.intp), rows.weights, rows.classes)
+    return Sprout(counts.astype(float))
+
+
+def _values(test: Sprout, side: Training) -> list[int]:
+    """The categories that lead to one side; a cut has none."""
+    if not np.isnan(test.threshold):
+        return []
+    return list(np.unique(side.columns[test.column].categorical().codes).tolist())
 
 
 def _proposer(settings: Settings) -> Callable[[Cloud], Iterable[Floats]]:
-    if settings.algorithm != "oc1":
-        return (
-            directions.perceptron
-            if settings.algorithm == "perceptron"
-            else directions.least_squares
-        )
+    if settings.algorithm == "perceptron":
+        return directions.perceptron
+    if settings.algorithm == "least-squares":
+        return directions.least_squares
     restarts = _RESTARTS if settings.restarts is None else settings.restarts
     generator = np.random.default_rng(settings.seed)
     return lambda cloud: directions.oc1(cloud, restarts, generator)

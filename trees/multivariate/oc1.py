@@ -91,11 +91,8 @@ def _best_step(
             count += 1
     order, least, step = np.argsort(crossings[:count]), np.inf, 0.0
     for place in range(count - 1):
-        row, here, ahead = (
-            movers[order[place]],
-            crossings[order[place]],
-            crossings[order[place + 1]],
-        )
+        row = movers[order[place]]
+        here, ahead = crossings[order[place]], crossings[order[place + 1]]
         rises = int(rates[row] > 0)
         sides[rises, labels[row]] += weights[row]
         sides[1 - rises, labels[row]] -= weights[row]

@@ -37,7 +37,7 @@ def decided(
     method: str, nodes: Nodes, as_leaf: Floats, as_subtree: Floats, cuts: Flags, setting: float = 0
 ) -> Pruning:
     """The record of a pass that gave every test a verdict."""
-    tests = np.flatnonzero(nodes.column != NONE)
+    tests = (nodes.column != NONE).nonzero()[0]
     numbers = tests if nodes.origin is None else nodes.origin[tests]
     verdicts = cuts[tests].astype(np.int8)
     return Pruning(

@@ -24,10 +24,11 @@ def collapsed(nodes: Nodes) -> Pruning:
 
 
 def pessimistically_pruned(nodes: Nodes, rows: Training, level: float, raising: bool) -> Pruning:
-    has_gaps = any(rows.columns[column].missing.any() for column in nodes.tested())
-    is_too_deep = has_gaps and nodes.depth.max() > DEEPEST_RAISING_WITH_GAPS
+    tested = nodes.tested()
+    has_gaps = any(rows.columns[column].missing.any() for column in tested)
+    is_too_deep = has_gaps and nodes.is_deeper_than(DEEPEST_RAISING_WITH_GAPS)
     if raising and nodes.multiway and len(nodes) > 1 and not is_too_deep:
-        return _with_raising(nodes, rows, level, has_gaps)
+        return _with_raising(nodes, rows, level, _sample(rows, tested, has_gaps))
     as_leaf = np.empty(len(nodes))
     estimate = estimate_all.given(len(nodes) * _PLAIN_SECONDS_PER_STEP)
     estimate(nodes.stats, confidence_of(level), as_leaf)
@@ -35,11 +36,14 @@ def pessimistically_pruned(nodes: Nodes, rows: Training, level: float, raising: 
     return decided("pessimistic", nodes, as_leaf, as_subtree, cuts, level)
 
 
-def _with_raising(nodes: Nodes, rows: Training, level: float, has_gaps: bool) -> Pruning:
+def _sample(rows: Training, tested: list[int], has_gaps: bool) -> Sample:
     cells = np.empty((len(rows.columns), len(rows)))
-    for column in nodes.tested():
+    for column in tested:
         cells[column] = rows.columns[column].at(slice(None))
-    sample = Sample(cells, rows.targets.astype(np.int32), has_gaps)
+    return Sample(cells, rows.targets.astype(np.int32), has_gaps)
+
+
+def _with_raising(nodes: Nodes, rows: Training, level: float, sample: Sample) -> Pruning:
     run = prune.given(len(rows) * nodes.mean_depth * _PLAIN_SECONDS_PER_STEP)
     room = 2
     while not run(shears := _shears(nodes, rows, room), sample, confidence_of(level)):
@@ -61,7 +65,7 @@ def _unlinked(shears: Shears, before: Nodes, origins: Ints) -> Nodes:
     kept = shears.nodes[order]
     tested = kept["column"].copy()
     threshold = np.where(tested == NONE, np.nan, kept["threshold"])
-    routes = np.flatnonzero(np.isnan(threshold[parents[1:]])).astype(np.int32) + 1
+    routes = np.isnan(threshold[parents[1:]]).nonzero()[0].astype(np.int32) + 1
     ties = None if before.ties is None else before.ties[kept["origin"]]
     return Nodes(
         parents,
@@ -83,8 +87,8 @@ def _shears(nodes: Nodes, rows: Training, room: int) -> Shears:
     old, numbers = linked[:size], np.arange(size)
     old["threshold"], old["column"], old["origin"] = nodes.threshold, nodes.column, numbers
     old["eldest"] = np.where(nodes.fanout > 0, nodes.first_child, NONE)
-    old["sibling"] = np.where(np.diff(nodes.parent, append=NONE - 1) == 0, numbers + 1, NONE)
-    old["code"] = numbers - nodes.first_child[nodes.parent]
+    old["code"] = ranks = numbers - nodes.first_child[nodes.parent]
+    old["sibling"] = np.where(ranks + 1 < nodes.fanout[nodes.parent], numbers + 1, NONE)
     old["code"][nodes.routes] = nodes.codes
     values = max(2, int(rows.schema.arities.max()))
     shears = Shears(

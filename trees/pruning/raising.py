@@ -50,15 +50,14 @@ class Sample(NamedTuple):
 def _divide(s: Shears, sample: Sample, node: int, start: int, stop: int, free: int) -> bool:
     """Deal some rows by a node's test, and stack each child that gets any."""
     test, hands, branches = s.nodes[node], s.hands, 0
+    threshold = test["threshold"]
     rows, weights, cells = s.rows[start:stop], s.weights[start:stop], sample.cells[test["column"]]
     for place in range(len(rows)):
         value = cells[rows[place]]
         if value != value:
             hands.branch[place] = EVERY_BRANCH
             continue
-        code = (
-            int(value) if test["threshold"] != test["threshold"] else int(value > test["threshold"])
-        )
+        code = int(value) if threshold != threshold else int(value > threshold)
         if s.branch_of[code] == NONE:
             s.branch_of[code], s.children[branches] = branches, ~code
             branches += 1
@@ -182,11 +181,8 @@ def prune(s: Shears, sample: Sample, confidence: Confidence) -> bool:
         elif as_branch <= as_subtree + ALLOWANCE:
             line[1], raised = RAISED, s.nodes[child]
             node["column"], node["threshold"] = raised["column"], raised["threshold"]
-            node["eldest"], node["origin"], raised["eldest"] = (
-                raised["eldest"],
-                raised["origin"],
-                NONE,
-            )
+            node["eldest"], node["origin"] = raised["eldest"], raised["origin"]
+            raised["eldest"] = NONE
             continue  # to be pruned again, with all these rows
         else:
             line[1], node["estimate"] = KEPT, as_subtree
