@@ -16,11 +16,13 @@ from conceptlab.cli.learning import (
     model_from,
     run_learner,
 )
-from conceptlab.cli.output import UNDECIDED, View, protect_inputs, remark, view_options
+from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.core.errors import OptionError
+from conceptlab.core.files import check_output
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
+from conceptlab.core.status import UNDECIDED
 from conceptlab.core.table import Table
 from conceptlab.learning.options import refuse
 from conceptlab.learning.training import TASKS
@@ -115,19 +117,15 @@ def _run(
     reading: TableOptions,
     **options: Any,
 ) -> None:
-    inputs = [source, options["validation"]]
     if options["algorithm"] == _RULES:
-        refuse(
-            {"fold": fold, "export": export, "plot": plot},
-            ("fold", "export", "plot"),
-            "is for trees, not rules",
-        )
+        for_trees = {"fold": fold, "export": export, "plot": plot}
+        refuse(for_trees, for_trees, "is for trees, not rules")
         _run_rules(source, save, view, reading, options)
         return
     for path, check in ((export, export_kind), (plot, picture_kind)):
         if path is not None:
             check(path)
-            protect_inputs(path, inputs)
+            check_output(path)
     model = model_from(source, Tree, _learnt, options, reading, save)
     if export is not None:
         model.export(export, sql_table)
@@ -135,7 +133,7 @@ def _run(
     if plot is not None:
         model.plot(plot)
         remark(f"Drew {plot}.")
-    view.show(Shown(model, rules, fold), inputs)
+    view.show(Shown(model, rules, fold))
     if model.is_proved is False:
         raise SystemExit(UNDECIDED)
 
@@ -216,4 +214,4 @@ def tree_space(
         remark(f"  ({'; '.join(found.rows.notes)})")
     if classify is not None:
         found = replace(found, asked=found.rows.schema.read(classify))
-    view.show(found, [source, classify])
+    view.show(found)

@@ -42,9 +42,8 @@ class Path(Result):
     @property
     def prediction(self) -> Any:
         answers = self.tree.router.answers(self._seen)
-        return (self.tree.schema.labels[answers] if self.tree.schema.classes else answers).tolist()[
-            0
-        ]
+        schema = self.tree.schema
+        return (schema.labels[answers] if schema.classes else answers).tolist()[0]
 
     @property
     def probabilities(self) -> dict[str, float]:

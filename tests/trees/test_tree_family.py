@@ -120,7 +120,7 @@ def test_a_line_is_recovered_without_the_idle_column():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_line_search_finds_the_best_step(seed, either_engine):
-    from trees.multivariate.oc1 import _best_step
+    from trees.multivariate.oc1 import Climber
 
     random = np.random.default_rng(seed)
     heights, rates = random.normal(size=12), random.integers(-2, 3, 12).astype(float)
@@ -132,7 +132,7 @@ def test_the_line_search_finds_the_best_step(seed, either_engine):
         return sum(own.sum() * float(trees.gini(own)) for own in counts)
 
     crossings = np.sort(-heights[rates != 0] / rates[rates != 0])
-    least, step = _best_step.given(1)(heights, rates, labels, amounts, np.zeros((2, 3)))
+    least, step = Climber(np.empty(0), labels, amounts, 3).best_step(heights, rates)
     assert [least, mass(step)] == pytest.approx(
         [min(map(mass, (crossings[1:] + crossings[:-1]) / 2))] * 2
     )

@@ -47,6 +47,5 @@ class Chronicle:
 
     def facts(self) -> list[tuple[str, str]]:
         replaced = f"{counted(self.replaced, 'test')} replaced, over {counted(self.rows, 'row')}"
-        return [("All rows", self.score)] * bool(self.score) + [
-            ("Changes", replaced)
-        ] * self.is_counted
+        facts = [("All rows", self.score)] if self.score else []
+        return [*facts, ("Changes", replaced)] if self.is_counted else facts

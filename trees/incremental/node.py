@@ -19,9 +19,7 @@ class Node:
         self.rows, self.is_stale = array("q", rows), True
         self.counts: dict[int, float] = {}
         for row in self.rows:
-            self.counts[store.labels[row]] = (
-                self.counts.get(store.labels[row], 0) + store.weights[row]
-            )
+            self._count(store.labels[row], store.weights[row])
         self.test: Test | None = None
         self.children: dict[Any, Node] = {}
         self.tallies: dict[int, Categories | Numbers] = {}
@@ -29,8 +27,24 @@ class Node:
 
     def take(self, store: Store, row: int) -> None:
         self.rows.append(row)
-        self.counts[store.labels[row]] = self.counts.get(store.labels[row], 0) + store.weights[row]
+        self._count(store.labels[row], store.weights[row])
         self.is_stale = True
+
+    def _count(self, label: int, weight: float) -> None:
+        self.counts[label] = self.counts.get(label, 0) + weight
+
+    @classmethod
+    def over(cls, store: Store, test: Test | None, children: dict[Any, "Node"]) -> "Node":
+        """A test of these children; or the child, if there is only one."""
+        if len(children) == 1:
+            return next(iter(children.values()))
+        node = cls(store)
+        node.test, node.children = test, children
+        for child in children.values():
+            node.rows += child.rows
+            for label, count in child.counts.items():
+                node._count(label, count)
+        return node
 
     def best_test(self, store: Store, in_two: bool) -> Test | None:
         """The test with the most gain; the earlier column wins a tie.
@@ -66,14 +80,9 @@ class Node:
         self.test = test
 
 
-def _by_branch(store: Store, node: Node, test: Test) -> dict[Any, list[int]]:
+def _by_branch(store: Store, rows: Iterable[int], test: Test) -> dict[Any, list[int]]:
     cells, parts = store.cells[test.column], dict[Any, list[int]]()
-    if isinstance(test.key, float) and len(node.rows) > 50:
-        rows = np.frombuffer(node.rows, np.int64)
-        passes = np.frombuffer(cells)[rows] <= test.key
-        sides = {True: rows[passes], False: rows[~passes]}
-        return {branch: own.tolist() for branch, own in sides.items() if len(own)}
-    for row in node.rows:
+    for row in rows:
         parts.setdefault(test.branch(cells[row]), []).append(row)
     return parts
 
@@ -85,13 +94,15 @@ def _divided(store: Store, top: Node, test: Test) -> dict[Any, Node]:
     rows all take one branch is shared, with its tallies, and needs no further thought.
     """
     results: dict[Node, dict[Any, Node]] = {}
-    mixed = [top]
+    mixed, cells = [top], store.cells[test.column]
+    taking = {branch: set(rows) for branch, rows in _by_branch(store, top.rows, test).items()}
     for node in mixed:
         if node.test == test:
             results[node] = node.children
-        elif len(parts := _by_branch(store, node, test)) == 1:
-            results[node] = dict.fromkeys(parts, node)
+        elif taking[first := test.branch(cells[node.rows[0]])].issuperset(node.rows):
+            results[node] = {first: node}
         elif node.test is None:
+            parts = _by_branch(store, node.rows, test)
             results[node] = {branch: Node(store, rows) for branch, rows in parts.items()}
         else:
             mixed += node.children.values()
@@ -101,17 +112,5 @@ def _divided(store: Store, top: Node, test: Test) -> dict[Any, Node]:
             for own_branch, child in node.children.items():
                 for branch, part in results[child].items():
                     under.setdefault(branch, {})[own_branch] = part
-            results[node] = {b: _joined(store, node.test, parts) for b, parts in under.items()}
+            results[node] = {b: Node.over(store, node.test, own) for b, own in under.items()}
     return results[top]
-
-
-def _joined(store: Store, test: Test | None, children: dict[Any, Node]) -> Node:
-    if len(children) == 1:
-        return next(iter(children.values()))
-    node = Node(store)
-    node.test, node.children = test, children
-    for child in children.values():
-        node.rows += child.rows
-        for label, count in child.counts.items():
-            node.counts[label] = node.counts.get(label, 0) + count
-    return node

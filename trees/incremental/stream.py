@@ -130,9 +130,8 @@ class Stream:
         order = [(self.root, root, dict(enumerate(codes)))]
         for node, sprout, possible in order:
             if node.test is None or len(node.children) < 2:
-                sprout.stats[[class_places[label] for label in node.counts]] = list(
-                    node.counts.values()
-                )
+                for label, count in node.counts.items():
+                    sprout.stats[class_places[label]] = count
                 continue
             sprout.column, key = node.test
             sprout.threshold = key if isinstance(key, float) else np.nan

@@ -51,11 +51,8 @@ class Categories:
         self._counts: dict[str, dict[int, float]] = {}
 
     def best(self, rows: Sequence[int]) -> tuple[float, Test] | None:
-        cells, labels, weights = (
-            self._store.cells[self._column],
-            self._store.labels,
-            self._store.weights,
-        )
+        store = self._store
+        cells, labels, weights = store.cells[self._column], store.labels, store.weights
         for row in rows[self._seen :]:
             if (own := self._counts.get(cells[row])) is None:
                 own = self._counts[cells[row]] = {}
@@ -91,9 +88,8 @@ class Numbers:
         cells = np.frombuffer(store.cells[self._column])
         order = np.concatenate([self._order, fresh])
         # The stable sort is quick on rows that are all but in order, and the other on the rest.
-        self._order = order = order[
-            cells[order].argsort(kind="stable" if len(fresh) < 20 else None)
-        ]
+        order = order[cells[order].argsort(kind="stable" if len(fresh) < 20 else None)]
+        self._order = order
         labels, weights = np.frombuffer(store.labels, np.int64), np.frombuffer(store.weights)
         scan = _best_cut.given(len(order) * store.classes * 3e-6)
         mass, place = scan(cells, labels, weights, order, np.zeros((2, store.classes)))

@@ -9,9 +9,10 @@ import numpy as np
 from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import in_threads
-from trees.multivariate.oc1 import Labels, improve
+from trees.multivariate.oc1 import Climber, Labels
 
 _JUMPS, _MOST_SEARCHED, _MOST_CLASSES_TRIED = 10, 1500, 8
+_ROWS_WORTH_THREADS = 1000
 _RIDGE, _PERCEPTRON_VISITS, _LEAST_PASSES, _MOST_PASSES = 1e-3, 200_000, 20, 1000
 
 
@@ -45,23 +46,18 @@ def oc1(cloud: Cloud, restarts: int, generator: np.random.Generator) -> Iterator
     """Climb from the least-squares direction, and from random ones; on a sample of a large node."""
     size, axes = len(cloud.labels), len(cloud.points) + 1
     rows = np.sort(generator.permutation(size)[:_MOST_SEARCHED])
-    data = (
-        cloud.with_ones.take(rows, axis=1),
-        cloud.labels[rows],
-        cloud.weights[rows] / cloud.weights[rows].mean(),
-        cloud.classes,
-    )
+    weights = cloud.weights[rows] / cloud.weights[rows].mean()
+    points = cloud.with_ones.take(rows, axis=1)
+    climber = Climber(points, cloud.labels[rows], weights, cloud.classes)
     planes = generator.uniform(-1, 1, (restarts + 1, axes))
     planes[0] = np.append(next(least_squares(cloud)), 0)
     jumps = generator.uniform(-1, 1, (restarts + 1, _JUMPS, axes))
-    work = (restarts + 1) * len(rows) * (3 * axes + _JUMPS)
-    run = improve.given(work * 1e-5)
 
     def climb(start: int) -> float:
         with np.errstate(all="ignore"):
-            return run(*data, planes[start], jumps[start])
+            return climber.improve(planes[start], jumps[start])
 
-    masses = in_threads(climb, range(len(planes)), work > 20_000)
+    masses = in_threads(climb, range(len(planes)), len(rows) >= _ROWS_WORTH_THREADS)
     yield planes[np.round(masses, 9).argmin(), :-1]
 
 

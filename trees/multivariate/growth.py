@@ -9,6 +9,7 @@ import numpy as np
 
 from conceptlab.core.errors import LimitError
 from conceptlab.core.table import Flags, Floats
+from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning.encoding import MOST_CELLS
 from conceptlab.learning.schema import Schema
 from conceptlab.learning.training import LARGEST, Training
@@ -130,6 +131,7 @@ class _Grower:
         return None if direction is None or mass == np.inf else site.readable(direction)
 
 
+@one_blas_thread
 def grow(rows: Training, task: Task, settings: Settings) -> Grown:
     """The rows have no gaps. Nodes are divided level by level, which is how they are numbered."""
     _check_size(rows)

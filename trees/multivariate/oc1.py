@@ -4,56 +4,61 @@ Points are coordinates by rows, with a last coordinate of 1. Along any line thro
 hyperplanes each row changes side once, so the best place on the line is found by one sort.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.kernel import inner_kernel, kernel
+from conceptlab.core.kernel import inner_kernel
 from conceptlab.core.table import Floats
 
 _MOST_SWEEPS, _GAIN, _APART = 20, 1e-12, 1e-9
+_PLAIN_SECONDS_PER_ROW = 3e-6
 Labels = NDArray[np.int64]
 
 
-@kernel
-def improve(
-    points: Floats, labels: Labels, weights: Floats, classes: int, plane: Floats, jumps: Floats
-) -> float:
-    """Perturb each coefficient in turn; when none helps, try the random directions in `jumps`.
+@dataclass(frozen=True, eq=False)
+class Climber:
+    """Masses are each side's weight times its Gini value, summed."""
 
-    The plane is changed in place, and its Gini mass is returned.
-    """
-    heights, rates = np.zeros(len(labels)), np.zeros(len(labels))
-    _project(points, plane, heights)
-    sides = np.zeros((2, classes))
-    mass, jump = _mass_at(heights, labels, weights, sides), 0
-    for _ in range(_MOST_SWEEPS):
-        before = mass
-        for axis in range(len(plane)):
-            found, step = _best_step(heights, points[axis], labels, weights, sides)
-            if found < mass - _GAIN:
-                mass, plane[axis] = found, plane[axis] + step
-                _project(points, plane, heights)
-        while mass == before and mass > _GAIN and jump < len(jumps):
-            _project(points, jumps[jump], rates)
-            found, step = _best_step(heights, rates, labels, weights, sides)
-            if found < mass - _GAIN:
-                mass = found
-                for axis in range(len(plane)):
-                    plane[axis] += step * jumps[jump, axis]
-                _project(points, plane, heights)
-            jump += 1
-        if mass == before or mass <= _GAIN:
-            break
-    return mass
+    points: Floats
+    labels: Labels
+    weights: Floats
+    classes: int
 
+    def improve(self, plane: Floats, jumps: Floats) -> float:
+        """Perturb each coefficient in turn; when none helps, try the random directions in `jumps`.
 
-@inner_kernel
-def _project(points: Floats, plane: Floats, heights: Floats) -> None:
-    for row in range(len(heights)):
-        heights[row] = 0
-    for axis in range(len(plane)):
-        for row in range(len(heights)):
-            heights[row] += plane[axis] * points[axis, row]
+        The plane is changed in place, and its mass is returned.
+        """
+        heights, untried = plane @ self.points, list(jumps)
+        mass = self._mass(heights)
+        for _ in range(_MOST_SWEEPS):
+            before = mass
+            for axis, rates in enumerate(self.points):
+                found, step = self.best_step(heights, rates)
+                if found < mass - _GAIN:
+                    mass, plane[axis] = found, plane[axis] + step
+                    heights = plane @ self.points
+            while mass == before and mass > _GAIN and untried:
+                found, step = self.best_step(heights, (jump := untried.pop(0)) @ self.points)
+                if found < mass - _GAIN:
+                    plane += step * jump
+                    mass, heights = found, plane @ self.points
+            if mass == before or mass <= _GAIN:
+                break
+        return mass
+
+    def _mass(self, heights: Floats) -> float:
+        places = (heights > 0) * self.classes + self.labels
+        return _gini_mass(np.bincount(places, self.weights, 2 * self.classes).reshape(2, -1))
+
+    def best_step(self, heights: Floats, rates: Floats) -> tuple[float, float]:
+        """The least mass of heights + step * rates, and that step."""
+        crossings = np.divide(heights, -rates, out=np.full(len(rates), np.inf), where=rates != 0)
+        line = (heights, rates, crossings, crossings.argsort())
+        scan = _scan.given(len(rates) * _PLAIN_SECONDS_PER_ROW)
+        return scan(*line, self.labels, self.weights, np.zeros((2, self.classes)))
 
 
 @inner_kernel
@@ -63,36 +68,31 @@ def _gini_mass(sides: Floats) -> float:
         total = squares = 0.0
         for label in range(sides.shape[1]):
             total += sides[side, label]
-            squares += sides[side, label] ** 2
+            squares += sides[side, label] * sides[side, label]
         mass += total - squares / total if total > _GAIN else 0
     return mass
 
 
 @inner_kernel
-def _mass_at(heights: Floats, labels: Labels, weights: Floats, sides: Floats) -> float:
-    sides.fill(0)
-    for row in range(len(labels)):
-        sides[int(heights[row] > 0), labels[row]] += weights[row]
-    return _gini_mass(sides)
-
-
-@kernel
-def _best_step(
-    heights: Floats, rates: Floats, labels: Labels, weights: Floats, sides: Floats
+def _scan(
+    heights: Floats,
+    rates: Floats,
+    crossings: Floats,
+    order: NDArray[np.intp],
+    labels: Labels,
+    weights: Floats,
+    sides: Floats,
 ) -> tuple[float, float]:
-    """The least Gini mass of heights + step * rates, and that step."""
-    crossings, movers, count = np.empty(len(labels)), np.empty(len(labels), np.int64), 0
-    sides.fill(0)
-    for row in range(len(labels)):  # as at a step of minus infinity
+    """From a step of minus infinity, move each row across in its turn."""
+    for row in range(len(labels)):
         is_above = heights[row] > 0 if rates[row] == 0 else rates[row] < 0
         sides[int(is_above), labels[row]] += weights[row]
-        if rates[row] != 0:
-            crossings[count], movers[count] = -heights[row] / rates[row], row
-            count += 1
-    order, least, step = np.argsort(crossings[:count]), np.inf, 0.0
-    for place in range(count - 1):
-        row = movers[order[place]]
-        here, ahead = crossings[order[place]], crossings[order[place + 1]]
+    least, step = np.inf, 0.0
+    for place in range(len(order) - 1):
+        row = order[place]
+        here, ahead = crossings[row], crossings[order[place + 1]]
+        if ahead == np.inf:
+            break
         rises = int(rates[row] > 0)
         sides[rises, labels[row]] += weights[row]
         sides[1 - rises, labels[row]] -= weights[row]
