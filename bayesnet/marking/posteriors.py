@@ -130,9 +130,8 @@ class PosteriorProblem(Problem):
                 fault = written.fault(weight, [(p * weight, joint) for p in self.values])
             else:
                 truth = self.values[state]
-                working = f"{shown(truth * weight)} / {shown(weight)} = " * bool(
-                    self.given and weight
-                )
+                quotient = f"{shown(float(truth * weight))} / {shown(float(weight))} = "
+                working = quotient if self.given and weight else ""
                 fault = written.fault(truth, self.slips(state), working + shown(truth))
             yield Finding(self._part(state), *line, fault)
 

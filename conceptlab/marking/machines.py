@@ -113,7 +113,10 @@ class MachineProblem(TableProblem):
         if part == "w":
             b = next((required_number(each.text, each) for each in said["b"].values()), None)
             return best.w_fault(_numbers(said[part], len(best.w), "coordinate"), b), ""
-        given = required_number(line.text, line)
+        if part != "b" and re.fullmatch("∞|inf(init[ey])?", line.text, re.I):  # where w is 0
+            given = Written(line.text, math.inf)
+        else:
+            given = required_number(line.text, line)
         return best.judge_b(given) if part == "b" else (self._margin_fault(given, part), "")
 
     def _margin_fault(self, given: Written, part: str) -> str:

@@ -52,6 +52,8 @@ class Written:
         >>> [number(text).agrees(0.24675) for text in ("0.246", "25%", "0,247", "0.2", "0.245")]
         [True, True, True, False, False]
         """
+        if math.inf in (self.value, truth):
+            return bool(self.value == truth)
         (low, high), noise = self.span, _NOISE * abs(self.value)
         return bool(low - noise <= truth <= high + noise)
 
@@ -67,7 +69,7 @@ class Written:
             return f"{slip} {right}"
         if self.is_coarse_for(truth):
             return f"That is too coarse to mark: give two significant digits or more. {right}"
-        if miss <= 0.01 * abs(truth):
+        if miss < 0.01 * abs(truth):
             return f"That is close, but the last digits are off: round only at the end. {right}"
         return right
 

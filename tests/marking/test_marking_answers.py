@@ -34,6 +34,7 @@ _PROBLEMS = {
     "points": ("svm", "lihang-points", {}),
     "five": ("svm", "lihang-five-points", {}),
     "free b": ("svm", [["x", "y"], [0, -1], [2, 1]], {"C": 0.25}),
+    "no w": ("svm", "xor", {"C": 1}),
     "rbf": ("svm", "xor", {"kernel": "rbf", "gamma": 1}),
 }
 FIGURE_4_4 = (
@@ -100,6 +101,7 @@ RIGHT = [
     ("five", "alpha = 0.5 0 2 0 2.5\nSV: x1, x3, x5\nf(x) = sign(-x1 + 2 x2 - 2)", 3),
     ("free b", "b = -1", 1),
     ("free b", "b = 0", 1),
+    ("no w", "w = (0, 0), margin = ∞", 2),
     ("rbf", "alpha = 2.503, 2.503, 2.503, 2.503\nb = 0", 2),  # 1 / (1 - 1/e)²
 ]
 WRONG = [
@@ -149,6 +151,8 @@ WRONG = [
     ("points", "support = 1, 2, 3", "Row 2 lies beyond"),
     ("points", "margin = 1.414", "half of the margin"),
     ("points", "x1 + x2 - 3 = 0", "not by the widest margin"),
+    ("points", "margin = inf", "It should be"),
+    ("no w", "margin = 2", "It should be 2/|w| = inf"),
     ("free b", "b = 1", "from -1 to 0"),
 ]
 UNREADABLE = [
