@@ -132,7 +132,7 @@ class PosteriorProblem(Problem):
                 truth = self.values[state]
                 quotient = f"{shown(float(truth * weight))} / {shown(float(weight))} = "
                 working = quotient if self.given and weight else ""
-                fault = written.fault(truth, self.slips(state), working + shown(truth))
+                fault = written.fault(truth, self.slips(state), working + shown(float(truth)))
             yield Finding(self._part(state), *line, fault)
 
     def _under(self, given: Mapping[str, Any]) -> list[float]:

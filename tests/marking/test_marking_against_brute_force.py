@@ -174,6 +174,22 @@ def test_trees(algorithm, seed):
         assert [(not finding.fault, finding.line) for finding in mark.findings] == verdicts
 
 
+@pytest.mark.parametrize(("algorithm", "impurity"), [("id3", entropy), ("cart", gini)])
+def test_cuts_of_numbers(algorithm, impurity):
+    random = Random(0)
+    for _ in range(4):
+        rows = [(random.randrange(5), random.randrange(5), label) for label in "aaabbbcc"]
+        problem = marking.problem("tree", [("p", "q", "class"), *rows], algorithm=algorithm)
+        falls = {
+            (column, cut): fall(rows, column, [range(cut + 1), range(cut + 1, 5)], impurity)
+            for column, cut in product(range(2), range(4))
+        }
+        for (column, cut), value in falls.items():
+            name, edge = "pq"[column], cut + random.choice([0.1, 0.5, 1])
+            root = problem.check(f"{name} < {edge}: a\n{name} >= {edge}: b").findings[0]
+            assert (not root.fault) == (value > max(falls.values()) - 1e-9)
+
+
 @pytest.mark.parametrize(("variant", "seed"), list(product(["network", "bayes"], SEEDS)))
 def test_posteriors(variant, seed):
     task = marking.exercise("posterior", seed, variant)
