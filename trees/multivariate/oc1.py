@@ -51,7 +51,8 @@ class Climber:
 
     def _mass(self, heights: Floats) -> float:
         places = (heights > 0) * self.classes + self.labels
-        return _gini_mass(np.bincount(places, self.weights, 2 * self.classes).reshape(2, -1))
+        sides = np.bincount(places, self.weights, 2 * self.classes).astype(np.float64)
+        return _gini_mass(sides.reshape(2, -1))
 
     def best_step(self, heights: Floats, rates: Floats) -> tuple[float, float]:
         """The least mass of heights + step * rates, and that step."""

@@ -70,7 +70,7 @@ class Site:
     @cached_property
     def _scan(self) -> tuple[Tallies, Terms, float]:
         """What the grower's scan needs, and the rows' Gini mass as a leaf."""
-        known = np.bincount(self.labels, self.weights)
+        known = np.bincount(self.labels, self.weights).astype(np.float64)
         tallies = Tallies(self.labels.astype(np.uint16), known, np.empty_like(known), np.empty(0))
         total = float(known.sum())
         terms = Terms(total, self.least, 1, len(self.labels) - 1, -total, TOLERANCE * total)
@@ -79,7 +79,7 @@ class Site:
     def _cut(self, heights: Floats) -> tuple[float, float, float]:
         """The least Gini mass of any cut, and the heights on either side of it."""
         order, (tallies, terms, as_leaf) = heights.argsort(), self._scan
-        rising, entries = heights[order], order.astype(np.uint32) << FLAG_BITS
+        rising, entries = heights[order], (order << FLAG_BITS).astype(np.uint32)
         entries[1:] |= rising[1:] - rising[:-1] > _ROUNDING * (rising[-1] - rising[0])
         scan = cut_by_gini.given(len(order) * _PLAIN_SECONDS_PER_ROW)
         fall, position = scan(entries, self.weights, tallies, terms)
