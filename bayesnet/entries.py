@@ -135,6 +135,14 @@ def log_of(entry: Any) -> Any:
     return math.log(entry.numerator) - math.log(entry.denominator)
 
 
+def logs_of(entries: Array) -> Array:
+    """The natural logarithms, as floats, of floats or of fractions."""
+    if entries.dtype == object:
+        return elementwise(log_of, entries).astype(np.float64)
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(entries))
+
+
 def elementwise(function: Callable[[Any], Any], table: Array) -> Array:
     return np.asarray(np.frompyfunc(function, 1, 1)(table), dtype=object)
 

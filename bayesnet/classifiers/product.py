@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bayesnet.classifiers.densities import Density, add_log_densities
-from bayesnet.entries import Array
+from bayesnet.entries import Array, logs_of
 from bayesnet.errors import ImpossibleEvidenceError
 from bayesnet.learning.completion import Completion
 from bayesnet.learning.observations import Observations
@@ -38,8 +38,7 @@ class Product:
         tables, logs = self.network.as_tables(self.network.entries(exact=False)), []
         for child in self.children:
             table = self.class_last(child, tables[child])
-            with np.errstate(divide="ignore"):
-                logs.append(np.log(table).reshape(-1, self.classes))
+            logs.append(logs_of(table).reshape(-1, self.classes))
         return [np.vstack([own, np.zeros(self.classes)]) for own in logs]
 
     def codes(self, columns: Mapping[str, Column], rows: int) -> list[Array]:
@@ -69,8 +68,7 @@ class Product:
 
         add_density = add_log_densities.given(scores.size * len(self.densities) * 2e-6)
         if is_inferred := needy.any():
-            with np.errstate(divide="ignore"):
-                scores[:, needy] = np.log(self.inferred(codes, needy).T)
+            scores[:, needy] = logs_of(self.inferred(codes, needy).T)
 
         def score(block: slice) -> None:
             by_row = np.zeros((len(needy[block]), self.classes))

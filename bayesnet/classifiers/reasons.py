@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayesnet.classifiers.product import Product
-from bayesnet.entries import Array, log_of
+from bayesnet.entries import Array, logs_of
 from bayesnet.learning.normal import log_normal
 from bayesnet.learning.parameters import as_evidence
 from bayesnet.views.numbers import decimal_text, float_of_log, text_of_log, tidy_text
@@ -35,7 +35,7 @@ class Factor(NamedTuple):
 
     @classmethod
     def of(cls, name: str, values: Array) -> "Factor":
-        return cls(name, values, np.array([log_of(value) for value in values.tolist()]))
+        return cls(name, values, logs_of(values))
 
     def text(self, place: int) -> str:
         value, log = self.values[place], self.logs[place]

@@ -11,7 +11,7 @@ from bayesnet.engine.factors import HIDDEN, Ints
 from bayesnet.engine.passes import DONE, EXACT, SCALED, TOO_LARGE
 from bayesnet.engine.rows import Findings, examine_rows
 from bayesnet.engine.solver import Solver
-from bayesnet.entries import Array
+from bayesnet.entries import Array, logs_of
 from conceptlab.core.table import Flags
 from conceptlab.core.threads import cores, in_threads
 
@@ -78,8 +78,7 @@ class Examiner:
             np.zeros((len(rows), self.belief_starts[-1] if beliefs else 0), entries.dtype),
             np.zeros((len(rows), 0)) if draws is None else draws,
         )
-        with np.errstate(divide="ignore"):
-            logs = entries if exact else np.log(entries)
+        logs = entries if exact else logs_of(entries)
         trusted = _LEAST_TRUSTED_LOG if floors is None else -np.inf
         floors = np.ones(len(self._wanted)) if floors is None else floors
         known = self._factors, entries, logs, floors, EXACT if exact else SCALED, trusted

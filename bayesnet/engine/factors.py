@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesnet.entries import Array, Kind, elementwise, exactly, log_of
+from bayesnet.entries import Array, Kind, exactly, log_of, logs_of
 from bayesnet.model import Model
 
 Ints = NDArray[np.int64]
@@ -49,7 +49,7 @@ class Tables:
     def _entries(self, form: str) -> Array:
         if form != "logs":
             return self.model.entries(exact=form == "exact")
-        return _logs(self.floats if self.model.kind is Kind.FLOAT else self.exact)
+        return logs_of(self.floats if self.model.kind is Kind.FLOAT else self.exact)
 
     @cached_property
     def exact(self) -> Array:
@@ -97,16 +97,9 @@ class Extended(Tables):
         elif form == "floats":
             extra = [(table / table.max()).astype(np.float64) for table in self._extra]
         else:
-            extra = [_logs(table) - log_of(table.max()) for table in self._extra]
+            extra = [logs_of(table) - log_of(table.max()) for table in self._extra]
         return np.concatenate([getattr(self._base, form), *extra])
 
     def _floors(self) -> Array:
         extra = [float(table[table > 0].min() / table.max()) for table in self._extra]
         return np.append(self._base.floors, extra)
-
-
-def _logs(entries: Array) -> Array:
-    if entries.dtype == object:
-        return elementwise(log_of, entries).astype(np.float64)
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(entries))

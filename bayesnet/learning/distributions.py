@@ -8,7 +8,7 @@ from math import prod
 
 import numpy as np
 
-from bayesnet.entries import Array, elementwise, log_of
+from bayesnet.entries import Array, logs_of
 from conceptlab.core.table import ABSENT, Flags, Floats, code_type
 
 
@@ -76,9 +76,7 @@ class Distributions:
 def weighted_log(weights: Array, entries: Array) -> float:
     """The sum of weight * log(entry), where 0 log 0 is 0."""
     used = weights > 0
-    with np.errstate(divide="ignore"):
-        logs = elementwise(log_of, entries) if entries.dtype == object else np.log(entries)
-    return float((weights[used] * logs[used]).sum())
+    return float((weights[used] * logs_of(entries[used])).sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
 from bayesnet.engine.examiner import Examiner
-from bayesnet.entries import Array, log_of
+from bayesnet.entries import Array, logs_of
 from bayesnet.learning.distributions import DiscreteProblem
 
 
@@ -23,7 +21,7 @@ class NetworkProblem(DiscreteProblem):
             return 0 * parameters, 0.0
         found = self.examiner.examine(parameters, self.rows, self.weights if counting else None)
         is_exact = parameters.dtype == object
-        logs = np.array(list(map(log_of, found.likelihoods))) if is_exact else found.likelihoods
+        logs = logs_of(found.likelihoods) if is_exact else found.likelihoods
         return found.counts, float((logs * self.weights).sum())
 
     def shard(self, part: int, parts: int) -> Self:

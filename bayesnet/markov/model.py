@@ -1,15 +1,17 @@
 """A hidden Markov model, held as a network of three variables: a state, the next, and a symbol."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from bayesnet import files
 from bayesnet.entries import Array, Kind
-from bayesnet.errors import ImpossibleEvidenceError, NetworkError, QueryError
-from bayesnet.markov.passes import Chain, Impossible, forward_backward
+from bayesnet.errors import NetworkError, QueryError
+from bayesnet.markov.batch import Batch, naming_impossible_sequences
+from bayesnet.markov.chain import Chain
+from bayesnet.markov.passes import LIKELIHOOD, Impossible, expectations
 from bayesnet.markov.sequences import Sequences, read_sequences, split
 from bayesnet.markov.trellis import Trellis
 from bayesnet.network import Network
@@ -25,7 +27,7 @@ from conceptlab.show.document import Block, Heading
 from conceptlab.show.result import Result
 
 MOST_CELLS, MOST_EXACT_STEPS = 100_000_000, 200
-_FAINT, _SHOWN_SYMBOLS = 0.005, 6
+_FAINT, _SHOWN_SYMBOLS, _CELLS_PER_BATCH = 0.005, 6, 2**16
 
 
 class HMM(Result):
@@ -110,18 +112,24 @@ class HMM(Result):
         return next(self.decode_all(found, exact))
 
     def decode_all(self, sequences: Any, exact: bool = False, **options: Any) -> Iterator[Trellis]:
+        """As `decode`, for each of many sequences; the options are those for reading them."""
         found = self._sequences(sequences, options)
         chain = self.chain(found, exact)
-        for number, codes in enumerate(np.split(found.codes, found.ends[:-1])):
-            with naming_impossible_sequences(found, number):
-                passes, _, log = forward_backward(chain, codes, np.array([len(codes)]))
-            yield Trellis(self.states, self.symbols, chain, codes, passes, log)
+        logs, has_zeros = chain.logs(), not all(part.all() for part in chain)
+        cuts = found.cuts(1 + len(found.codes) * len(self.states) // _CELLS_PER_BATCH)
+        for first, last in pairwise(sorted(set(cuts))):
+            batch = Batch(self.states, chain, logs, found.part(first, last))
+            if has_zeros:
+                with naming_impossible_sequences(found, first):
+                    _ = batch.paths
+            for start, end in pairwise([0, *batch.sequences.ends.tolist()]):
+                yield Trellis(batch, slice(start, end))
 
     def log_likelihood(self, sequences: Any, **options: Any) -> float:
         """The logarithm of the probability of all the sequences; -inf if one is impossible."""
         found = self._sequences(sequences, options)
         try:
-            return forward_backward(self.chain(found), found.codes, found.ends)[2]
+            return expectations(self.chain(found), found.codes, found.ends, LIKELIHOOD)[1]
         except Impossible:
             return -np.inf
 
@@ -132,15 +140,10 @@ class HMM(Result):
     def sample(self, length: int, count: int = 1, seed: int | None = None) -> list[list[str]]:
         """Draw so many sequences of symbols."""
         check_count(length, 1, 1, self.network.memory)
-        check_count(count, 1, 16 * length, self.network.memory)
-        tables, random = self.network.as_tables(self.network.entries(False)), generator(seed)
-        start, transitions, emissions = (table.cumsum(axis=-1)[..., :-1] for table in tables)
-        codes, thresholds = np.empty((length, count), np.intp), start
-        for step in range(length):
-            states = (random.random((count, 1)) >= thresholds).sum(axis=1)
-            codes[step] = (random.random((count, 1)) >= emissions[states]).sum(axis=1)
-            thresholds = transitions[states]
-        return list(np.array(self.symbols, object)[codes.T].tolist())
+        check_count(count, 1, 32 * length, self.network.memory)
+        chain = Chain.of(self.network.entries(exact=False), len(self.states))
+        codes = chain.draw(length, count, generator(seed))
+        return list(np.array(self.symbols, object).take(codes).tolist())
 
     def summary(self) -> str:
         return f"{counted(len(self.states), 'state')}, {counted(len(self.symbols), 'symbol')}"
@@ -204,16 +207,3 @@ def _checked(network: Network) -> Network:
     if network.kind is Kind.SYMBOLIC:
         raise NetworkError("A hidden Markov model needs numbers, not symbols, in its tables.")
     return network
-
-
-@contextmanager
-def naming_impossible_sequences(sequences: Sequences, first: int = 0) -> Iterator[None]:
-    try:
-        yield
-    except Impossible as error:
-        sequence, step = first + error.args[0], error.args[1]
-        symbol = sequences.symbols[sequences.part(sequence, sequence + 1).codes[step]]
-        raise ImpossibleEvidenceError(
-            f"Sequence {sequence + 1} is impossible: no path of states can give {symbol} at step "
-            f"{step + 1}. Correct it, or use a model without those zeros."
-        ) from None

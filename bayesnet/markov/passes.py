@@ -1,236 +1,232 @@
-"""The forward, backward and Viterbi recursions.
+"""The forward and backward recursions.
 
-Each step's alphas are divided by their sum, its `scale`, and the betas by the later scales; so
-alpha * beta is the posterior of the state, and the scales multiply to the sequence's probability.
+At the last step, and whenever they get small, the alphas are divided by their sum, that step's
+`scale`; the betas are divided by the later scales. So alpha * beta is the posterior of the state,
+and the scales multiply to the sequence's probability. Any other step's scale is 1.
 """
 
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayesnet.entries import TIE, Array, elementwise, log_of
-from conceptlab.core.kernel import inner_kernel, kernel
-from conceptlab.core.table import Floats
+from bayesnet.entries import Array, logs_of
+from bayesnet.markov.chain import Chain
+from conceptlab.core.kernel import inner_kernel
+from conceptlab.core.table import Flags
 
+LIKELIHOOD, POSTERIORS, COUNTS = 0, 1, 2  # what is wanted, each including the one before
+_SMALL_SUM, _SAFE_PRODUCT = 1e-20, 1e-300
 # An alpha that underflowed is below 1e-308, so it is negligible unless its beta is above this.
 _SAFE_BETA = 1e250
-WIDE_RANGE = Context(prec=20, Emin=MIN_EMIN, Emax=MAX_EMAX)
-
-
-class Chain(NamedTuple):
-    """`emissions` is symbols by states, with a last row for a symbol that is missing."""
-
-    start: Array
-    transitions: Array
-    emissions: Array
-
-    @classmethod
-    def of(cls, entries: Array, states: int) -> "Chain":
-        start, transitions, emissions = np.split(entries, [states, states + states**2])
-        by_symbol = np.vstack([emissions.reshape(states, -1).T, start * 0 + 1])
-        return cls(start, transitions.reshape(states, states), np.ascontiguousarray(by_symbol))
-
-    def blank(self) -> "Chain":
-        return Chain(*(part * 0 for part in self))
-
-    def widened(self) -> "Chain":
-        """As decimals whose exponents are all but unlimited; use them within WIDE_RANGE."""
-        return Chain(*(elementwise(Decimal, part) for part in self))
-
-    def entries(self) -> Array:
-        return np.concatenate([self.start, self.transitions.ravel(), self.emissions[:-1].T.ravel()])
-
-
-class Passes(NamedTuple):
-    """Steps by states, and a scale for each step."""
-
-    alphas: Array
-    betas: Array
-    scales: Array
-
-    @classmethod
-    def room(cls, chain: Chain, longest: int, steps: int) -> "Passes":
-        alphas, betas = np.empty((2, longest, len(chain.start)), chain.start.dtype)
-        return cls(alphas, betas, np.ones(steps, chain.start.dtype))
-
-
-@kernel
-def pass_over(
-    chain: Chain,
-    symbols: Array,
-    ends: Array,
-    limit: float,
-    room: Passes,
-    counts: Chain,
-    done: Array,
-) -> None:
-    """Count each sequence, and mark it `done`, unless it seems impossible or passes the limit.
-
-    The counts of transitions have yet to be multiplied by the transitions' probabilities.
-    """
-    backwards, ahead = chain.transitions.T.copy(), chain.start.copy()
-    for sequence in range(len(ends)):
-        steps = slice(ends[sequence - 1] if sequence else 0, ends[sequence])
-        own, scales = symbols[steps], room.scales[steps]
-        done[sequence] = _forward(chain, own, room.alphas, scales) and _backward(
-            chain, backwards, own, scales, limit, room.betas, ahead
-        )
-        if done[sequence]:
-            _count(chain, own, room.alphas, room.betas, scales, counts, ahead)
-
-
-@inner_kernel
-def _forward(chain: Chain, symbols: Array, alphas: Array, scales: Array) -> bool:
-    states = len(chain.start)
-    for step in range(len(symbols)):
-        alpha, emitted, total = alphas[step], chain.emissions[symbols[step]], 0
-        if step:
-            _multiply(alphas[step - 1], chain.transitions, alpha)
-        for state in range(states):
-            alpha[state] = (alpha[state] if step else chain.start[state]) * emitted[state]
-            total += alpha[state]
-        if total == 0:
-            return False
-        scales[step], inverse = total, 1 / total
-        for state in range(states):
-            alpha[state] *= inverse
-    return True
-
-
-@inner_kernel
-def _backward(
-    chain: Chain,
-    backwards: Array,
-    symbols: Array,
-    scales: Array,
-    limit: float,
-    betas: Array,
-    ahead: Array,
-) -> bool:
-    is_safe = True
-    for state in range(len(ahead)):
-        betas[len(symbols) - 1, state] = 1
-    for step in range(len(symbols) - 1, -1, -1):
-        inverse, emitted = 1 / scales[step], chain.emissions[symbols[step]]
-        for state in range(len(ahead)):
-            is_safe &= betas[step, state] * inverse < limit
-            ahead[state] = emitted[state] * betas[step, state] * inverse
-        if step:
-            _multiply(ahead, backwards, betas[step - 1])
-    return is_safe
-
-
-@inner_kernel
-def _multiply(vector: Array, matrix: Array, product: Array) -> None:
-    for column in range(len(product)):
-        product[column] = vector[0] * matrix[0, column]
-    for row in range(1, len(vector)):
-        factor = vector[row]
-        for column in range(len(product)):
-            product[column] += factor * matrix[row, column]
-
-
-@inner_kernel
-def _count(
-    chain: Chain,
-    symbols: Array,
-    alphas: Array,
-    betas: Array,
-    scales: Array,
-    counts: Chain,
-    ahead: Array,
-) -> None:
-    states = len(ahead)
-    for state in range(states):
-        counts.start[state] += alphas[0, state] * betas[0, state]
-    for step in range(len(symbols)):
-        symbol, inverse = symbols[step], 1 / scales[step]
-        for state in range(states):
-            counts.emissions[symbol, state] += alphas[step, state] * betas[step, state]
-            ahead[state] = chain.emissions[symbol, state] * betas[step, state] * inverse
-        for earlier in range(states if step else 0):
-            alpha = alphas[step - 1, earlier]
-            for state in range(states):
-                counts.transitions[earlier, state] += alpha * ahead[state]
+_FEW_STATES = 6
 
 
 class Impossible(Exception):
     """Carries the number of a sequence that has probability zero, and its first such step."""
 
 
-def forward_backward(chain: Chain, symbols: Array, ends: Array) -> tuple[Passes, Array, float]:
-    """The last sequence's passes, and the expected counts and log-likelihood of them all.
+class Passes(NamedTuple):
+    """Steps by states, and a scale for each step; if `logs`, their logarithms."""
 
-    Floats are used wherever they are provably enough, and otherwise decimals of a wider range.
-    """
-    lengths, is_float = np.diff(ends, prepend=0), chain.start.dtype != object
-    room, counts = Passes.room(chain, lengths.max(), len(symbols)), chain.blank()
-    done, seconds = np.zeros(len(ends), bool), len(symbols) * (len(chain.start) + 2) ** 2 * 1e-6
-    run = pass_over.given(seconds) if is_float else pass_over
+    alphas: Array
+    betas: Array
+    scales: Array
+    logs: bool
+
+    def log_likelihood(self) -> float:
+        return float((self.scales if self.logs else logs_of(self.scales[self.scales != 1])).sum())
+
+
+class _Bounds(NamedTuple):
+    """Rescale below `small_sum`. Nothing underflows from an alpha of at least `safe_alpha`."""
+
+    small_sum: float
+    safe_alpha: float
+    safe_beta: float
+
+    @classmethod
+    def of(cls, chain: Chain, logs: bool) -> "_Bounds":
+        if logs or chain.is_exact:
+            return cls(np.log(_SMALL_SUM) if logs else 0.0, -np.inf, np.inf)
+        start, transition, emission = (part.min(where=part > 0, initial=1) for part in chain)
+        safe = _SAFE_PRODUCT / transition / emission if start * emission > _SAFE_PRODUCT else np.inf
+        return cls(_SMALL_SUM, safe, _SAFE_BETA)
+
+
+def posterior_passes(chain: Chain, symbols: Array, ends: Array) -> Passes:
+    """The passes of all the sequences end to end, in logarithms if floats could not be trusted."""
+    passes, _, done = _run(chain, symbols, ends, POSTERIORS, logs=False)
+    return passes if done.all() else _run(chain, symbols, ends, POSTERIORS, logs=True)[0]
+
+
+def expectations(chain: Chain, symbols: Array, ends: Array, job: int) -> tuple[Array, float]:
+    """The expected counts and the log-likelihood. Logarithms take over where floats fail."""
+    passes, counts, done = _run(chain, symbols, ends, job, logs=False)
+    counts = counts._replace(transitions=counts.transitions * chain.transitions)
+    if done.all():
+        return counts.entries(), passes.log_likelihood()
+    lengths = np.diff(ends, prepend=0)
+    is_trusted = done.repeat(lengths)
+    try:
+        again, more, _ = _run(chain, symbols[~is_trusted], lengths[~done].cumsum(), job, logs=True)
+    except Impossible as error:
+        raise Impossible(int(np.flatnonzero(~done)[error.args[0]]), error.args[1]) from None
+    trusted = passes._replace(scales=passes.scales[is_trusted])
+    return counts.entries() + more.entries(), trusted.log_likelihood() + again.log_likelihood()
+
+
+def _run(
+    chain: Chain, symbols: Array, ends: Array, job: int, logs: bool
+) -> tuple[Passes, Chain, Flags]:
+    """The passes, the counts, and which sequences they hold; in logarithms, all or an error."""
     with np.errstate(all="ignore"):
-        run(chain, symbols, ends, _SAFE_BETA if is_float else np.inf, room, counts, done)
-    total = counts._replace(transitions=counts.transitions * chain.transitions).entries()
-    scales = room.scales if done.all() else room.scales[done.repeat(lengths)]
-    log_likelihood = float(np.log(scales).sum()) if is_float else sum(map(_log, scales))
-    for sequence in np.flatnonzero(~done).tolist():
-        own = symbols[ends[sequence] - lengths[sequence] : ends[sequence]]
-        if (step := _first_impossible_step(chain, own)) is not None:
-            raise Impossible(sequence, step)
-        with localcontext(WIDE_RANGE):
-            room, more, log = forward_backward(chain.widened(), own, np.array([len(own)]))
-        total, log_likelihood = total + more.astype(np.float64), log_likelihood + log
-    return room, total, log_likelihood
-
-
-def _log(scale: Decimal) -> float:
-    return float(scale.ln()) if isinstance(scale, Decimal) else log_of(scale)
-
-
-def _first_impossible_step(chain: Chain, symbols: Array) -> int | None:
-    _, tops, _ = viterbi(chain, symbols)
-    return None if tops.min() > -np.inf else int(tops.argmin())
-
-
-def viterbi(chain: Chain, symbols: Array) -> tuple[Floats, Floats, Array]:
-    """Each step's log deltas less their greatest, that greatest, and each state's predecessor."""
-    with np.errstate(divide="ignore"):
-        logs = Chain(*(np.log(part.astype(np.float64)) for part in chain))
-    shape = (len(symbols), len(chain.start))
-    deltas, tops, before = np.empty(shape), np.zeros(len(symbols)), np.zeros(shape, np.int32)
-    _viterbi.given(deltas.size * shape[1] * 6e-7)(logs, symbols, deltas, tops, before)
-    return deltas, tops, before
+        bounds, chain = _Bounds.of(chain, logs), chain.logs() if logs else chain
+        kind, states = chain.start.dtype, len(chain.start)
+        steps = len(symbols) if job == POSTERIORS else np.diff(ends, prepend=0).max()
+        alphas, betas = np.empty((2, steps, states), kind)
+        passes = Passes(alphas, betas, np.zeros(len(symbols), kind), logs)
+        counts, done = Chain(*(np.zeros(p.shape, kind) for p in chain)), np.zeros(len(ends), bool)
+        seconds = len(symbols) * (states + 2) ** 2 * 1e-6
+        run = _pass_over if chain.is_exact else _pass_over.given(seconds)
+        backwards, ahead = chain.transitions.T.copy(), np.empty(states, kind)
+        run(chain, backwards, symbols, ends, job, bounds, passes, counts, ahead, done)
+    if logs and not done.all():
+        sequence = int(done.argmin())
+        raise Impossible(sequence, int(passes.scales.argmin() - np.append(0, ends)[sequence]))
+    return passes, counts, done
 
 
 @inner_kernel
-def _viterbi(logs: Chain, symbols: Array, deltas: Floats, tops: Floats, before: Array) -> None:
-    """Ties go to the earlier state."""
-    states = len(logs.start)
+def _pass_over(
+    chain: Chain,
+    backwards: Array,
+    symbols: Array,
+    ends: Array,
+    job: int,
+    bounds: _Bounds,
+    room: Passes,
+    counts: Chain,
+    ahead: Array,
+    done: Flags,
+) -> None:
+    """Do the job for each sequence, and mark it `done`, unless it seems impossible or unsafe."""
+    for sequence in range(len(ends)):
+        start, end = ends[sequence - 1] if sequence else 0, ends[sequence]
+        own, kept = symbols[start:end], start if job == POSTERIORS else 0
+        passes = Passes(room.alphas[kept:], room.betas[kept:], room.scales[start:end], room.logs)
+        done[sequence], is_whole = _forward(chain, own, bounds, passes)
+        if done[sequence] and (job != LIKELIHOOD or not is_whole):
+            done[sequence] = _backward(chain, backwards, own, bounds.safe_beta, passes, ahead)
+        if done[sequence] and job == COUNTS:
+            _count(chain, own, passes, counts, ahead)
+
+
+@inner_kernel
+def _forward(chain: Chain, symbols: Array, bounds: _Bounds, passes: Passes) -> tuple[bool, bool]:
+    """Say whether the sequence seems possible, and whether it is certain that nothing was lost."""
+    alphas, _, scales, logs = passes
+    states, one, is_whole = len(chain.start), chain.emissions[-1, 0], True
     for step in range(len(symbols)):
-        top = -np.inf
+        alpha, emitted, total = alphas[step], chain.emissions[symbols[step]], 0
+        if step:
+            _multiply(alphas[step - 1], chain.transitions, alpha, logs)
         for state in range(states):
-            best, choice = -np.inf if step else logs.start[state], 0
-            for earlier in range(states if step else 0):
-                through = deltas[step - 1, earlier] + logs.transitions[earlier, state]
-                is_better = through > best + TIE
-                best, choice = through if is_better else best, earlier if is_better else choice
-            deltas[step, state] = best + logs.emissions[symbols[step], state]
-            before[step, state], top = choice, max(top, deltas[step, state])
-        tops[step] = top
-        if top == -np.inf:
-            return
-        for state in range(states):
-            deltas[step, state] -= top
-
-
-def best_path(deltas: Floats, before: Array) -> Array:
-    path = np.empty(len(deltas), np.int32)
-    path[-1] = (deltas[-1] >= -TIE).argmax()
-    _trace_back.given(len(path) * 3e-7)(before, path)
-    return path
+            value = _times(alpha[state] if step else chain.start[state], emitted[state], logs)
+            alpha[state], total = value, total + value
+            is_whole &= (value >= bounds.safe_alpha) | (value == 0)
+        if logs:
+            total = _log_total(alpha, chain.emissions[-1])
+        scales[step] = one
+        if total <= bounds.small_sum or step == len(symbols) - 1:
+            scales[step] = total
+            if total == (-np.inf if logs else 0):
+                return False, False
+            for state in range(states):
+                alpha[state] = _over(alpha[state], total, logs)
+    return True, is_whole
 
 
 @inner_kernel
-def _trace_back(before: Array, path: Array) -> None:
-    for step in range(len(path) - 1, 0, -1):
-        path[step - 1] = before[step, path[step]]
+def _backward(
+    chain: Chain, backwards: Array, symbols: Array, safe_beta: float, passes: Passes, ahead: Array
+) -> bool:
+    _, betas, scales, logs = passes
+    one, is_safe = chain.emissions[-1, 0], True
+    for state in range(len(ahead)):
+        betas[len(symbols) - 1, state] = one
+    for step in range(len(symbols) - 1, -1, -1):
+        inverse, emitted = _over(one, scales[step], logs), chain.emissions[symbols[step]]
+        for state in range(len(ahead)):
+            beta = _times(betas[step, state], inverse, logs)
+            ahead[state] = _times(emitted[state], beta, logs)
+            is_safe &= beta < safe_beta
+        if step:
+            _multiply(ahead, backwards, betas[step - 1], logs)
+    return is_safe
+
+
+@inner_kernel
+def _count(chain: Chain, symbols: Array, passes: Passes, counts: Chain, ahead: Array) -> None:
+    """Unless in logarithms, the counts of transitions still lack the transitions' probabilities."""
+    alphas, betas, scales, logs = passes
+    states, one = len(ahead), chain.emissions[-1, 0]
+    for step in range(len(symbols)):
+        symbol, inverse = symbols[step], _over(one, scales[step], logs)
+        for state in range(states):
+            alpha, beta = alphas[step, state], betas[step, state]
+            posterior = np.exp(alpha + beta) if logs else alpha * beta
+            counts.emissions[symbol, state] += posterior
+            if not step:
+                counts.start[state] += posterior
+            ahead[state] = _times(chain.emissions[symbol, state], _times(beta, inverse, logs), logs)
+        for earlier in range(states if step else 0):
+            alpha, row = alphas[step - 1, earlier], counts.transitions[earlier]
+            if logs:
+                for state in range(states):
+                    row[state] += np.exp(alpha + chain.transitions[earlier, state] + ahead[state])
+            else:
+                for state in range(states):
+                    row[state] += alpha * ahead[state]
+
+
+@inner_kernel
+def _multiply(vector: Array, matrix: Array, product: Array, logs: bool) -> None:
+    """A few sums are quickest one after another, and many are quickest side by side."""
+    if logs:
+        for column in range(len(product)):
+            product[column] = _log_total(vector, matrix[:, column])
+    elif len(vector) <= _FEW_STATES:
+        for column in range(len(product)):
+            total = vector[0] * matrix[0, column]
+            for row in range(1, len(vector)):
+                total += vector[row] * matrix[row, column]
+            product[column] = total
+    else:
+        for column in range(len(product)):
+            product[column] = 0
+        for row in range(len(vector)):
+            factor = vector[row]
+            for column in range(len(product)):
+                product[column] += factor * matrix[row, column]
+
+
+@inner_kernel
+def _log_total(first: Array, second: Array) -> Any:
+    """The logarithm of a sum of products, from the logarithms of their factors."""
+    top, total = -np.inf, 0.0
+    for place in range(len(first)):
+        top = first[place] + second[place] if first[place] + second[place] > top else top
+    for place in range(len(first)):
+        if first[place] + second[place] > top - 40:  # the rest would be lost in rounding
+            total += np.exp(first[place] + second[place] - top)
+    return top + np.log(total)
+
+
+@inner_kernel
+def _times(a: Any, b: Any, logs: bool) -> Any:
+    return a + b if logs else a * b
+
+
+@inner_kernel
+def _over(a: Any, b: Any, logs: bool) -> Any:
+    return a - b if logs else a / b

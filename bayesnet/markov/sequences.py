@@ -10,15 +10,9 @@ from typing import Any
 import numpy as np
 
 from bayesnet.entries import Array
+from conceptlab.core.decoding import decode, detect_encoding
 from conceptlab.core.errors import OptionError, TableError
-from conceptlab.core.files import (
-    PathLike,
-    decode,
-    detect_encoding,
-    exists,
-    naming_errors,
-    read_bytes,
-)
+from conceptlab.core.files import PathLike, exists, naming_errors, read_bytes
 from conceptlab.core.phrases import listed, shortened
 from conceptlab.core.reading.columns import ColumnReader
 from conceptlab.core.reading.frames import is_row
@@ -29,11 +23,11 @@ from conceptlab.core.reading.sources import open_sheet, source_name
 from conceptlab.core.reading.tables import column_names, column_positions
 from conceptlab.core.reading.workbook import WORKBOOK_MARKS
 from conceptlab.core.spelling import spell
-from conceptlab.core.table import ABSENT
 from conceptlab.learning.options import check_known, given, several
 
 READING = ("characters", "column", "by", "na", "encoding")
-Symbols = Sequence[str] | None
+Symbols = Collection[str] | None
+_MARK = re.compile(r'[,;，；、|\t"]')
 _CELL = re.compile(r'\s*"([^"]*)"|([^,;，；、|\t"]+)')
 _SYMBOL = re.compile(r'"([^"]*)"|([^\s,;，；、|"]+)')
 _EMPTY_CELL = re.compile(r"(?:^|(?<=[,;，；\t]))(?= *[,;，；\t])")
@@ -61,7 +55,7 @@ class Sequences:
         return list(self.ends.searchsorted(shares, "right").tolist())
 
 
-def read_sequences(source: Any, symbols: Symbols = None, **options: Any) -> Sequences:
+def read_sequences(source: Any, symbols: Sequence[str] | None = None, **options: Any) -> Sequences:
     """Read a path, or a list of sequences, or one list of symbols. Text is split at separators.
 
     With `column`, the source is a table with a symbol in each row, and `by` names its sequence.
@@ -75,16 +69,17 @@ def read_sequences(source: Any, symbols: Symbols = None, **options: Any) -> Sequ
         options.get("characters", False),
         set(map(spell, several(options.get("na", ())))),
     )
+    known = None if symbols is None else frozenset(symbols)
     if "column" in options:
         rows = _rows_of_table(source, options["column"], options.get("by"), options.get("encoding"))
     elif "by" in options:
         raise OptionError("--by goes with --column, which names the symbols' column.")
     elif isinstance(source, os.PathLike) or (isinstance(source, str) and not _is_text(source)):
         with naming_errors(os.fspath(source)):
-            rows = _rows_of_file(source, symbols, characters, options.get("encoding"))
+            rows = _rows_of_file(source, known, characters, options.get("encoding"))
             return _encoded(rows, symbols, gaps)
     else:
-        rows = _rows_in_memory([source] if isinstance(source, str) else source, symbols, characters)
+        rows = _rows_in_memory([source] if isinstance(source, str) else source, known, characters)
     return _encoded(rows, symbols, gaps)
 
 
@@ -136,7 +131,7 @@ def _has_header(rows: Sequence[Sequence[str]]) -> bool:
     return is_table and len(names) == len(rows[0]) > 1 and names.isdisjoint(chain(*rows[1:]))
 
 
-def _rows_in_memory(source: Any, symbols: Symbols, characters: bool) -> list[Any]:
+def _rows_in_memory(source: Any, symbols: Symbols, characters: bool) -> Any:
     if hasattr(type(source), "columns"):
         source = source.to_numpy()
     if not is_row(source) or (hasattr(source, "keys") and not hasattr(source, "ndim")):
@@ -144,8 +139,8 @@ def _rows_in_memory(source: Any, symbols: Symbols, characters: bool) -> list[Any
     items = source if isinstance(source, np.ndarray) else list(source)
     if isinstance(items, np.ndarray) and items.ndim == 2 and items.shape[1] == 1:
         items = items[:, 0]  # one sequence as a column, as hmmlearn takes it
-    if getattr(items, "dtype", np.dtype(object)).kind in "biuf" and np.ndim(items) == 1:
-        return [items]
+    if getattr(items, "dtype", np.dtype(object)).kind in "biuf" and np.ndim(items) in (1, 2):
+        return np.atleast_2d(items)
     if not any(_is_sequence(item, symbols, characters) for item in items):
         return [items]
     rows = [split(item, symbols, characters) if isinstance(item, str) else item for item in items]
@@ -167,33 +162,39 @@ def split(text: str, symbols: Symbols, characters: bool = False) -> list[str]:
     """
     if symbols is not None and text in symbols:
         return [text]
-    marked = _EMPTY_CELL.sub("?", text.strip(" ").rstrip(" ,;，；\t"))
-    # Where commas or tabs part the symbols, a symbol may have spaces in it.
-    pattern = _CELL if re.search(r"[,;，；、|\t]", marked) else _SYMBOL
-    words = [word for quoted, bare in pattern.findall(marked) if (word := quoted or bare.strip())]
-    if symbols is not None and not characters and not set(words) <= {*symbols, "?"}:
-        characters = set("".join(words)) <= {*symbols, "?"} and all(len(s) == 1 for s in symbols)
+    words = _cells(text) if _MARK.search(text) else text.split()
+    if symbols is not None and not characters and (set(words) - {"?"}).difference(symbols):
+        characters = not (set("".join(words)) - {"?"}).difference(symbols)
+        characters = characters and all(len(symbol) == 1 for symbol in symbols)
         characters &= len(words) == 1 or not any(word in symbols for word in words)
     return list("".join(words)) if characters else words
 
 
-def _words(rows: Sequence[Any]) -> Words:
-    if all(isinstance(row, np.ndarray) and row.dtype.kind in "iu" for row in rows):
-        numbers = np.concatenate(rows, axis=None)
-        if (
-            len(numbers) == sum(map(len, rows))
-            and 0 <= numbers.min() <= numbers.max() < _SMALL_INTEGERS
-        ):
+def _cells(text: str) -> list[str]:
+    """Where commas or tabs part the symbols, a symbol may have spaces in it."""
+    marked = _EMPTY_CELL.sub("?", text.strip(" ").rstrip(" ,;，；\t"))
+    pattern = _CELL if re.search(r"[,;，；、|\t]", marked) else _SYMBOL
+    return [word for quoted, bare in pattern.findall(marked) if (word := quoted or bare.strip())]
+
+
+def _words(rows: Any) -> Words:
+    arrays = [rows.ravel()] if isinstance(rows, np.ndarray) else rows
+    if all(isinstance(a, np.ndarray) and a.dtype.kind in "iu" and a.ndim == 1 for a in arrays):
+        numbers = np.concatenate(arrays, dtype=np.int64, casting="unsafe")
+        if 0 <= numbers.min() <= numbers.max() < _SMALL_INTEGERS:
             seen = np.bincount(numbers) > 0
-            return Words(list(map(str, np.flatnonzero(seen))), (seen.cumsum() - 1).take(numbers))
+            spellings = list(map(str, np.flatnonzero(seen).tolist()))
+            return Words(spellings, (seen.cumsum(dtype=np.int32) - 1).take(numbers))
     cells: Iterable[Any] = chain.from_iterable(
-        row.tolist() if hasattr(row, "tolist") else row for row in rows
+        row.tolist() if hasattr(row, "tolist") else row for row in arrays
     )
     return Words.of(cells)
 
 
-def _encoded(rows: Sequence[Any], symbols: Symbols, gaps: Collection[str]) -> Sequences:
-    ends = np.cumsum([len(row) for row in rows], dtype=np.int64)
+def _encoded(
+    rows: Sequence[Any], symbols: Sequence[str] | None, gaps: Collection[str]
+) -> Sequences:
+    ends = np.fromiter(map(len, rows), np.int64).cumsum()
     if not len(ends) or not ends[-1]:
         raise TableError("There is no symbol. Write a sequence on each line, as in: red white red")
     words = as_words(blanked(_words(rows), gaps))
@@ -213,9 +214,6 @@ def _encoded(rows: Sequence[Any], symbols: Symbols, gaps: Collection[str]) -> Se
                 f"{place - np.append(0, ends)[sequence] + 1}, which is not among the symbols: "
                 f"{listed(symbols)}. Correct it, or write ? if it is missing."
             )
-        codes = np.array(known).take(words.codes)
-    return Sequences(
-        tuple(symbols),
-        np.where(codes == ABSENT, len(symbols), codes.astype(np.int32)).astype(np.uint32),
-        ends,
-    )
+        codes = np.array(known, np.int32).take(words.codes)
+    gap = np.uint32(len(symbols))  # without its sign, ABSENT is above this
+    return Sequences(tuple(symbols), np.minimum(codes.astype(np.uint32), gap), ends)

@@ -13,8 +13,10 @@ from bayesnet.learning.distributions import DiscreteProblem, Distributions
 from bayesnet.learning.loop import EFFORT, Effort, climb_from, iterate
 from bayesnet.learning.outcome import Outcome, first_twins, legible
 from bayesnet.learning.priors import Prior, as_prior
-from bayesnet.markov.model import HMM, naming_impossible_sequences
-from bayesnet.markov.passes import Chain, Impossible, forward_backward
+from bayesnet.markov.batch import naming_impossible_sequences
+from bayesnet.markov.chain import Chain
+from bayesnet.markov.model import HMM
+from bayesnet.markov.passes import COUNTS, LIKELIHOOD, Impossible, expectations
 from bayesnet.markov.sequences import READING, Sequences, read_sequences
 from bayesnet.tables import table_shape
 from bayesnet.views.counts import table_blocks
@@ -47,7 +49,9 @@ class _Problem(DiscreteProblem):
         def expect_block(block: tuple[int, int]) -> tuple[Array, float]:
             part = sequences.part(*block)
             try:
-                return forward_backward(chain, part.codes, part.ends)[1:]
+                return expectations(
+                    chain, part.codes, part.ends, COUNTS if counting else LIKELIHOOD
+                )
             except Impossible as error:
                 raise Impossible(self.first + block[0] + error.args[0], error.args[1]) from None
 

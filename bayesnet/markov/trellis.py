@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal, localcontext
 from functools import cached_property
 from math import prod
 from typing import Any
@@ -10,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from bayesnet.entries import Array
-from bayesnet.markov.passes import WIDE_RANGE, Chain, Passes, best_path, viterbi
+from bayesnet.markov.batch import Batch
+from bayesnet.markov.passes import Passes
+from bayesnet.markov.viterbi import predecessor
 from bayesnet.views.numbers import both_texts, exact_text, float_of_log, text_of_log, tidy_text
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.table import Floats
@@ -24,73 +25,98 @@ _MOST_STEPS, _STEPS_DRAWN, _STATES_DRAWN = 40, 12, 12
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trellis(Result):
-    """Arrays are steps by states. On a long sequence, alphas, betas and deltas round to 0."""
+    """One sequence of a batch. Arrays are steps by states.
 
-    states: Sequence[str]
-    symbols: Sequence[str]
-    chain: Chain
-    codes: Array
-    passes: Passes
-    log_probability: float
+    On a long sequence, alphas, betas and deltas round to 0.
+    """
+
+    batch: Batch
+    span: slice
+
+    @property
+    def states(self) -> Sequence[str]:
+        return self.batch.states
+
+    @property
+    def codes(self) -> Array:
+        return self.batch.sequences.codes[self.span]
 
     @property
     def _is_exact(self) -> bool:
-        return bool(self.chain.start.dtype == object)
+        return self.batch.chain.is_exact
 
-    def _product(self, first: Array, second: Array, running: bool = False) -> Array:
-        with localcontext(WIDE_RANGE), np.errstate(under="ignore"):
-            product = first * (second.cumprod()[:, None] if running else second)
-        return np.asarray(
-            product.astype(float) if isinstance(product.flat[0], Decimal) else product
-        )
+    @property
+    def _passes(self) -> Passes:
+        alphas, betas, scales, logs = self.batch.passes
+        return Passes(alphas[self.span], betas[self.span], scales[self.span], logs)
+
+    def _unscaled(self, values: Array, scales: Array) -> Array:
+        if self._passes.logs:
+            return np.asarray(np.exp(values + scales.cumsum()[:, None]))
+        return np.asarray(values * scales.cumprod()[:, None])
+
+    @property
+    def log_probability(self) -> float:
+        return self._passes.log_likelihood()
 
     @property
     def probability(self) -> Any:
         """None if it is too small for a float."""
-        return prod(self.passes.scales) if self._is_exact else float_of_log(self.log_probability)
+        return prod(self._passes.scales) if self._is_exact else float_of_log(self.log_probability)
 
     @property
     def forward(self) -> Array:
         """alpha: the probability of the symbols so far, and of being in this state."""
-        return self._product(self.passes.alphas, self.passes.scales, running=True)
+        return self._unscaled(self._passes.alphas, self._passes.scales)
 
     @property
     def backward(self) -> Array:
         """beta: the probability of the later symbols, given this state."""
-        scales = self.passes.scales
-        later = np.append(scales[:1] / scales[:1], scales[:0:-1])
-        return self._product(self.passes.betas[::-1], later, running=True)[::-1]
+        _, betas, scales, _ = self._passes
+        one = betas[-1, :1]
+        return self._unscaled(betas[::-1], np.append(one, scales[:0:-1]))[::-1]
 
-    @cached_property
+    @property
     def posteriors(self) -> Array:
         """gamma: the probability of each state, given the whole sequence."""
-        return self._product(self.passes.alphas, self.passes.betas)
+        return self.batch.posteriors[self.span]
 
     @cached_property
-    def _viterbi(self) -> tuple[Floats, Array, Array]:
-        deltas, tops, before = viterbi(self.chain, self.codes)
-        return deltas + tops.cumsum()[:, None], before, best_path(deltas, before)
+    def _log_deltas(self) -> Floats:
+        deltas, shifts, _ = self.batch.paths
+        return np.asarray(deltas[self.span] + shifts[self.span].cumsum()[:, None])
+
+    def _predecessor(self, step: int, state: int) -> int | None:
+        """Where the likeliest path to this state comes from, if there is one."""
+        if not step or self._log_deltas[step, state] == -np.inf:
+            return None
+        before = self.batch.paths.deltas[self.span][step - 1]
+        return predecessor(before, self.batch.logs.transitions[:, state])
+
+    @property
+    def _path(self) -> Array:
+        return self.batch.paths.states[self.span]
 
     @property
     def viterbi(self) -> Floats:
         """delta: the probability of the symbols so far, with the likeliest path to this state."""
-        return np.exp(self._viterbi[0])
+        return np.exp(self._log_deltas)
 
     @property
     def path(self) -> list[str]:
         """The likeliest states, taken together. Ties go to the earlier state."""
-        return list(np.array(self.states, object)[self._viterbi[2]].tolist())
+        return self.batch.path_names[self.span]
 
     @property
     def log_path_probability(self) -> float:
-        return float(self._viterbi[0][-1].max())
+        return float(self._log_deltas[-1].max())
 
     @property
     def path_probability(self) -> Any:
         """Of the path and the symbols together."""
         if not self._is_exact:
             return float_of_log(self.log_path_probability)
-        path, (start, transitions, emissions) = self._viterbi[2], self.chain
+        path, (start, transitions, emissions) = self._path, self.batch.chain
         return (
             start[path[0]]
             * prod(transitions[path[:-1], path[1:]])
@@ -98,7 +124,7 @@ class Trellis(Result):
         )
 
     def _symbol(self, step: int) -> str:
-        return (*self.symbols, "?")[int(self.codes[step])]
+        return (*self.batch.sequences.symbols, "?")[int(self.codes[step])]
 
     def _grid(self, texts: Any, names: Sequence[str]) -> Iterator[Block]:
         lines = [[str(step + 1), self._symbol(step), *row] for step, row in enumerate(texts)]
@@ -138,18 +164,18 @@ class Trellis(Result):
             yield from self._grid(texts, [f"beta({state})" for state in self.states])
         yield Heading("Viterbi")
         yield Paragraph("delta(t, j) = the greatest delta(t-1, i) a(i, j), times b(j, symbol t)")
-        logs, before, _ = self._viterbi
         cells = (
-            [
-                _delta_text(log) + f" from {self.states[i]}" * bool(step and log > -np.inf)
-                for log, i in zip(logs[step], before[step], strict=True)
-            ]
-            for step in range(min(len(logs), _MOST_STEPS))
+            [self._delta_cell(step, state) for state in range(len(self.states))]
+            for step in range(min(len(self.codes), _MOST_STEPS))
         )
         yield from self._grid(cells, [f"delta({state})" for state in self.states])
 
+    def _delta_cell(self, step: int, state: int) -> str:
+        text, before = _delta_text(self._log_deltas[step, state]), self._predecessor(step, state)
+        return text if before is None else f"{text} from {self.states[before]}"
+
     def picture(self) -> Plot:
-        steps, path = min(len(self.codes), _STEPS_DRAWN), self._viterbi[2]
+        steps, path = min(len(self.codes), _STEPS_DRAWN), self._path
         by_use = np.lexsort(
             (np.arange(len(self.states)), ~np.isin(range(len(self.states)), path[:steps]))
         )
@@ -170,18 +196,17 @@ class Trellis(Result):
 
     def _draw_node(self, axes: Axes, step: int, state: int, shown: list[int]) -> None:
         """A box with delta, and a line back to its best predecessor."""
-        logs, before, path = self._viterbi
-        is_best, row = path[step] == state, shown.index(state)
+        is_best, row = self._path[step] == state, shown.index(state)
         colour, width = (dot.BLUE, 2.2) if is_best else (dot.LINE, 1)
-        if step and logs[step, state] > -np.inf and before[step, state] in shown:
-            rows = [shown.index(before[step, state]), row]
+        if (before := self._predecessor(step, state)) is not None and before in shown:
+            rows = [shown.index(before), row]
             axes.plot([step - 1, step], rows, color=colour, linewidth=width, zorder=1 + is_best)
         box = {
             "boxstyle": "round,pad=0.35",
             "fc": dot.PALE_BLUE if is_best else dot.PAPER,
             "ec": colour,
         }
-        text = _delta_text(logs[step, state], 4)
+        text = _delta_text(self._log_deltas[step, state], 4)
         axes.text(step, row, text, ha="center", va="center", fontsize=9, bbox=box, zorder=3)
 
     def to_json(self, steps: bool = False) -> dict[str, Any]:
