@@ -1,18 +1,19 @@
 """Posteriors by sampling, with their standard errors, for networks too large for elimination."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
 import numpy as np
 
+from bayesnet.answers import Basis, Marginals
 from bayesnet.engine.passes import LOGS
 from bayesnet.engine.weight import Weight
 from bayesnet.entries import Array
 from bayesnet.errors import QueryError
 from bayesnet.question import Question
-from bayesnet.sampling import Sampler
+from bayesnet.sampling import Sampler, check_count, generator
 
 CHAINS = 100
 _BURN_IN_SHARE = 0.25
@@ -162,3 +163,12 @@ def _settled(
 
 
 SAMPLING_METHODS = {"likelihood-weighting": likelihood_weighting, "gibbs": gibbs}
+
+
+def estimated(
+    question: Question, numbers: Sequence[int], method: str, samples: int, seed: int | None
+) -> Marginals:
+    check_count(samples, 1, len(question.model), question.solver.memory)
+    found = SAMPLING_METHODS[method](question, samples, generator(seed))
+    basis = Basis(question, found.weight, method, found.remark)
+    return Marginals(basis, numbers, found.beliefs, found.errors)

@@ -30,8 +30,15 @@ class Model:
         self.index = {node.name: number for number, node in enumerate(given)}
         self.parents_of = [self._numbered_parents(node) for node in given]
         self.ancestral = self._ancestral_order(given)
-        self.nodes = tuple(self._with_arrays(given))
-        self.kind = max(kind_of(node.table) for node in self.nodes)
+        tables = self._arrays(given)
+        self._entries = np.concatenate(tables, axis=None)
+        self._entries.setflags(write=False)
+        self.kind = kind_of(self._entries)
+        if self.kind is Kind.FLOAT:  # views, so that the entries are held once
+            tables = _cut(self._entries, tables)
+        else:
+            tables = list(map(_frozen_copy, tables))
+        self.nodes = tuple(map(Node.with_table, given, tables))
         self._check_rows()
 
     @classmethod
@@ -96,16 +103,13 @@ class Model:
             raise NetworkError(f"The network has a cycle: {path}. Remove one of these edges.")
         return order
 
-    def _with_arrays(self, nodes: list[Node]) -> Iterator[Node]:
+    def _arrays(self, nodes: list[Node]) -> list[Array]:
         tables, entries, values = [], 0, {node.name: node.values for node in nodes}
         for node in nodes:
             tables.append(table_of(node, self.states, values))
             entries += tables[-1].size
-            if entries > MAX_ENTRIES:
-                raise LimitError(f"The tables hold more than {MAX_ENTRIES:,} entries in all.")
-        for node, table in zip(nodes, tables, strict=True):
-            table.setflags(write=False)
-            yield node.with_table(table)
+            check_entries(entries)
+        return tables
 
     @cached_property
     def row_starts(self) -> Array:
@@ -114,13 +118,9 @@ class Model:
         rows = [node.table.size // len(node.states) for node in self.nodes]
         return np.concatenate([[0], np.repeat(widths, rows).cumsum()])
 
-    @cached_property
-    def _entries(self) -> Array:
-        return np.concatenate([node.table.ravel() for node in self.nodes])
-
     def entries(self, exact: bool) -> Array:
         """All the tables end to end, with rows that were rounded scaled to sum to 1."""
-        entries = exactly(self._entries) if exact else self._entries.astype(np.float64)
+        entries = exactly(self._entries) if exact else self._entries.astype(np.float64, copy=False)
         totals = np.add.reduceat(entries, self.row_starts[:-1])
         if self.kind is Kind.SYMBOLIC:
             totals[[is_symbolic(total) for total in totals]] = 1
@@ -128,9 +128,7 @@ class Model:
 
     def as_tables(self, values: Array) -> list[Array]:
         """Cut an array that is laid out like the entries into the shapes of the tables."""
-        ends = accumulate(node.table.size for node in self.nodes)
-        pairs = zip(self.nodes, ends, strict=True)
-        return [values[end - n.table.size : end].reshape(n.table.shape) for n, end in pairs]
+        return _cut(values, [node.table for node in self.nodes])
 
     def _check_rows(self) -> None:
         if not len(doubtful_rows(self._entries, self.row_starts[:-1])):
@@ -181,6 +179,22 @@ class Model:
             graph.add_node(node.name, states=node.states, parents=node.parents, table=node.table)
         graph.add_edges_from((parent, node.name) for node in self.nodes for parent in node.parents)
         return nx.freeze(graph)
+
+
+def check_entries(count: int) -> None:
+    if count > MAX_ENTRIES:
+        raise LimitError(f"The tables hold more than {MAX_ENTRIES:,} entries in all.")
+
+
+def _cut(values: Array, like: list[Array]) -> list[Array]:
+    ends = accumulate([table.size for table in like])
+    return [values[end - t.size : end].reshape(t.shape) for t, end in zip(like, ends, strict=True)]
+
+
+def _frozen_copy(table: Array) -> Array:
+    copy = table.copy()
+    copy.setflags(write=False)
+    return copy
 
 
 def _checked_nodes(nodes: Iterable[Node]) -> list[Node]:

@@ -1,6 +1,6 @@
 """A belief network, and every question that can be put to it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -14,10 +14,10 @@ from bayesnet.engine.limits import DEFAULT_MEMORY, MOST_MEMORY
 from bayesnet.engine.passes import EXACT
 from bayesnet.engine.solver import Impossible, Solver
 from bayesnet.engine.weight import Weight
-from bayesnet.entries import Array, Kind, elementwise, exact_entry, exactly, is_symbolic, simplified
+from bayesnet.entries import Array, Kind, exact_entry, simplified
 from bayesnet.enumeration import Enumeration
 from bayesnet.errors import QueryError
-from bayesnet.estimates import SAMPLING_METHODS
+from bayesnet.estimates import SAMPLING_METHODS, estimated
 from bayesnet.evidence import Evidence, Given
 from bayesnet.explanation import Explanation
 from bayesnet.independence import Independence
@@ -26,6 +26,7 @@ from bayesnet.node import Node
 from bayesnet.question import Question
 from bayesnet.sampling import Sampler, check_count, generator
 from bayesnet.structure import LocalMarkov, markov_blanket
+from bayesnet.surgery import intervened, substituted
 from bayesnet.undirected import JunctionTree, MoralGraph
 from bayesnet.views.numbers import float_of_log
 from conceptlab.core.files import PathLike
@@ -63,6 +64,7 @@ class Network(Model):
 
     @cached_property
     def solver(self) -> Solver:
+        """The engine, which the learners use too."""
         return Solver(self, self.memory)
 
     @cached_property
@@ -118,7 +120,7 @@ class Network(Model):
         if method in SAMPLING_METHODS:
             if len(numbers) > 1:
                 raise QueryError("Sampling estimates one variable at a time, not several jointly.")
-            return _estimated(question, numbers, method, samples, seed)[self._names(numbers)[0]]
+            return estimated(question, numbers, method, samples, seed)[self._names(numbers)[0]]
         if method == "enumeration":
             table, weight = Enumeration(question, numbers).posterior()
         elif len(numbers) == 1:
@@ -142,7 +144,7 @@ class Network(Model):
         named = None if variables is None else self._some(variables)
         numbers, question = named or range(len(self)), self._question(given, exact, do, method)
         if method in SAMPLING_METHODS:
-            return _estimated(question, numbers, method, samples, seed)
+            return estimated(question, numbers, method, samples, seed)
         if method == "enumeration":
             beliefs = question.solver.no_beliefs(question.exact)
             for number in numbers:
@@ -214,16 +216,7 @@ class Network(Model):
             raise QueryError("An intervention sets one state for each variable.")
         if not chosen.hard:
             return self
-        nodes = list(self.nodes)
-        for number, state in chosen.hard.items():
-            node = nodes[number]
-            table = (np.arange(len(node.states)) == state).astype(int).tolist()
-            nodes[number] = Node(
-                node.name,
-                node.states,
-                [*map(exact_entry, table)] if node.table.dtype == object else table,
-            )
-        return self._with_nodes(nodes, chosen.named(self))
+        return self._with_nodes(intervened(self, chosen.hard), chosen.named(self))
 
     def _with_nodes(self, nodes: list[Node], interventions: Mapping[str, str]) -> "Network":
         network = Network(nodes, self.name, self.memory)
@@ -236,29 +229,7 @@ class Network(Model):
 
     def substitute(self, values: Mapping[Any, Any]) -> "Network":
         """The network with numbers, or other expressions, in place of these symbols."""
-        entries = (
-            entry for node in self.nodes if node.table.dtype == object for entry in node.table.flat
-        )
-        known = sorted(
-            {str(s) for entry in entries if is_symbolic(entry) for s in entry.free_symbols}
-        )
-        if unknown := [str(symbol) for symbol in values if str(symbol) not in known]:
-            raise QueryError(
-                f"There is no symbol {unknown[0]}. Choose from: {listed(known) or 'none'}."
-            )
-        numbers = exactly(np.fromiter(values.values(), object), "The values of the symbols")
-        exact = dict(zip(map(str, values), numbers, strict=True))
-
-        def replaced(entry: Any) -> Any:
-            symbols = entry.free_symbols if is_symbolic(entry) else ()
-            return (
-                entry.subs({s: exact[s.name] for s in symbols if s.name in exact})
-                if symbols
-                else entry
-            )
-
-        nodes = [node.with_table(elementwise(replaced, node.table)) for node in self.nodes]
-        return self._with_nodes(nodes, {})
+        return self._with_nodes(substituted(self, values), {})
 
     def sample(self, rows: int, seed: int | None = None) -> Table:
         """Draw independent rows from the joint distribution."""
@@ -309,23 +280,16 @@ class Network(Model):
     ) -> None:
         self.describe(around, tables, depth).draw(path)
 
-    def write(self, path: PathLike) -> None:
+    def save(self, path: PathLike) -> None:
         """Save in the format that the file's ending names."""
         from bayesnet.formats import write_model
 
         write_model(self, path)
+
+    write = save  # as the partner of `read`
 
     def __repr__(self) -> str:
         return f"<Network {self.describe().summary()}>"
 
     def _repr_html_(self) -> str:
         return self.describe()._repr_html_()
-
-
-def _estimated(
-    question: Question, numbers: Sequence[int], method: str, samples: int, seed: int | None
-) -> Marginals:
-    check_count(samples, 1, len(question.model), question.solver.memory)
-    found = SAMPLING_METHODS[method](question, samples, generator(seed))
-    basis = Basis(question, found.weight, method, found.remark)
-    return Marginals(basis, numbers, found.beliefs, found.errors)

@@ -38,11 +38,13 @@ def table_shape(name: str, sizes: Sequence[int]) -> tuple[int, ...]:
 
 
 def table_of(node: Node, states: States, values: Values) -> Array:
-    """A new array with an axis for each parent and a last one for the node."""
+    """An array with an axis for each parent and a last one for the node."""
     shape = table_shape(
         node.name, [*map(len, map(states.__getitem__, node.parents)), len(node.states)]
     )
     given = node.table
+    if type(given) is np.ndarray and given.shape == shape and given.dtype == np.float64:
+        return given
     if not isinstance(given, np.ndarray):
         if isinstance(given, Rule):
             given = given.table_for(node, values)

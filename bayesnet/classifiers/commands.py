@@ -9,9 +9,9 @@ from bayesnet.classifiers.densities import VARIANCES
 from bayesnet.classifiers.learners import learn
 from bayesnet.classifiers.model import BayesClassifier
 from bayesnet.fitting.commands import MAX_PARENTS, ROOT, SCORE
-from bayesnet.learning.options import BINS, HIDDEN, PRIORS, SEED, STRUCTURE
-from conceptlab.cli.learning import SAVE, TABLE, WEIGHTS, choice, command, model_from
-from conceptlab.cli.output import View, protect_inputs, remark, view_options
+from bayesnet.learning.options import BINS, HIDDEN, PRIORS, STRUCTURE
+from conceptlab.cli.learning import SAVE, SEED, TABLE, WEIGHTS, choice, command, model_from
+from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.tables import split_list, table_options
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.spelling import find_name
@@ -29,10 +29,8 @@ def _run(
     def learner(table: Any, **given: Any) -> BayesClassifier:
         return learn(table, method, given | ({} if method == "naive" else {"progress": remark}))
 
-    inputs = [source, options.get("structure"), options.get("network")]
-    protect_inputs(save or "", inputs[1:])
     model = model_from(source, BayesClassifier, learner, options, reading, save)
-    view.show(model.why(_row(",".join(why), model)) if why else model, inputs)
+    view.show(model.why(_row(",".join(why), model)) if why else model)
 
 
 def _row(text: str, model: BayesClassifier) -> Any:
@@ -98,7 +96,8 @@ network = _command(
     """A belief network as a classifier: a given one, or one that is learnt.
 
     \b
-    Example:  conceptlab fit network patients.csv --target lung --network asia --save lung.json
+    Examples:  conceptlab net sample asia -n 1000 --save patients.csv
+               conceptlab fit network patients.csv --target lung --network asia
     """,
     click.option("--network", metavar="NETWORK", help="Use this as it is."),
     STRUCTURE,

@@ -62,10 +62,12 @@ class Examiner:
         beliefs: bool = False,
         draws: Array | None = None,
         floors: Array | None = None,
+        excused: Flags | None = None,
     ) -> Findings:
         """Likelihoods, and counts if there are weights. The blocks do not depend on the cores.
 
         Given each table's least entry, in `floors`, even the tiniest beliefs are accurate.
+        An impossible row is an error unless it is `excused`, when its beliefs are 0.
         """
         exact, work = entries.dtype == object, len(rows) * self._cells_per_row
         if exact:
@@ -97,7 +99,7 @@ class Examiner:
         for row in np.flatnonzero(found.statuses != DONE).tolist():
             if found.statuses[row] == TOO_LARGE:
                 counts = counts + examine_block(slice(row, row + 1), self._own_plan(rows[row]), 1)
-            if found.statuses[row] != DONE:
+            if found.statuses[row] != DONE and (excused is None or not excused[row]):
                 raise ImpossibleRow(row, rows[row])
         return found._replace(counts=counts)
 

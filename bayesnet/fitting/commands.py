@@ -9,29 +9,28 @@ import click
 from bayesnet import files
 from bayesnet.fitting import learners, searching
 from bayesnet.fitting.fit import Fit
-from bayesnet.formats import check_network_name
 from bayesnet.learning.options import (
     BINS,
     EM_OPTIONS,
     HIDDEN,
     STRUCTURE,
     check_outputs,
-    count_option,
     keep,
 )
 from bayesnet.search import equivalence
 from bayesnet.search.scores import SCORES
-from conceptlab.cli.learning import TABLE, WEIGHTS, choice, command
+from conceptlab.cli.learning import TABLE, WEIGHTS, choice, command, count, number
 from conceptlab.cli.output import View, emit_table, remark, view_options
 from conceptlab.cli.tables import say_how_read, variable_options
 from conceptlab.core.errors import OptionError
+from conceptlab.core.files import check_output
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.writing import check_table_name
 from conceptlab.show.document import Block
-from conceptlab.show.result import Picture, Result, picture_kind
+from conceptlab.show.result import Picture, Result
 
 SCORE = choice("--score", SCORES, "For hill climbing.  [default: bic]")
-MAX_PARENTS = count_option("--max-parents", "For hill climbing.")
+MAX_PARENTS = count("--max-parents", "For hill climbing.")
 ROOT = click.option("--root", metavar="COLUMN", help="Of the tree.  [default: the first]")
 
 
@@ -67,16 +66,10 @@ def _learn(
     reading: TableOptions,
     **options: Any,
 ) -> None:
-    inputs = [source, structure, start, reference]
-    check_outputs(
-        [
-            (save, check_network_name),
-            (plot, picture_kind),
-            (fill, check_table_name),
-            (view.draw, picture_kind),
-        ],
-        inputs,
-    )
+    check_outputs(save, plot)
+    if fill is not None:
+        check_table_name(fill)
+        check_output(fill)
     if start is not None and structure is not None:
         raise OptionError("Give --start or --structure, not both: a network has its own structure.")
     other = None if reference is None else equivalence.skeleton(reference, "the reference")
@@ -89,8 +82,8 @@ def _learn(
         say_how_read(read.table, fit.notes)
     keep(fit, fit.network, save, plot)
     if fill is not None:
-        emit_table(fit.fill(), fill, [])
-    view.show(fit if other is None else _Compared(fit, fit.compare(other)), inputs)
+        emit_table(fit.fill(), fill)
+    view.show(fit if other is None else _Compared(fit, fit.compare(other)))
 
 
 learn = command(
@@ -102,6 +95,7 @@ learn = command(
     \b
     Examples:  conceptlab net learn playtennis --structure "PlayTennis -> {Outlook, Wind}" --steps
                conceptlab net learn watermelon-2.0a-en --latent-classes 2 --draw classes.png
+               conceptlab net sample asia -n 1000 --save patients.csv
                conceptlab net learn patients.csv --reference asia --save learnt.bif
     """,
     [
@@ -109,7 +103,7 @@ learn = command(
         STRUCTURE,
         click.option("--start", metavar="NETWORK", help="Run EM once, from this network's tables."),
         HIDDEN,
-        count_option("--latent-classes", "Put one hidden class above every column."),
+        count("--latent-classes", "Put one hidden class above every column."),
         *EM_OPTIONS,
         click.option(
             "--fill", metavar="FILE", help="Write the rows with gaps filled, and posteriors."
@@ -118,16 +112,12 @@ learn = command(
             "--method", searching.METHODS, "The search for a structure.  [default: hill-climbing]"
         ),
         SCORE,
-        click.option("--sample-size", metavar="X", type=float, help="For BDeu.  [default: 1]"),
+        number("--sample-size", "For BDeu.  [default: 1]"),
         click.option("--require", metavar="EDGES", multiple=True, help='As in "A->B".'),
         click.option("--forbid", metavar="EDGES", multiple=True, help='As in "B->A" or "*->Age".'),
         MAX_PARENTS,
-        count_option(
-            "--tabu", f"Moves with no record before a climb ends.  [default: {searching.TABU}]"
-        ),
-        count_option(
-            "--kicks", f"Failed kicks before a search ends.  [default: {searching.KICKS}]"
-        ),
+        count("--tabu", f"Moves with no record before a climb ends.  [default: {searching.TABU}]"),
+        count("--kicks", f"Failed kicks before a search ends.  [default: {searching.KICKS}]"),
         ROOT,
         click.option("--reference", metavar="NETWORK", help="Compare with this, and draw both."),
         WEIGHTS,
@@ -150,4 +140,4 @@ def compare(learnt: str, reference: str, view: View) -> None:
     \b
     Example:  conceptlab net compare "Rain -> Cloudy, Rain -> WetGrass" sprinkler --draw both.png
     """
-    view.show(equivalence.compare(learnt, reference), [learnt, reference])
+    view.show(equivalence.compare(learnt, reference))

@@ -8,10 +8,9 @@ import numpy as np
 
 from bayesnet.entries import Array
 from bayesnet.errors import NetworkError
-from bayesnet.model import MAX_ENTRIES
+from bayesnet.model import check_entries
 from bayesnet.node import States
 from bayesnet.tables import table_shape
-from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import counted, listed, shortened
 
 Shape = tuple[int, ...]
@@ -45,8 +44,7 @@ def shapes_of(states: States, parents: Mapping[str, Sequence[str]]) -> dict[str,
             raise NetworkError(f"{name} has no states. List them in its declaration.")
         if name not in shapes:
             raise NetworkError(f"{name} has no table. Add one, or check that the file is complete.")
-    if sum(map(prod, shapes.values())) > MAX_ENTRIES:
-        raise LimitError(f"The tables hold more than {MAX_ENTRIES:,} entries in all.")
+    check_entries(sum(map(prod, shapes.values())))
     return shapes
 
 

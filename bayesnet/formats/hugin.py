@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
 
 import numpy as np
 
-from bayesnet.entries import Array, doubtful_rows, row_fault
+from bayesnet.entries import Array, row_fault
 from bayesnet.errors import NetworkError
 from bayesnet.formats.decimals import decimal_rows
 from bayesnet.formats.declarations import Shape, by_name, numbers, refuse_other_kinds, shapes_of
@@ -37,7 +38,7 @@ _KEYWORDS |= {"discrete", "continuous", "decision", "utility", "function"}
 
 
 def read(text: str) -> tuple[list[Node], str]:
-    blocks = list(_blocks(_COMMENT.sub(r"\1", text)))
+    blocks = list(_blocks(_COMMENT.sub(r"\1", text) if "%" in text or "//" in text else text))
     declared = [(head["name"], head["kind"].split(), own) for head, own in blocks if head["name"]]
     refuse_other_kinds(
         (name, " ".join(kind))
@@ -127,8 +128,8 @@ def _table(name: str, attributes: Attributes, shape: Shape) -> Array:
         return _normalised(numbers(words, shape, f"The potential of {name}"))
     if unknown := [key for key in attributes if not key.startswith(("experience", "fading"))]:
         raise NetworkError(
-            f"The potential of {name} has {unknown[0]} but no data. Tables are not worked out "
-            "from expressions: save the network with its tables generated."
+            f"The potential of {name} has {shortened(unknown[0])} but no data. Tables are not "
+            "worked out from expressions: save the network with its tables generated."
         )
     return np.broadcast_to(1 / shape[-1], shape)  # omitted data are equal weights
 
@@ -136,10 +137,10 @@ def _table(name: str, attributes: Attributes, shape: Shape) -> Array:
 def _normalised(table: Array) -> Array:
     """Scale the rows that are weights. Those that are distributions keep their digits."""
     rows = table.reshape(-1, table.shape[-1])
-    for place in doubtful_rows(rows.ravel(), np.arange(0, rows.size, rows.shape[1])):
-        row = rows[place].tolist()
-        if min(row) >= 0 and 0 < sum(row) < float("inf") and row_fault(row):
-            rows[place] /= sum(row)
+    for place, row in enumerate(rows.tolist()):
+        total = sum(row)
+        if abs(total - 1) > 1e-6 and min(row) >= 0 and 0 < total < inf and row_fault(row):
+            rows[place] /= total
     return rows.reshape(table.shape)
 
 

@@ -30,7 +30,8 @@ def parse(text: str, wanted: str) -> Element:
         ) from None
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2].lower()
-        element.attrib = {key.lower(): value for key, value in element.attrib.items()}
+        if not all(map(str.islower, element.attrib)):
+            element.attrib = {key.lower(): value for key, value in element.attrib.items()}
     if root.tag != wanted:
         raise NetworkError(
             f"The file is XML, but begins with <{shortened(root.tag)}>, not <BIF> or <smile>. "

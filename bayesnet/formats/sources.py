@@ -4,7 +4,8 @@ import re
 from typing import IO, Any
 
 from bayesnet.errors import NetworkError
-from conceptlab.core.files import PathLike, decode, detect_encoding, read_bytes
+from conceptlab.core.decoding import decode, detect_encoding
+from conceptlab.core.files import PathLike, read_bytes
 
 # A declaration that can be read byte by byte is not in UTF-16 or UTF-32, whatever it says.
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf-?(?:16|32)))([\w.-]+)""")
@@ -22,8 +23,10 @@ def read_text(source: PathLike | IO[Any]) -> str:
     data = read_bytes(source)
     if not data or data.isspace():
         raise NetworkError("The file is empty. Check that it was saved.")
-    declared = _DECLARED.match(data)
+    # An editor saves UTF-8 without changing the declaration, and little else is valid UTF-8.
+    declared = None if data.decode(errors="ignore").encode() == data else _DECLARED.match(data)
     text = decode(data, declared[1].decode() if declared else detect_encoding(data))
+    text = text.removesuffix("\x1a")  # the mark with which Windows' copy ends a file
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

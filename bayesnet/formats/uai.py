@@ -101,7 +101,9 @@ def _numerals(count: int) -> list[str]:
 def evidence(text: str, model: Model) -> dict[str, str]:
     """Read a count and that many pairs of a variable's place and its state's."""
     words = _Words(text)
-    if len(words.words) % 2 == 0:  # until 2014 the number of cases came first
+    first, *later = [len(line.split()) for line in words.text.splitlines() if line.strip()] or [0]
+    has_cases = first == 1 and words.words[0] == str(len(later)) and all(n % 2 for n in later)
+    if (has_cases and later) or len(words.words) % 2 == 0:  # until 2014, cases were counted first
         words.integer("the number of cases (or a pair is incomplete)", 1, 1)
     pairs = []
     for _ in range(words.integer("the number of observed variables")):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bayesnet.engine.examiner import Examiner
+from bayesnet.engine.passes import DONE
 from bayesnet.entries import TIE, Array
 from bayesnet.learning.observations import Observations
 from bayesnet.learning.parameters import as_evidence, naming_impossible_rows
@@ -15,11 +16,14 @@ _BELIEFS_AT_ONCE = 4_000_000
 
 
 class Completion:
-    """The rows must have the network's variables, in its order. It may look at `only` some."""
+    """The rows must have the network's variables, in its order. It may look at `only` some.
+
+    A row of weight 0 may be impossible, since the tables owe it nothing. Its gaps then stay.
+    """
 
     def __init__(self, network: Network, observations: Observations, only: Rows = slice(None)):
         self.network, self.observations = network, observations
-        self.rows = observations.by_row(only)
+        self.rows, self._uncounted = observations.by_row(only), observations.weights[only] == 0
         self._entries = network.entries(exact=False)
 
     def _posteriors(self, variables: Sequence[int]) -> Iterator[tuple[slice, list[Floats]]]:
@@ -29,12 +33,14 @@ class Completion:
         sizes, starts = solver.sizes, examiner.belief_starts
         length = max(1, _BELIEFS_AT_ONCE // max(1, starts[-1]))
         for start in range(0, len(self.rows), length):
-            rows = self.rows[start : start + length]
+            block = slice(start, start + length)
+            rows, excused = self.rows[block], self._uncounted[block]
             with naming_impossible_rows(self.network, self.observations):
-                beliefs = examiner.examine(self._entries, rows, beliefs=True).beliefs
-            parts = [beliefs[:, starts[v] : starts[v + 1]] for v in variables]
+                found = examiner.examine(self._entries, rows, beliefs=True, excused=excused)
+            found.beliefs[found.statuses != DONE] = np.nan
+            parts = [found.beliefs[:, starts[v] : starts[v + 1]] for v in variables]
             certain = [rows[:, v, None] == np.arange(sizes[v]) for v in variables]
-            yield slice(start, start + length), list(map(np.maximum, parts, certain))
+            yield block, list(map(np.maximum, parts, certain))
 
     def posteriors(self, variables: Sequence[int]) -> list[Floats]:
         blocks = (parts for _, parts in self._posteriors(variables))
@@ -46,9 +52,11 @@ class Completion:
         for block, parts in self._posteriors(gappy):
             for variable, part in zip(gappy, parts, strict=True):
                 best = part.max(axis=1, keepdims=True)
-                filled[block, variable] = (part >= best - TIE).argmax(axis=1)
+                likeliest = (part >= best - TIE).argmax(axis=1)
+                np.copyto(filled[block, variable], likeliest, where=~np.isnan(best[:, 0]))
         nodes = self.network.nodes
-        for row in np.flatnonzero(self._are_impossible(filled)).tolist():
+        were_filled = (filled != self.rows).any(axis=1)
+        for row in np.flatnonzero(were_filled & self._are_impossible(filled)).tolist():
             given = as_evidence(self.network, self.rows[row])
             states = given | dict(self.network.mpe(given, exact=False).assignment)
             filled[row] = [node.states.index(states[node.name]) for node in nodes]

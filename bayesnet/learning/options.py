@@ -1,19 +1,18 @@
 """The command-line options that the Bayesian learners share, and the files that they write."""
 
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
+from bayesnet.formats import check_network_name
 from bayesnet.learning.outcome import Outcome
-from conceptlab.cli.output import protect_inputs, remark
+from conceptlab.cli.learning import SEED, count, number, switch
+from conceptlab.cli.output import remark
 from conceptlab.cli.tables import split_list
-from conceptlab.core.errors import FileError, OptionError
-
-
-def count_option(name: str, help: str) -> Any:
-    return click.option(name, metavar="N", type=int, help=help)
+from conceptlab.core.errors import OptionError
+from conceptlab.core.files import check_output
+from conceptlab.show.result import picture_kind
 
 
 def _hidden(
@@ -48,8 +47,7 @@ HIDDEN = click.option(
     callback=_hidden,
     help="As in H=2 or H=low,high.",
 )
-BINS = count_option("--bins", "Group each numeric column into so many ranges.")
-SEED = count_option("--seed", "[default: 0]")
+BINS = count("--bins", "Group each numeric column into so many ranges.")
 EM_OPTIONS = (
     click.option(
         "--fixed",
@@ -59,37 +57,30 @@ EM_OPTIONS = (
         help="Tables of --start to keep.",
     ),
     click.option("--prior", metavar="PRIOR", help=f"{PRIORS}  [default: none]"),
-    count_option("--restarts", "Random starts of EM.  [default: 10; none with --start]"),
-    count_option("--max-iterations", "[default: 1000]"),
-    click.option(
-        "--tolerance",
-        metavar="X",
-        type=float,
-        help="The share of the log-likelihood left to gain.  [default: 1e-8]",
-    ),
+    count("--restarts", "Random starts of EM.  [default: 10; none with --start]"),
+    count("--max-iterations", "[default: 1000]"),
+    number("--tolerance", "The share of the log-likelihood left to gain.  [default: 1e-8]"),
     SEED,
-    count_option("--jobs", "Worker processes; -1 is one for each core."),
-    click.option("--exact", is_flag=True, default=None, help="Work in fractions."),
+    count("--jobs", "Worker processes; -1 is one for each core."),
+    switch("--exact", "Work in fractions."),
     click.option("--save", metavar="FILE", help="Save as .bif, .xmlbif, .net, .xdsl or .uai."),
     click.option("--plot", metavar="FILE", help="Draw the log-likelihood of each iteration."),
 )
 
 
-def check_outputs(
-    outputs: Sequence[tuple[str | None, Callable[[str], Any]]], inputs: Sequence[str | None]
-) -> None:
-    """Refuse a bad name before a long run, and not after it. Each comes with its check."""
-    named = [(path, check) for path, check in outputs if path is not None]
-    for path, check in named:
-        check(path)
-        protect_inputs(path, inputs)
-    if len({Path(path).resolve() for path, _ in named}) < len(named):
-        raise FileError("Two outputs have the same name. Give each its own.")
+def check_outputs(save: str | None, plot: str | None) -> None:
+    """Refuse a bad name before a long run, and not after it."""
+    if save is not None:
+        check_network_name(save)
+        check_output(save)
+    if plot is not None:
+        picture_kind(plot)
+        check_output(plot)
 
 
 def keep(fit: Outcome, model: Any, save: str | None, plot: str | None) -> None:
     if save is not None:
-        model.write(save)
+        model.save(save)
         remark(f"Saved {save}.")
     if plot is not None:
         fit.plot(plot)

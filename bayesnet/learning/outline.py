@@ -11,6 +11,7 @@ import numpy as np
 
 from bayesnet import files
 from bayesnet.errors import NetworkError
+from bayesnet.formats import SUFFIXES
 from bayesnet.formats.sources import read_text
 from bayesnet.model import Model
 from bayesnet.network import Network
@@ -23,12 +24,11 @@ from conceptlab.learning.options import several
 Parents = Mapping[str, tuple[str, ...]]
 Edge = tuple[str, str]
 
-_ARROW = re.compile(r"-+>|→|<-+|←")
+_ARROW = re.compile(r"(?<!-)-++>|→|<-+|←")
 _TOKEN = re.compile(
     rf'"[^"\n]*"|{_ARROW.pattern}|[{{}},，;\n]|(?:(?!{_ARROW.pattern})[^{{}},，;\n"])+|"'
 )
 _FAMILY = re.compile(r"\[([^\[\]|]+)(?:\|([^\[\]|]+))?\]\s*")
-_NETWORK_FILE = re.compile(r"\.(bif|xmlbif|bifxml|xml|net|xdsl|uai)(\.gz)?$", re.IGNORECASE)
 _HOW = 'Write edges as "A -> B, B -> C" or "A -> {B, C}"'
 
 
@@ -78,7 +78,7 @@ def _of_text_or_file(text: str) -> Outline:
     is_file = os.path.isfile(text)  # noqa: PTH113  (never raises)
     if not is_file and (_ARROW.search(text) or re.search(r"^\s*\[|[,;\n]", text)):
         return _of_parts(_parts(text))
-    if not is_file or _NETWORK_FILE.search(text):
+    if not is_file or text.lower().removesuffix(".gz").endswith(SUFFIXES):
         return outline_of(files.read(text))
     with naming_errors(text):
         content = re.sub(r"(?m)^\s*#.*", "", read_text(text))
@@ -120,7 +120,8 @@ def _chains(text: str) -> Iterator[tuple[list[list[str]], list[str]]]:
         if token in "{}" and in_braces == (token == "}"):
             in_braces = not in_braces
         elif is_arrow and groups[-1] and not in_braces:
-            groups, arrows = [*groups, []], [*arrows, token]
+            groups.append([])
+            arrows.append(token)
         elif is_break and (in_braces or groups[-1] or not arrows):
             if not in_braces:
                 yield groups, arrows

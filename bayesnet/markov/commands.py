@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from bayesnet.formats import check_network_name
 from bayesnet.learning.options import EM_OPTIONS, check_outputs, keep
 from bayesnet.markov.model import HMM
 from bayesnet.markov.training import baum_welch
@@ -15,7 +14,6 @@ from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.numerals import is_not_available
 from conceptlab.show.document import visible
-from conceptlab.show.result import picture_kind
 
 _MODEL = click.argument("source", metavar="MODEL")
 _READING = (
@@ -54,7 +52,7 @@ def show(source: str, view: View) -> None:
     \b
     Example:  conceptlab hmm show lihang-boxes --draw boxes.png
     """
-    view.show(HMM.read(source), [source])
+    view.show(HMM.read(source))
 
 
 @hmm.command()
@@ -77,7 +75,7 @@ def decode(
     model = HMM.read(source)
     if file is None:
         are_known = set(symbols) <= set(model.symbols)
-        view.show(model.decode(symbols if are_known else " ".join(symbols), exact), [source])
+        view.show(model.decode(symbols if are_known else " ".join(symbols), exact))
         return
     if view.as_latex or view.draw or (view.steps and not view.as_json):
         raise OptionError("The working and the picture are of one sequence. Give its symbols.")
@@ -97,26 +95,20 @@ def _learn(
     view: View,
     **options: Any,
 ) -> None:
-    check_outputs(
-        [(save, check_network_name), (plot, picture_kind), (view.draw, picture_kind)],
-        [source, start],
-    )
+    check_outputs(save, plot)
     if (states is None) == (start is None):
         raise OptionError("Give --states, as in --states 2, or else a model to --start from.")
-    given = (
-        HMM.read(start)
-        if states is None
-        else int(states)
-        if states.isdecimal()
-        else split_list(states)
-    )
+    if states is None:
+        given: Any = HMM.read(start)
+    else:
+        given = int(states) if states.isdecimal() else split_list(states)
     fit = baum_welch(source, given, progress=remark, **options)
     read = fit.problem.sequences
     remark(f"Read {source}: {counted(len(read), 'sequence')} over {listed(read.symbols, 8)}.")
     for mark in filter(is_not_available, read.symbols):
         remark(f"  ({mark} is a symbol; --na {mark} makes it a gap)")
     keep(fit, fit.model, save, plot)
-    view.show(fit, [source, start])
+    view.show(fit)
 
 
 hmm.add_command(
@@ -125,7 +117,8 @@ hmm.add_command(
         """Learn a model from the sequences in FILE, by Baum-Welch.
 
         \b
-        Example:  conceptlab hmm learn tosses.txt --states 2 --save coins.bif --plot climb.png
+        Examples:  echo "H H H H T T T T H H H" > tosses.txt
+                   conceptlab hmm learn tosses.txt --states 2 --save coins.bif --plot climb.png
         """,
         [
             click.argument("source", metavar="FILE"),

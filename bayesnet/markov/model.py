@@ -69,9 +69,11 @@ class HMM(Result):
         model.network = _checked(source if isinstance(source, Network) else files.read(source))
         return model
 
-    def write(self, path: PathLike) -> None:
+    def save(self, path: PathLike) -> None:
         """Save in any network format."""
-        self.network.write(path)
+        self.network.save(path)
+
+    write = save  # as the partner of `read`
 
     @property
     def states(self) -> tuple[str, ...]:

@@ -31,6 +31,7 @@ _MARK = re.compile(r'[,;，；、|\t"]')
 _CELL = re.compile(r'\s*"([^"]*)"|([^,;，；、|\t"]+)')
 _SYMBOL = re.compile(r'"([^"]*)"|([^\s,;，；、|"]+)')
 _EMPTY_CELL = re.compile(r"(?:^|(?<=[,;，；\t]))(?= *[,;，；\t])")
+_NO_SEQUENCE = ("# ", "```", "sep=", "\x1a")  # a comment; what Markdown, Excel and Windows add
 _SMALL_INTEGERS = 2**16
 
 
@@ -114,7 +115,7 @@ def _rows_of_file(
     if data.startswith(WORKBOOK_MARKS):
         raise TableError("This is a workbook. Name its column of symbols with --column.")
     text = decode(data, encoding or detect_encoding(data)) if data.strip() else ""
-    lines = [line for line in text.splitlines() if not line.lstrip().startswith(("# ", "```"))]
+    lines = [line for line in text.splitlines() if not line.lstrip().startswith(_NO_SEQUENCE)]
     rows = [row for line in lines if (row := split(line, symbols, characters))]
     if not characters and _has_header(rows):
         raise TableError(
@@ -125,10 +126,14 @@ def _rows_of_file(
 
 
 def _has_header(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether lines of one length come under a line of words that are found nowhere else."""
-    is_table = len(rows) > 2 and len({len(row) for row in rows}) == 1
-    names = set(rows[0]) if is_table else set()
-    return is_table and len(names) == len(rows[0]) > 1 and names.isdisjoint(chain(*rows[1:]))
+    """Whether lines of one length come under words found nowhere else, or under their numbers."""
+    if len(rows) < 3 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
+        return False
+    names, below = [name for name in rows[0] if name != "?"], set(chain.from_iterable(rows[1:]))
+    numberings = (list(map(str, range(first, first + len(names)))) for first in (0, 1))
+    if names in numberings and len(names) > 2:
+        return len(names) < len(rows[0]) or names[-1] not in below
+    return len(set(names)) == len(names) > 1 and below.isdisjoint(names)
 
 
 def _rows_in_memory(source: Any, symbols: Symbols, characters: bool) -> Any:

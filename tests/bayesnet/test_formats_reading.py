@@ -1,13 +1,16 @@
 import gzip
 import io
-import random
 import re
+from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 import pytest
+from damage import damaged, refused_or_small
 
 from bayesnet.errors import NetworkError
 from bayesnet.formats import read_evidence, read_nodes
+from bayesnet.learning.outline import outline_of
 from bayesnet.model import Model
 from conceptlab.core.errors import ConceptLabError, LimitError
 
@@ -282,17 +285,61 @@ def test_chest_clinic(shared):
     assert read_evidence(shared / "network-formats/ChestClinic.evid", model) == {"6": "0"}
 
 
+@pytest.mark.parametrize("kind", ["xmlbif", "xdsl"])
+def test_xml_that_an_editor_saved_as_utf8_under_its_old_declaration(kind):
+    text = NAMED[kind].replace('"1.0"?', '"1.0" encoding="ISO-8859-1"?')
+    assert load(re.sub(r"\bu\b", "é", text).encode())["C"].states == ("é", "v")
+
+
 @pytest.mark.parametrize("kind", SAMPLES)
-def test_a_damaged_file_gives_a_model_or_our_error(kind):
-    rng = random.Random(kind)
-    pieces = re.findall(r"[\w.]+|\W", SAMPLES[kind])
-    extras = [*pieces, "", "", "", "-1", "nan", "1e999", "9" * 30, "/*", '"', "\0", "天", "²"]
-    for _ in range(400):
-        damaged = list(pieces)
-        for _ in range(rng.randint(1, 3)):
-            start = rng.randrange(len(damaged))
-            damaged[start : start + rng.choice([0, 1, 1, 1, 5, 40])] = [rng.choice(extras)]
-        try:
-            load("".join(damaged))
-        except ConceptLabError as error:
-            assert str(error).encode()
+def test_the_end_mark_of_windows(kind):
+    assert meaning(load(SAMPLES[kind] + "\x1a")) == meaning(load(SAMPLES[kind]))
+
+
+def test_evidence_with_several_cases_is_not_read_as_pairs():
+    with pytest.raises(NetworkError, match="number of cases"):
+        read_evidence(io.StringIO("2\n0\n1 1 0\n"), load(UAI))
+
+
+def meaning(model):
+    return [(n.name, n.states, n.parents, n.table.tolist()) for n in model.nodes]
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_a_file_cut_short_is_refused_or_whole(kind):
+    whole = meaning(load(SAMPLES[kind]))
+    for length in range(len(SAMPLES[kind])):
+        with suppress(ConceptLabError):
+            assert meaning(load(SAMPLES[kind][:length])) == whole
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_a_number_lost_from_a_table_is_refused(kind):
+    for number in re.finditer(r"\b0\.\d+(?!\")\b", SAMPLES[kind]):
+        with pytest.raises(NetworkError):
+            load(SAMPLES[kind][: number.start()] + SAMPLES[kind][number.end() :])
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_a_damaged_file_gives_distributions_or_our_error(kind):
+    for text in damaged(SAMPLES[kind], 400):
+        with refused_or_small():
+            assert all(np.allclose(n.table.sum(axis=-1), 1, atol=0.02) for n in load(text).nodes)
+
+
+def test_damaged_evidence_gives_states_or_our_error():
+    model = load(BIF)
+    for text in damaged("2\n0 1\n1 2\n", 300):
+        with refused_or_small():
+            pairs = read_evidence(io.StringIO(text), model).items()
+            numbers = [(model.index[name], model.states[name].index(s)) for name, s in pairs]
+            words = list(map(int, re.sub("#.*", "", text).split()))
+            assert words[-2 * len(pairs) - 1 :] == [len(pairs), *chain(*numbers)]
+
+
+@pytest.mark.parametrize("text", ['A -> {B, C}; "D d" <- C\nE', "[A][B|A][C|A:B]"])
+def test_a_damaged_structure_gives_a_graph_or_our_error(text):
+    for each in damaged(text, 300):
+        with refused_or_small():
+            outline = outline_of(each)
+            assert set(chain(*outline.edges)) <= set(outline.parents)

@@ -1,14 +1,18 @@
 """Hidden Markov models, against Li Hang, every path, and hmmlearn."""
 
 import math
+import re
 from fractions import Fraction as F
 from itertools import product
 
 import numpy as np
 import pytest
+from damage import damaged, refused_or_small
 
 import bayesnet
 from bayesnet import HMM
+from bayesnet.markov import model as models
+from bayesnet.markov import passes
 from bayesnet.markov.sequences import read_sequences
 from conceptlab import ConceptLabError
 
@@ -37,8 +41,15 @@ def test_li_hangs_boxes():
     assert set((longer.forward * longer.backward).sum(axis=1)) == {longer.probability}
 
 
+@pytest.fixture(params=["floats", "logarithms"])
+def arithmetic(request, monkeypatch):
+    if request.param == "logarithms":
+        monkeypatch.setattr(passes, "_SAFE_BETA", 0.0)
+        monkeypatch.setattr(passes, "_SAFE_PRODUCT", 2.0)
+
+
 @pytest.mark.parametrize("seed", range(20))
-def test_every_path(seed):
+def test_every_path(seed, arithmetic):
     random = np.random.default_rng(seed)
     model = random_model(random, 1 + seed % 3, 2 + seed % 2, zeros=0.3 * (seed % 2))
     (sequence,) = model.sample(1 + seed % 5, seed=seed)
@@ -53,6 +64,8 @@ def test_every_path(seed):
     }
     trellis, whole = model.decode(sequence), sum(paths.values())
     assert trellis.probability == pytest.approx(whole)
+    assert model.log_likelihood(sequence) == pytest.approx(math.log(whole))
+    assert (trellis.forward * trellis.backward).sum(axis=1) == pytest.approx(whole)
     assert paths[tuple(int(s) - 1 for s in trellis.path)] == pytest.approx(max(paths.values()))
     for (step, state), share in np.ndenumerate(trellis.posteriors):
         assert share == pytest.approx(
@@ -60,8 +73,8 @@ def test_every_path(seed):
         )
 
 
-@pytest.mark.parametrize(("states", "lengths"), [(2, [1, 5, 9]), (4, [300] * 400), (3, [20_000])])
-def test_baum_welch_follows_hmmlearn(states, lengths):
+@pytest.mark.parametrize(("states", "lengths"), [(2, [1, 5, 9]), (9, [300] * 100), (3, [20_000])])
+def test_baum_welch_follows_hmmlearn(states, lengths, arithmetic):
     from hmmlearn.hmm import CategoricalHMM
 
     random = np.random.default_rng(states)
@@ -90,6 +103,11 @@ def test_a_state_that_underflows_can_still_win(ending):
     model = HMM([0.5, 0.5], np.eye(2), emissions, symbols="HTX")
     trellis = model.decode("H" * 400 + ending)
     assert trellis.posteriors[0] == pytest.approx([0, 1] if ending == "X" else [0.1, 0.9])
+    tails = math.log(1e-9) if ending == "X" else 401 * math.log(0.9 - 1e-9)
+    likelihood = math.log(0.5) + 400 * math.log(0.1) + tails - math.log(trellis.posteriors[0, 1])
+    assert model.log_likelihood([list("H" * 400 + ending), "H"]) == pytest.approx(
+        likelihood + math.log(0.5)
+    )
     assert set(trellis.path) == {"2"} and "Viterbi" in trellis.explain()
     fit = bayesnet.baum_welch(["H" * 400 + ending], model, max_iterations=1)
     assert fit.model.start == pytest.approx(trellis.posteriors[0])
@@ -101,12 +119,46 @@ def test_a_model_is_recovered_saved_and_kept_fixed(tmp_path):
     fit = bayesnet.baum_welch(sequences, 2, restarts=3)
     assert fit.converged and fit.log_likelihood >= truth.log_likelihood(sequences)
     assert sorted(np.diag(fit.model.transitions)) == pytest.approx([0.8, 0.9], abs=0.02)
-    fit.model.write(tmp_path / "model.bif")
+    fit.model.save(tmp_path / "model.bif")
     assert HMM.read(tmp_path / "model.bif").log_likelihood(sequences) == pytest.approx(
         fit.log_likelihood
     )
     held = bayesnet.baum_welch(sequences, truth, fixed="emissions", prior=1)
     assert (held.model.emissions == truth.emissions).all() and held.model.start[1] > 0
+
+
+@pytest.mark.parametrize("states", [3, 8])
+def test_many_sequences_are_decoded_as_hmmlearn_does(states, monkeypatch):
+    from hmmlearn.hmm import CategoricalHMM
+
+    monkeypatch.setattr(models, "_CELLS_PER_BATCH", 500)
+    random = np.random.default_rng(states)
+    model, theirs = random_model(random, states, 6), CategoricalHMM(states, n_features=6)
+    theirs.startprob_, theirs.transmat_ = model.start, model.transitions
+    theirs.emissionprob_ = model.emissions
+    sequences = [random.integers(6, size=length) for length in random.integers(1, 120, 20)]
+    for sequence, trellis in zip(sequences, model.decode_all(sequences), strict=True):
+        log, posteriors = theirs.score_samples(sequence[:, None])
+        assert trellis.log_probability == pytest.approx(log)
+        assert trellis.posteriors == pytest.approx(posteriors)
+        path = np.array(trellis.path, int) - 1
+        steps = [model.transitions[path[:-1], path[1:]], model.emissions[path, sequence]]
+        found = np.log([model.start[path[0]], *steps[0], *steps[1]]).sum()
+        best = pytest.approx(theirs.decode(sequence[:, None])[0])
+        assert found == best and trellis.log_path_probability == best
+
+
+def test_a_later_batch_names_its_impossible_sequence(monkeypatch):
+    monkeypatch.setattr(models, "_CELLS_PER_BATCH", 4)
+    with pytest.raises(ConceptLabError, match=r"Sequence 6 .* at step 2"):
+        list(HMM([1], [[1]], [[1, 0]]).decode_all([[0, 0]] * 5 + [[0, 1]]))
+
+
+def test_samples_follow_the_model():
+    drawn = [tuple(pair) for pair in BOXES.sample(2, 20_000, seed=0)]
+    for pair in product(BOXES.symbols, repeat=2):
+        expected = BOXES.decode(list(pair)).probability
+        assert drawn.count(pair) / len(drawn) == pytest.approx(expected, abs=0.01)
 
 
 def test_twin_states_stall():
@@ -119,6 +171,7 @@ def test_twin_states_stall():
     [
         "red white\nwhite ? red\n",
         "Red,white,\r\n\r\nwhite,,red",
+        "sep=;\r\nred;white;\r\nwhite;;red\r\n\x1a",
         '# note\n"red";white\nwhite\t\tred',
     ],
 )
@@ -157,3 +210,18 @@ def test_symbols_with_spaces_and_tables_of_them(write):
     found = read_sequences(table, column="weather", by="town", na="NA")
     assert (found.codes.tolist(), found.ends.tolist()) == ([0, 2, 1, 1], [3, 4])
     assert BOXES.log_likelihood("red white red") == pytest.approx(math.log(0.130218))
+
+
+@pytest.mark.parametrize("text", ["0,1,2\n0,1,1\n1,0,0\n", ",0,1,2\n0,2,1,1\n1,1,0,2\n"])
+def test_the_numbered_header_that_pandas_writes_is_no_sequence(text, write):
+    with pytest.raises(ConceptLabError, match="looks like a table's header"):
+        read_sequences(write(text))
+
+
+def test_a_damaged_file_gives_its_symbols_or_our_error(write):
+    for text in damaged('red white red\n"white";red\n\nred,\twhite\n', 200):
+        with refused_or_small():
+            found = read_sequences(write(text), BOXES.symbols)
+            lines = [line for line in text.split("\n") if not line.lstrip().startswith("# ")]
+            read = [BOXES.symbols[code] for code in found.codes if code < 2]
+            assert read == re.findall("red|white", " ".join(lines))

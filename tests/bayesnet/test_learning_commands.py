@@ -97,7 +97,7 @@ def test_a_long_run_shows_progress(run, monkeypatch):
     [
         (["--save", "model.json"], "does not tell the format"),
         (["--fill", "table.csv"], "would replace the input"),
-        (["--plot", "a.png", "--draw", "a.png"], "same name"),
+        (["--plot", "a.png", "--draw", "a.png"], "another output"),
         (["--start", "asia", "--structure", "X->Y"], "not both"),
         (["--hidden", "A=2,B=3"], "once for each"),
         (["--reference", "nothing"], "No file has this name"),

@@ -366,3 +366,9 @@ def test_gaussians_reach_scikit_learns_maximum(shift):
     fit = bayesnet.gaussian_mixture([*(x + shift), None], 2)
     assert np.sort(fit.means) - shift == pytest.approx(np.sort(theirs.means_.ravel()), abs=1e-3)
     assert fit.log_likelihood == pytest.approx(theirs.score(x[:, None]) * len(x))
+
+
+def test_an_impossible_row_of_no_weight_keeps_its_gaps():
+    rows = {"A": ["x", "y", "x", "x"], "B": ["u", "v", "v", "u"], "C": ["p", "q", None, None]}
+    filled = bayesnet.learn(rows, "A -> B, B -> C", weights=[1, 1, 0, 0]).fill()
+    assert [row["C"] for row in filled] == ["p", "q", None, "p"]
