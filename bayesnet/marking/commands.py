@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bayesnet.commands import evidence_options
+from bayesnet.arguments import evidence_options
 from bayesnet.marking.posteriors import PosteriorProblem
 from bayesnet.network import Network
 from conceptlab.cli.check import marks_answers
