@@ -42,9 +42,11 @@ def call(tmp_path):
     names = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     names["XDG_CACHE_HOME"] = str(tmp_path / "user")
 
-    def call(then=""):
+    def call(then="", **variables):
         command = [sys.executable, "-B", "-c", CALL + then]
-        done = subprocess.run(command, cwd=tmp_path, env=names, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=tmp_path, env=names | variables, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip(), done.stderr
 
@@ -59,6 +61,10 @@ def test_code_is_compiled_once_and_again_only_when_it_must_be(call, tmp_path):
     (stored,) = tmp_path.glob("__pycache__/*.nbc")
     stored.write_bytes(stored.read_bytes()[:-100])
     assert call() == ("21.0 300.0", NOTICE)
+
+
+def test_numba_can_be_switched_off(call):
+    assert call(NUMBA_DISABLE_JIT="1") == ("21.0 300.0", "")
 
 
 def test_the_fingerprint_follows_what_a_kernel_takes_from_other_files(tmp_path):

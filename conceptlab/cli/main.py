@@ -90,7 +90,7 @@ def conceptlab() -> None:
     """Classical machine learning that is exact and shows its work.
 
     \b
-    Try:  conceptlab space enjoysport --steps --draw enjoysport.png
+    Example:  conceptlab space enjoysport --steps --draw enjoysport.png
     """
 
 

@@ -27,6 +27,7 @@ from conceptlab.core.errors import FileError
 from conceptlab.core.files import write_file
 from conceptlab.core.lazy import collector_paused
 
+IS_SWITCHED_OFF = bool(config.DISABLE_JIT)  # by NUMBA_DISABLE_JIT, as for a debugger
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SECONDS_BETWEEN_NOTICES = 10
 _last_compiled = -inf
@@ -137,6 +138,8 @@ class _Store(caching.NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         global _last_compiled
         _last_compiled = monotonic()
+        if cres.library._compiled_object is None:
+            raise KeyboardInterrupt  # Ctrl-C struck, and was lost, in LLVM's callback with the code
         if self._folder is not None:
             code = serialize.dumps(cres._reduce())
             with suppress(FileError):  # a full disk costs only time

@@ -40,8 +40,10 @@ class Kernel(Generic[P, R]):
     @cached_property
     def compiled(self) -> Callable[P, R]:
         with collector_paused():
-            from conceptlab.core.compiling import for_python
+            from conceptlab.core.compiling import IS_SWITCHED_OFF, for_python
 
+        if IS_SWITCHED_OFF:
+            return self
         result: Callable[P, R] = for_python(self._linked, self._options, self._fingerprint)
         return result
 
