@@ -8,7 +8,8 @@ _ADVICE = "save it as UTF-8, or for a table give --encoding"
 _WINDOW = 200_000
 # What Windows, spreadsheets and editors save. Each rarer rival would win some small files.
 _USUAL = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("ascii", "utf-8", "utf-8-sig"),
+    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp874", "koi8-r", "mac-roman"),
     *(f"cp{page}" for page in range(1250, 1259)),
 )
@@ -44,7 +45,7 @@ def _likeliest(evidence: bytes) -> str:
     found = chardet.detect(evidence, include_encodings=_USUAL, no_match_encoding=None)["encoding"]
     if found is None:
         raise FileError(f"The file does not look like text. If it is, {_ADVICE}.")
-    return found
+    return "utf-8" if found == "ascii" else found
 
 
 def decode(data: bytes, encoding: str) -> str:

@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from conceptlab.core.errors import UnknownValueError
+from conceptlab.core.errors import TableError, UnknownValueError
 from conceptlab.core.phrases import listed
 
 MISSING = frozenset({"", "?", "？"})
 NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x2212: ord("-")}
 
-_INVISIBLE = "\0\ufeff\u200b"
+_INVISIBLE = "\0\ufeff\u200b\u200e\u200f\u202a\u202c"
+_LONGEST_BITS = 14_000  # Python refuses to write much longer ones
 _SHORT_WORDS = frozenset({"no", "on", "ok", "up", "in", "hi", "lo", "go", "si", "ja", "uk", "us"})
 _INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
 _GENOTYPE = re.compile(r"(.)\1*|(?:(.)\2)+")
@@ -30,20 +31,33 @@ def spell(value: object) -> str:
     """
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value).strip(_INVISIBLE).strip()
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
-        return ""
-    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational):
+    if isinstance(value, float) or (
+        isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
+    ):
         number = float(value)
         whole = number.is_integer() and abs(number) < 1e16
         return "" if math.isnan(number) else str(int(number) if whole else value)
+    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return ""
+    if isinstance(value, int) and value.bit_length() > _LONGEST_BITS:
+        raise TableError("A whole number has thousands of digits. Give it as text.")
     return spell(
         value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
     )
 
 
+def spell_all(texts: Sequence[str]) -> list[str]:
+    """`spell` for each text. In ASCII there is only space to strip."""
+    joined = "".join(texts)
+    return list(map(str.strip if joined.isascii() and "\0" not in joined else spell, texts))
+
+
 def plain(text: str) -> str:
     """Drop what never tells two values apart: width, spacing, a full stop, a formula's guard."""
-    text = " ".join(text.translate(NARROW).split())
+    text = text if text.isascii() else text.translate(NARROW)
+    if text.isalnum():
+        return text
+    text = " ".join(text.split())
     text = text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
     return text[:-1] if text.endswith(".") and text[-2:-1].isalnum() else text
 
@@ -58,7 +72,9 @@ def same_value_keys(spellings: Sequence[str]) -> list[str]:
     >>> same_value_keys(["Warm", "warm", "AA", "Aa"])
     ['warm', 'warm', 'AA', 'Aa']
     """
-    plains = [plain(spelling) for spelling in spellings]
+    plains = list(map(plain, spellings))
+    if len(set(map(str.casefold, plains))) == len(plains):
+        return plains
     cases = defaultdict(set)
     for text in plains:
         cases[text.casefold()].add(text)

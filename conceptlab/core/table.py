@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from conceptlab.core.errors import TableError
 from conceptlab.core.phrases import counted, listed
-from conceptlab.core.spelling import find_name, spell
+from conceptlab.core.spelling import find_name
 
 Codes = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
@@ -113,10 +113,21 @@ class Numeric:
         distinct, codes = np.unique(self.pool, return_inverse=True)
         distinct = distinct[~np.isnan(distinct)]
         codes = np.where(codes < len(distinct), codes, ABSENT).astype(code_type(len(distinct)))
-        values = tuple(map(spell, distinct.tolist() if distinct.itemsize == 8 else distinct))
+        values = _spelt(distinct)
         return Categorical(
             self.name, values, codes if self.picks is None else recode(self.picks, codes)
         )
+
+
+def _spelt(numbers: Floats) -> tuple[str, ...]:
+    """`spell` for each number. Only whole ones differ from what Python writes."""
+    texts = list(map(str, numbers.tolist() if numbers.itemsize == 8 else numbers))
+    is_whole = (numbers == numbers.round()) & (np.abs(numbers) < 1e16)
+    for place, whole in zip(
+        is_whole.nonzero()[0].tolist(), numbers[is_whole].tolist(), strict=True
+    ):
+        texts[place] = str(int(whole))
+    return tuple(texts)
 
 
 Column = Categorical | Numeric

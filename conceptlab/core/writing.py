@@ -2,16 +2,15 @@
 
 import gzip
 import re
-from collections.abc import Iterator
-
-import numpy as np
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from conceptlab.core.errors import FileError
 from conceptlab.core.files import PathLike, check_output, write_file
-from conceptlab.core.table import Table
+from conceptlab.core.table import Categorical, Column, Numeric, Table
 
 _FORMULA = re.compile(r"(?![-+]?[\d.]*(e[-+]?\d+)?\Z)\s*[=+\-@]")
-_BATCH_CELLS = 1_000_000
+_BATCH_CELLS, _FEWEST_ROWS = 1_000_000, 100
 
 
 def csv_cell(text: str) -> str:
@@ -26,16 +25,24 @@ def csv_cell(text: str) -> str:
 
 def csv_chunks(table: Table) -> Iterator[str]:
     """The header and then batches of rows; a missing cell is `?`."""
-    columns = [column.categorical() for column in table.columns]
-    texts = [np.array([*map(csv_cell, column.values), "?"], object) for column in columns]
-    yield ",".join(csv_cell(column.name) for column in columns) + "\n"
-    batch = max(1, _BATCH_CELLS // len(columns))
+    yield ",".join(csv_cell(column.name) for column in table.columns) + "\n"
+    spellers = list(map(_speller, table.columns))
+    batch = max(_FEWEST_ROWS, _BATCH_CELLS // len(spellers))
     for start in range(0, len(table), batch):
-        cells = (
-            text[c.codes[start : start + batch]].tolist()
-            for text, c in zip(texts, columns, strict=True)
-        )
+        cells = (speller(slice(start, start + batch)) for speller in spellers)
         yield "\n".join(map(",".join, zip(*cells, strict=True))) + "\n"
+
+
+def _speller(column: Column) -> Callable[[slice], list[str]]:
+    """Categories are spelt once. Numbers may all differ, so are spelt a batch at a time."""
+    if isinstance(column, Numeric):
+        return lambda rows: _cells(column.take(rows).categorical())
+    guarded = replace(column, values=tuple(map(csv_cell, column.values)))
+    return lambda rows: _cells(guarded.take(rows))
+
+
+def _cells(column: Categorical) -> list[str]:
+    return list(map((*column.values, "?").__getitem__, column.codes.tolist()))
 
 
 def check_table_name(path: PathLike) -> None:

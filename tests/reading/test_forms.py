@@ -12,7 +12,7 @@ import pytest
 
 import conceptlab
 from conceptlab import read_table
-from conceptlab.core.reading import delimited
+from conceptlab.core.reading import delimited, layout
 
 ROWS = [
     ["Sky", "Density", "Wind", "Play"],
@@ -74,7 +74,8 @@ FORMS = {
 def either_way(request, monkeypatch):
     if request.param == "in bulk":
         monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-        monkeypatch.setattr(delimited, "HEAD_ROWS", 7)
+        monkeypatch.setattr(delimited, "BULK_ROWS", -1)
+        monkeypatch.setattr(layout, "HEAD_ROWS", 7)
 
 
 @pytest.mark.parametrize("form", FORMS)

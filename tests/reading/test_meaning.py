@@ -268,6 +268,7 @@ def test_size_does_not_change_what_numbers_mean(cell, odd_one, options, write, m
     path = write("n,label\n" + "".join(f"{text},yes\n" for text in cells))
     row_by_row = list(read_table(path, **options))
     monkeypatch.setattr("conceptlab.core.reading.delimited.BULK_BYTES", 0)
+    monkeypatch.setattr("conceptlab.core.reading.delimited.BULK_ROWS", 0)
     assert list(read_table(path, **options)) == row_by_row
 
 

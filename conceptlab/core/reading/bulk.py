@@ -8,15 +8,18 @@ find the same numbers.
 import csv
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, repeat
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from conceptlab.core.reading.layout import Layout, Row
-from conceptlab.core.reading.numerals import evident_mark, is_digit_code, parse_number
-from conceptlab.core.reading.sheet import Cells, Sheet, Words, is_blank
+from conceptlab.core.reading.numerals import digit_code_among, evident_mark, parse_numbers
+from conceptlab.core.reading.sheet import LONGEST_NUMBER, Cells, Sheet, Words, is_blank
 from conceptlab.core.table import ABSENT, code_type, recode
+
+_GAPS = ("", "?", "NA")
 
 
 def read_bulk(
@@ -27,7 +30,10 @@ def read_bulk(
     width = len(sample[0]) if sample else 0
     if not separator.isascii() or width < layout.width or any(len(r) != width for r in sample):
         return None
-    measured = [not as_text and _is_measured(cells) for cells in zip(*sample, strict=True)]
+    if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
+        return None
+    mark = evident_mark(map(str.strip, chain.from_iterable(sample))) or "."
+    measured = [not as_text and _is_measured(cells, mark) for cells in zip(*sample, strict=True)]
     frame = _parse(data, separator, layout.first_line - 1, measured)
     if frame is None or frame.height < len(sample):
         return None
@@ -37,27 +43,25 @@ def read_bulk(
     # polars fills a short row with nulls, so rows that end in one are looked at again.
     suspects = frame.to_series(width - 1).is_null().arg_true().to_numpy()
     with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
-        columns = list(threads.map(_cells_of_series, frame))
-    if not all(map(_is_regular, columns)) or not all(map(is_blank, columns[layout.width :])):
+        columns = list(threads.map(_cells_of_series, frame, repeat(mark)))
+    if not all(map(_is_regular, columns, repeat(separator))) or not all(
+        map(is_blank, columns[layout.width :])
+    ):
         return None
     fillers = _fillers_among(data, separator, lines[suspects], layout)
-    sheet = Sheet(layout.names, columns[: layout.width], lines, layout.notes)
+    sheet = Sheet(layout.names, columns[: layout.width], lines, layout.notes, decimal=mark)
     return sheet.without(np.isin(lines, fillers)) if fillers else sheet
 
 
-def _is_measured(cells: Sequence[str]) -> bool:
+def _is_measured(cells: Sequence[str], mark: str) -> bool:
     """Whether a column has so many different plain numbers that parsing beats a dictionary."""
-    texts = {cell.strip() for cell in cells} - {"", "?", "NA"}
-    has_points = evident_mark(list(texts)) == "."
+    texts = [text for text in dict.fromkeys(map(str.strip, cells)) if text not in _GAPS]
     return (
         len(texts) > len(cells) // 4
-        and (has_points or all(map(str.isdecimal, texts)))
-        and all(
-            parse_number(text) is not None
-            and not is_digit_code(text)
-            and not set(text) & set(", '")
-            for text in texts
-        )
+        and not "".join(texts).strip(f"-+0123456789eE{mark}")
+        and (mark not in "".join(texts) or evident_mark(texts) == mark)
+        and not np.isnan(parse_numbers(texts, mark)).any()
+        and not digit_code_among(texts)
     )
 
 
@@ -74,13 +78,14 @@ def _parse(data: bytes, separator: str, skip: int, measured: list[bool]) -> pl.D
         return None
 
 
-def _cells_of_series(series: pl.Series) -> Cells:
+def _cells_of_series(series: pl.Series, mark: str) -> Cells:
     if series.dtype == pl.String:
-        numbers = series.str.strip_chars(" ").cast(pl.Float64, strict=False)
+        pointed = series if mark == "." else series.str.replace_many([",", "."], [".", ","])
+        numbers = pointed.str.strip_chars(" ").cast(pl.Float64, strict=False)
         failed = series.filter(numbers.is_null()).str.strip_chars(" ").drop_nulls()
         are_codes = (numbers % 1 == 0).all() and series.str.contains(r"^ *0\d").any()
-        are_long = (numbers.abs() >= 1e15).any()
-        if failed.is_in(["", "?", "NA"]).all() and not are_codes and not are_long:
+        are_long = (numbers.abs() >= LONGEST_NUMBER).any()
+        if failed.is_in(_GAPS).all() and not are_codes and not are_long:
             return numbers.to_numpy()
         series = series.cast(pl.Categorical(pl.Categories.random()))
     distinct = series.unique(maintain_order=True).drop_nulls()
@@ -89,12 +94,16 @@ def _cells_of_series(series: pl.Series) -> Cells:
     return Words(distinct.to_list(), recode(codes.astype(code_type(len(ranks))), ranks))
 
 
-def _is_regular(cells: Cells) -> bool:
+def _is_regular(cells: Cells, separator: str) -> bool:
     """Line breaks in cells upset line numbers, and polars reads a quote after a space as text."""
     if not isinstance(cells, Words):
         return True
+    if max(map(len, cells.spellings), default=0) > csv.field_size_limit():
+        return False
     joined = "\0" + "\0".join(cells.spellings)
-    return not any(mark in joined for mark in ("\n", "\r", ' "', "\0---", "\0==="))
+    if separator == " " and (joined.split() != [joined] or '"' in joined or "#" in cells.spellings):
+        return False
+    return not any(mark in joined for mark in ("\n", "\r", ' "', "\0---", "\0+--", "\0:-", "\0==="))
 
 
 def _fillers_among(

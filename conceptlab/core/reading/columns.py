@@ -1,8 +1,10 @@
 """Turning raw cells into a column of numbers or of categories."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import compress, count, repeat
 
 import numpy as np
 
@@ -11,18 +13,22 @@ from conceptlab.core.phrases import listed, shortened
 from conceptlab.core.reading.identifiers import MANY_ROWS
 from conceptlab.core.reading.matching import Domain
 from conceptlab.core.reading.numerals import (
+    PROGRAMS_GAPS,
+    digit_code_among,
     evident_mark,
-    is_digit_code,
+    has_numeral,
     is_not_available,
     is_number,
-    parse_number,
+    parse_numbers,
+    unit_of,
 )
 from conceptlab.core.reading.sheet import Cells, Sheet, Words, as_words
 from conceptlab.core.spelling import MISSING, folded, same_value_keys, spell
-from conceptlab.core.table import ABSENT, Categorical, Column, Numeric, recode
+from conceptlab.core.table import ABSENT, Categorical, Column, Flags, Floats, Numeric, recode
 
 _LARGEST_CODE = 10
 _MANY_WORDS = 10
+_FAILED_NUMBER = re.compile(r"(?i)[-+]?inf(inity)?|#[A-Z/0]+[!?]|###+")
 
 
 def checked_domain(name: str, domain: Iterable[object]) -> tuple[str, ...]:
@@ -74,21 +80,35 @@ class ColumnReader:
         numbers = None if cells.are_categories else self.numbers(name, cells)
         return self.categories(name, cells) if numbers is None else numbers
 
+    def _parsed(self, name: str, words: Words) -> tuple[Floats, Flags]:
+        """Each spelling's number or NaN, and which spellings are neither numbers nor gaps."""
+        pool = parse_numbers(words.texts, self._decimal_mark(name, words.texts))
+        is_word = np.isnan(pool)
+        is_word[is_word] = [not is_not_available(text) for text in compress(words.texts, is_word)]
+        if unit_of("".join(words.texts)) and not is_word.any():
+            self._check_one_unit(name, compress(words.texts, np.abs(pool) > 0))
+        return pool, is_word
+
+    def _check_one_unit(self, name: str, numerals: Iterable[str]) -> None:
+        """15 beside 12% may or may not mean 15%. Beside $12 it is surely dollars."""
+        examples = {unit_of(text): text for text in numerals}
+        if len(examples.keys() - {""}) > 1 or examples.keys() == {"", "%"}:
+            raise TableError(
+                f"{name} has numbers in different units: {listed(list(examples.values()))}. "
+                f"Write them all alike, or read them as categories with --categorical {name}."
+            )
+
     def numbers(self, name: str, words: Words) -> Numeric | None:
-        texts = [spell(text) for text in words.spellings]
-        mark = self._decimal_mark(name, texts)
-        parsed = [parse_number(text, mark) for text in texts]
-        pool = np.array(parsed, dtype=float)
-        found = ~np.isnan(pool)
-        if not found.any():
+        if not has_numeral(words.texts):
             return None
-        is_word = ~found & [not is_not_available(text) for text in texts]
+        pool, is_word = self._parsed(name, words)
+        if not (found := ~np.isnan(pool)).any():
+            return None
         if is_word.any():
             self._check_mixture(name, words, pool, is_word)
             return None
-        numerals = [text for text, number in zip(texts, parsed, strict=True) if number is not None]
-        if any(map(is_digit_code, numerals)) and all(map(str.isdecimal, numerals)):
-            code = next(filter(is_digit_code, numerals))
+        numerals = list(compress(words.texts, found.tolist()))
+        if all(map(str.isdecimal, numerals)) and (code := digit_code_among(numerals)):
             self.notes.append(f"{name} holds codes such as {code}: categories")
             return None
         self._note_twins(name, numerals, pool[found])
@@ -98,12 +118,8 @@ class ColumnReader:
         """A column that must hold numbers, since it did in training."""
         if not isinstance(cells, Words):
             return Numeric(name, cells)
-        texts = [spell(text) for text in cells.spellings]
-        mark = self._decimal_mark(name, texts)
-        pool = np.array([parse_number(text, mark) for text in texts], dtype=float)
-        found = ~np.isnan(pool)
-        is_word = ~found & np.array([not is_not_available(text) for text in texts], bool)
-        if (strangers := cells.rows_with(is_word)).any():
+        pool, is_word = self._parsed(name, cells)
+        if is_word.any() and (strangers := cells.rows_with(is_word)).any():
             row = int(strangers.argmax())
             raise TableError(
                 f"{name} must be a number, but {self.sheet.where(row)} has "
@@ -113,6 +129,8 @@ class ColumnReader:
 
     def _note_twins(self, name: str, texts: list[str], numbers: np.ndarray) -> None:
         """3.1 and 3.10 are one number, but may be two versions."""
+        if (np.diff(np.sort(numbers)) != 0).all():
+            return
         order = numbers.argsort(kind="stable")
         for place in np.flatnonzero(np.diff(numbers[order]) == 0)[:1]:
             a, b = texts[order[place]], texts[order[place + 1]]
@@ -126,19 +144,19 @@ class ColumnReader:
     ) -> None:
         """Tell a slip among numbers, which is an error, from categories such as 2, 4, more."""
         counts, found = words.counts(), ~np.isnan(pool)
-        texts = [spell(words.spellings[code]) for code in np.flatnonzero(is_word)]
+        texts = list(compress(words.texts, is_word))
         share = counts[is_word].sum() / counts[is_word | found].sum()
-        if all(number.is_integer() and abs(number) <= _LARGEST_CODE for number in pool[found]):
+        if ((pool[found] % 1 == 0) & (abs(pool[found]) <= _LARGEST_CODE)).all():
             rare = share < 0.05 or (share <= 0.2 and counts[is_word].max() == 1)
             is_slip = rare and {folded(text) for text in texts} != {"none"}
         else:
             is_slip = share <= 0.5 and (len(texts) <= _MANY_WORDS or share < 0.1)
-        if is_slip:
+        if is_slip or all(map(_FAILED_NUMBER.fullmatch, texts)):
             row = int(words.rows_with(is_word).argmax())
             raise TableError(
                 f"{name} holds numbers, but {self.sheet.where(row)} has "
-                f"{shortened(words.text(row))!r}. Correct that cell, write ? if it is missing, "
-                f"or read the column as categories with --categorical {name}."
+                f"{shortened(words.text(row))!r}. Correct that cell, write ? if it is missing "
+                f"(or give --na), or read the column as categories with --categorical {name}."
             )
         self.notes.append(f"{name} mixes numbers and words ({listed(texts, 2)}): categories")
 
@@ -149,7 +167,7 @@ class ColumnReader:
         if doubtful is None:
             return "."
         sign, other = ",." if "," in doubtful else ".,"
-        is_plain = sign == "." or self.sheet.separator == ";"
+        is_plain = (sign == ",") == (self.sheet.separator == ";")
         # A file that seems to be written otherwise than the training file was is in doubt too.
         if self.table_mark or (self.usual_mark in (None, sign) if is_plain else self.usual_mark):
             return self.table_mark or self.usual_mark or sign
@@ -163,9 +181,9 @@ class ColumnReader:
     def table_mark(self) -> str | None:
         """The decimal mark that was given, or else the one that the columns agree on."""
         marks = {
-            evident_mark([text.strip() for text in cells.spellings[:1000]])
+            evident_mark(map(str.strip, cells.spellings[:1000]))
             if isinstance(cells, Words)
-            else "." * bool((cells[:1000] % 1 > 0).any()) or None
+            else self.sheet.decimal * bool((cells[:1000] % 1 > 0).any()) or None
             for cells in self.sheet.columns
         } - {None}
         return self.decimal or (marks.pop() if len(marks) == 1 else None)
@@ -173,27 +191,28 @@ class ColumnReader:
     def categories(self, name: str, cells: Cells) -> Categorical:
         """One value for each word, under its commonest spelling."""
         words = as_words(cells)
-        texts = [spell(text) for text in words.spellings]
-        distinct = [text for text in dict.fromkeys(texts) if text not in MISSING]
+        gaps = MISSING if words.are_categories else MISSING | PROGRAMS_GAPS
+        distinct = [text for text in dict.fromkeys(words.texts) if text not in gaps]
         keys = distinct if self.keep_case else same_value_keys(distinct)
-        key_of = dict(zip(distinct, keys, strict=True))
-        value_of = dict(zip(keys, distinct, strict=True))
-        if len(value_of) < len(distinct):
-            value_of = self._commonest(name, key_of, zip(texts, words.counts(), strict=True))
-        if len(words) >= MANY_ROWS and 0.95 * len(words) < len(value_of) < len(words):
+        values, code_of = distinct, dict(zip(distinct, count()))
+        if len(set(keys)) < len(distinct):
+            key_of = dict(zip(distinct, keys, strict=True))
+            value_of = self._commonest(name, key_of, zip(words.texts, words.counts(), strict=True))
+            values, places = list(value_of.values()), dict(zip(value_of, count()))
+            code_of = {text: places[key] for text, key in key_of.items()}
+        if len(words) >= MANY_ROWS and 0.95 * len(words) < len(values) < len(words):
             self.notes.append(f"{name} differs in nearly every row (--ignore leaves it out)")
-        for mark in filter(is_not_available, value_of.values()):
+        for mark in filter(is_not_available, values):
             self._columns_with.setdefault(mark, []).append(name)
-        code_of = {key: code for code, key in enumerate(value_of)}
-        codes = [code_of[key_of[text]] if text in key_of else ABSENT for text in texts]
-        return Categorical(name, tuple(value_of.values()), recode(words.codes, codes))
+        codes = list(map(code_of.get, words.texts, repeat(ABSENT)))
+        return Categorical(name, tuple(values), recode(words.codes, codes))
 
     def _commonest(
         self, name: str, key_of: dict[str, str], counts: Iterable[tuple[str, int]]
     ) -> dict[str, str]:
         uses: Counter[str] = Counter()
-        for text, count in counts:
-            uses[text] += count
+        for text, times in counts:
+            uses[text] += times
         value_of: dict[str, str] = {}
         for text, key in key_of.items():
             if key not in value_of or uses[text] > uses[value_of[key]]:
@@ -220,6 +239,6 @@ class ColumnReader:
         domain = Domain(values)
         if domain.holds_all(words.spellings):
             return [domain.code(text) for text in words.spellings]
-        texts = [spell(text) for text in words.spellings]
+        texts = words.texts
         mark = self.decimal or evident_mark(texts) or self.table_mark or self.usual_mark or "."
         return [domain.code(text, mark) for text in texts]

@@ -13,6 +13,7 @@ from conceptlab.core.reading.layout import (
     Row,
     content_rows,
     find_layout,
+    head_of,
     is_filler,
     sheet_of_rows,
     usual_width,
@@ -22,12 +23,13 @@ from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import Sheet
 from conceptlab.core.spelling import Names
 
-BULK_BYTES = 1_000_000
+BULK_BYTES, BULK_ROWS = 1_000_000, 1000  # polars is slow to import, and to start on each column
 SPACES = " "
 # In order of preference: commas also occur inside numbers and sentences.
 _SEPARATORS = ("\t", ";", "|", ",", "，")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]')
+_QUOTED = re.compile(r'"[^"]*"')
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 
 
@@ -42,10 +44,10 @@ def read_delimited(data: bytes, form: Format) -> Sheet:
         separator = ";"
     separator = separator or find_separator(islice(_lines(data), form.skip, None))
     sheet = None
-    if len(data) > BULK_BYTES:
+    if len(data) > BULK_BYTES and data.count(b"\n") > BULK_ROWS:
         from conceptlab.core.reading.bulk import read_bulk
 
-        head = list(islice(content_rows(split_rows(_lines(data), separator), form), HEAD_ROWS))
+        head = head_of(content_rows(split_rows(_lines(data), separator), form))
         sheet = read_bulk(data, separator, find_layout(head, form), head, form.as_text)
     if sheet is None:
         sheet = sheet_of_rows(split_rows(_lines(data), separator), form)
@@ -143,7 +145,9 @@ def _regularity(lines: list[str], separator: str) -> float:
     if separator == SPACES:
         widths = [len(_split_at_spaces(line)) for line in lines]
     else:
-        widths = [re.sub(r'"[^"]*"', "", line).count(separator) + 1 for line in lines]
+        bare = (_QUOTED.sub("", line) for line in lines)
+        # A tab after a comma is only spacing.
+        widths = [line.replace(",\t", ",").count(separator) + 1 for line in bare]
     split = [width for width in widths if width > 1]
     share = split.count(usual_width(split)) / len(widths) if split else 0.0
     return share if separator != SPACES or share > 0.5 else 0.0

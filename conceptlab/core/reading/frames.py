@@ -7,9 +7,16 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import TableError
-from conceptlab.core.reading.layout import Row, sheet_of_rows
+from conceptlab.core.reading.layout import sheet_of_values
 from conceptlab.core.reading.options import Format
-from conceptlab.core.reading.sheet import Cells, Sheet, Words, cells_of_array
+from conceptlab.core.reading.sheet import (
+    EXACT_INTEGERS,
+    Cells,
+    Sheet,
+    Words,
+    cells_of_array,
+    cells_of_values,
+)
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import ABSENT, Categorical, Table, code_type
 
@@ -22,26 +29,27 @@ def sheet_in_memory(source: Any, form: Format) -> Sheet:
     if isinstance(source, np.ndarray):
         return _sheet_of_array(source, form)
     if isinstance(source, Mapping):
-        return _sheet_of_columns(source)
+        return _sheet_of_columns(source, form)
     if hasattr(type(source), "columns"):
         return _sheet_of_frame(source, form)
     if _is_x_and_y(source):
         return _sheet_of_x_and_y(source[0], source[1], form)
-    if not is_row(source):
+    if not is_row(source) or hasattr(source, "toarray"):
         raise _not_a_table(source)
     rows = list(source)
     if rows and all(isinstance(row, Mapping) for row in rows):
         names = dict.fromkeys(name for row in rows for name in row)
-        return _sheet_of_columns({name: [row.get(name) for row in rows] for name in names})
+        return _sheet_of_columns({name: [row.get(name) for row in rows] for name in names}, form)
     if not all(is_row(row) and not isinstance(row, Mapping) for row in rows):
         raise TableError("Every row must be a list of cells, or every row a dict.")
-    # A row of Nones is a row of missing cells, not a blank line.
-    spelt = (Row(line, [spell(cell) or "?" for cell in row]) for line, row in enumerate(rows, 1))
-    return replace(sheet_of_rows(spelt, form), lines=None)
+    lists = [row if isinstance(row, list | tuple) else list(row) for row in rows]
+    return sheet_of_values(lists, form, in_memory=True)
 
 
 def is_row(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    """Whether a value is some cells in an order."""
+    is_cells = isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset)
+    return is_cells and getattr(value, "ndim", 1) > 0
 
 
 def _is_x_and_y(source: Any) -> bool:
@@ -53,10 +61,17 @@ def _is_x_and_y(source: Any) -> bool:
 
 def _sheet_of_x_and_y(x: Any, y: Any, form: Format) -> Sheet:
     sheet = sheet_in_memory(x, replace(form, header=False))
-    labels = _sheet_of_columns({"": y}).columns[0]
+    is_table = len(getattr(y, "shape", ())) == 2
+    found = sheet_in_memory(y, form) if is_table else _sheet_of_columns({"": y}, form)
+    if len(found.columns) != 1 or not sheet.columns:
+        raise TableError("In (X, y), X needs at least one column, and y just one.")
+    labels, name = (
+        found.columns[0],
+        getattr(y, "name", None) if not is_table else found.names and found.names[0],
+    )
     if len(labels) != len(sheet):
         raise TableError(f"X has {len(sheet):,} rows, but y has {len(labels):,}.")
-    names = sheet.names and [*sheet.names, spell(getattr(y, "name", None)) or "y"]
+    names = sheet.names and [*sheet.names, spell(name) or "y"]
     return replace(sheet, names=names, columns=[*sheet.columns, labels])
 
 
@@ -82,10 +97,10 @@ def _sheet_of_table(table: Table) -> Sheet:
 
 def _sheet_of_array(array: Any, form: Format) -> Sheet:
     if array.dtype.names:
-        return _sheet_of_columns({name: array[name] for name in array.dtype.names})
+        return _sheet_of_columns({name: array[name] for name in array.dtype.names}, form)
     if array.ndim != 2:
         raise TableError(f"An array needs two dimensions to be a table; this has {array.ndim}.")
-    if array.dtype.kind in "biuf":
+    if array.dtype.kind in "biufmM":
         return Sheet(
             None,
             [
@@ -96,17 +111,24 @@ def _sheet_of_array(array: Any, form: Format) -> Sheet:
     return sheet_in_memory(array.tolist(), form)
 
 
-def _sheet_of_columns(columns: Mapping[Any, Any]) -> Sheet:
+def _sheet_of_columns(columns: Mapping[Any, Any], form: Format) -> Sheet:
     if not all(map(is_row, columns.values())):
         raise TableError("A dict must hold a list for each column. Put a single row in a list.")
-    cells = [
-        cells_of_array(column) if isinstance(column, np.ndarray) else Words.of(column)
-        for column in columns.values()
-    ]
+    if all(isinstance(column, Mapping) for column in columns.values()):  # as pandas' to_dict
+        rows = dict.fromkeys(row for column in columns.values() for row in column)
+        columns = {name: list(map(column.get, rows)) for name, column in columns.items()}
+    cells = [_cells_of_column(column, form) for column in columns.values()]
     if len({len(column) for column in cells}) > 1:
         lengths = ", ".join(f"{name} {len(c)}" for name, c in zip(columns, cells, strict=True))
         raise TableError(f"The columns must be equally long: {lengths}.")
     return Sheet([spell(name) for name in columns], cells)
+
+
+def _cells_of_column(column: Any, form: Format) -> Cells:
+    if isinstance(column, np.ndarray):
+        return cells_of_array(column)
+    values = column.values() if isinstance(column, Mapping) else column
+    return cells_of_values(list(values), form.as_text)
 
 
 def _sheet_of_frame(source: Any, form: Format) -> Sheet:
@@ -140,15 +162,23 @@ def _cells_of_pandas(array: Any) -> Cells:
         return Words(
             [spell(value) for value in array.categories.tolist()], array.codes.copy(), True
         )
-    if array.dtype.kind in "iuf":
-        return cells_of_array(np.asarray(array))
+    if array.dtype.kind in "iuf" and _are_exact(
+        numbers := np.asarray(array), array.dtype.kind == "f"
+    ):
+        return cells_of_array(numbers)
     try:
         codes, distinct = _factorized(array)
     except TypeError:  # a cell that cannot be hashed, which Words.of will name
         return Words.of(array)
     return Words(
-        [spell(v) for v in np.asarray(distinct, object)], codes.astype(code_type(len(distinct)))
+        [v if type(v) is str else spell(v) for v in np.asarray(distinct, object).tolist()],
+        codes.astype(code_type(len(distinct))),
     )
+
+
+def _are_exact(numbers: Any, were_floats: bool) -> bool:
+    """Whole numbers with gaps come to numpy as floats, where long ones lose their last digits."""
+    return were_floats or numbers.dtype.kind != "f" or not (abs(numbers) >= EXACT_INTEGERS).any()
 
 
 def _factorized(array: Any) -> Any:
@@ -168,8 +198,11 @@ def _factorized(array: Any) -> Any:
 def _cells_of_series(series: Any) -> Cells:
     import narwhals as nw
 
-    if series.dtype.is_numeric():
-        return cells_of_array(series.to_numpy())
+    is_machine_number = series.dtype.is_numeric() and series.dtype not in (nw.Int128, nw.UInt128)
+    if is_machine_number and _are_exact(
+        numbers := series.to_numpy(), not series.dtype.is_integer()
+    ):
+        return cells_of_array(numbers)
     if series.dtype not in (nw.String, nw.Categorical, nw.Enum):
         return Words.of(series.to_list())
     text = series.cast(nw.String)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 
 from conceptlab.core.labels import NEGATIVE, POSITIVE
-from conceptlab.core.reading.numerals import is_not_available, is_number, parse_number
+from conceptlab.core.reading.numerals import are_numbers, is_not_available, is_number, parse_number
 
 # Each figure is how many times likelier an observation is for a header than for data.
 _BEFOREHAND = 5.0
@@ -29,8 +29,8 @@ def header_log_odds(top: Sequence[str], below: Sequence[Sequence[str]]) -> float
     >>> header_log_odds(["3", "no"], [["1", "no"], ["2", "yes"]]) < LIKELY_DATA
     True
     """
-    if len(top) > 3 and list(top) == [str(position) for position in range(len(top))]:
-        return math.inf  # what pandas writes for columns that have no names
+    if _numbers_the_columns(top, below):
+        return math.inf
     if not below:
         is_label = top[-1].casefold() in _LABELS - {"y", "t"}
         looks_like_data = is_label or any(map(is_number, top)) or len(set(top)) < len(top)
@@ -41,6 +41,16 @@ def header_log_odds(top: Sequence[str], below: Sequence[Sequence[str]]) -> float
     odds = sum(map(math.log, [_BEFOREHAND, *ratios]))
     is_alphabet = len(top) > 3 and "".join(top[:-1]).lower() == ascii_lowercase[: len(top) - 1]
     return max(odds, 0.0) if is_alphabet else odds
+
+
+def _numbers_the_columns(top: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """What pandas writes for columns that have no names, perhaps after an index, before a label."""
+    *cells, last = top[1:] if len(top) > 1 and not top[0] else top
+    positions = [str(position) for position in range(len(cells) + 1)]
+    if len(cells) < 3 or cells not in (positions[:-1], positions[1:]):
+        return False
+    is_new_word = last[:1].isalpha() and bool(below) and all(row[-1] != last for row in below)
+    return [*cells, last] == positions or (is_new_word and last.casefold() not in _LABELS - {"y"})
 
 
 def _target_ratio(cell: str, column: Sequence[str]) -> float | None:
@@ -56,12 +66,14 @@ def _target_ratio(cell: str, column: Sequence[str]) -> float | None:
 def _ratio(cell: str, column: Sequence[str]) -> float:
     if cell == "?":
         return _LIKE_THE_CELLS_BELOW
-    seen = Counter(text for text in column if not is_not_available(text))
+    seen = Counter(column)
+    for gap in list(filter(is_not_available, seen)):
+        del seen[gap]
     if is_not_available(cell) or not seen:
         return 1.0
     if cell in seen or (len(cell) > 2 and {cell.lower(), cell.title(), cell.upper()} & seen.keys()):
         return _LIKE_THE_CELLS_BELOW
-    if all(map(is_number, seen)):
+    if are_numbers(list(seen)):
         if not is_number(cell):
             return _WORD_ABOVE_NUMBERS
         return 1.0 if _is_year(cell) and not any(map(_is_year, seen)) else _LIKE_THE_CELLS_BELOW

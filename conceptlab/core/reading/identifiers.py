@@ -40,8 +40,10 @@ def is_identifier(sheet: Sheet, position: int, names: Sequence[str] | None) -> b
     if not isinstance(cells, Words):
         if named_id:
             return bool((cells % 1 == 0).all()) and len(np.unique(cells)) == rows
-        return may_count and cells[0] in (0, 1) and bool((np.diff(cells) == 1).all())
-    texts = [text.strip() for text in cells.spellings[:_SAMPLE]]
+        return may_count and cells.min() in (0, 1) and bool((np.diff(np.sort(cells)) == 1).all())
+    if not (named_id or may_count) and is_number(cells.text(0)):
+        return False
+    texts = cells.texts[:_SAMPLE]
     if MISSING & set(texts):
         return False
     if any(map(is_number, texts)):

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, count, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,18 +15,19 @@ from conceptlab.core.reading.header import LIKELY_DATA, LIKELY_HEADER, header_lo
 from conceptlab.core.reading.identifiers import counts_rows
 from conceptlab.core.reading.numerals import is_number
 from conceptlab.core.reading.options import Format
-from conceptlab.core.reading.sheet import Sheet, WordsBuilder, check_width
-from conceptlab.core.spelling import name_key, spell
+from conceptlab.core.reading.sheet import Sheet, WordsBuilder, cells_of_values, check_width
+from conceptlab.core.spelling import name_key, spell, spell_all
 
-HEAD_ROWS = 200
+HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 200, 30, 10_000
 _BATCH_ROWS = 2000
-_CERTAIN_HEADER = 12.0
-_RULE = re.compile(r":?-{3,}:?|={3,}")
+_CLEAR_HEADER, _CERTAIN_HEADER = 5.0, 12.0
+_HEADER_MARK = re.compile(r"^# (?!of )")  # numpy writes its header as a comment
+_RULE = re.compile(r"[:+]?---[-+:]*|={3,}|:-+:?")
 
 
 class Row(NamedTuple):
     line: int
-    cells: Sequence[str]
+    cells: Sequence[Any]
 
 
 @dataclass(frozen=True)
@@ -61,16 +62,17 @@ class Layout:
         )
 
 
-def is_filler(cells: Sequence[str], keep_empty_rows: bool = False) -> bool:
+def is_filler(cells: Sequence[object], keep_empty_rows: bool = False) -> bool:
     """Whether a row is blank, a lone comment, a code fence or a ruled line."""
-    first = cells[0].strip() if cells else ""
-    if first[:1].isalnum():
+    first = cells[0] if cells else ""
+    if isinstance(first, str) and first[-1:].isalnum() and len(cells) > 1:
         return False
-    filled = [text for text in map(spell, cells) if text]
-    if keep_empty_rows and not filled:
-        return not cells or (len(cells) == 1 and cells[0] != "")
-    is_remark = len(cells) == 1 and first.startswith(("```", "# "))
-    return is_remark or all(_RULE.fullmatch(text) for text in filled)
+    if len(cells) == 1 and spell(first).startswith(("```", "# ")):
+        return True
+    if not any(map(spell, cells)):
+        is_blank_line = not cells or (len(cells) == 1 and first != "")
+        return is_blank_line or not keep_empty_rows
+    return all(map(_RULE.fullmatch, filter(None, map(spell, cells))))
 
 
 def content_rows(rows: Iterable[Row], form: Format) -> Iterator[Row]:
@@ -81,10 +83,38 @@ def content_rows(rows: Iterable[Row], form: Format) -> Iterator[Row]:
     )
 
 
+def head_of(content: Iterator[Row]) -> list[Row]:
+    """The rows that the layout is judged by: fewer if they are long."""
+    head = list(islice(content, min(_FEWEST_HEAD_ROWS, HEAD_ROWS)))
+    width = max((len(row.cells) for row in head), default=0)
+    return head + list(islice(content, min(HEAD_ROWS - len(head), _HEAD_CELLS // (width + 1))))
+
+
+def sheet_of_values(rows: Sequence[Sequence[Any]], form: Format, in_memory: bool) -> Sheet:
+    """Gather a table from rows of Python values. In memory, even a row of Nones is a row."""
+    numbered = map(Row, count(1), rows)
+    content = (
+        [row for row in numbered if row.line > form.skip and row.cells]
+        if in_memory
+        else list(content_rows(numbered, form))
+    )
+    gap = "?" if in_memory else ""
+    head = [Row(line, [spell(c) or gap for c in cells]) for line, cells in head_of(iter(content))]
+    layout = find_layout(head, form)
+    data = [row for row in content if row.line >= layout.first_line]
+    columns = zip(*map(layout.fitted, data), strict=True) if data else [()] * layout.width
+    return Sheet(
+        layout.names and ["" if name == gap else name for name in layout.names],
+        [cells_of_values(column, form.as_text) for column in columns],
+        None if in_memory else np.array([row.line for row in data]),
+        layout.notes,
+    )
+
+
 def sheet_of_rows(rows: Iterable[Row], form: Format) -> Sheet:
-    """Gather the table in these rows into columns."""
+    """Gather the table in rows of text into columns."""
     content = content_rows(rows, form)
-    head = list(islice(content, HEAD_ROWS))
+    head = head_of(content)
     layout = find_layout(head, form)
     data = (row for row in chain(head, content) if row.line >= layout.first_line)
     builders = [WordsBuilder() for _ in range(layout.width)]
@@ -109,7 +139,7 @@ def find_layout(head: Sequence[Row], form: Format) -> Layout:
         raise TableError("The table is empty: it has no header and no rows.")
     full_width = usual_width(len(row.cells) for row in head)
     check_width(full_width)
-    head = [Row(row.line, [spell(cell) for cell in row.cells]) for row in head]
+    head = [Row(row.line, spell_all(row.cells)) for row in head]
     head[0] = _with_row_names(head, full_width)
     width = max(_filled_width(row.cells) for row in head if len(row.cells) == full_width)
     width = width or full_width
@@ -126,7 +156,7 @@ def find_layout(head: Sequence[Row], form: Format) -> Layout:
     notes = [f"skipped {counted(len(above), 'line')} above the table"] if above else []
     if not has_header:
         notes.append("no header")
-    names = [top.cells[0].removeprefix("# "), *top.cells[1:]] if has_header else None
+    names = [_HEADER_MARK.sub("", top.cells[0]), *top.cells[1:]] if has_header else None
     layout = Layout(width, padded, top.line + has_header, names, tuple(notes), form.keep_empty_rows)
     for row in above:
         if not _is_title(row, top, has_header):
@@ -144,7 +174,7 @@ def _with_row_names(head: Sequence[Row], width: int) -> Row:
 
 
 def _filled_width(cells: Sequence[str]) -> int:
-    return max((position + 1 for position, cell in enumerate(cells) if cell), default=0)
+    return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
 
 
 def _filled(row: Row) -> int:
@@ -160,6 +190,9 @@ def _is_title(row: Row, top: Row, above_header: bool) -> bool:
 
 def _below_titles(rows: list[Row], form: Format) -> list[Row]:
     """Drop titles and export details that a spreadsheet padded to the table's width."""
+    comments = next((n for n, row in enumerate(rows) if not row.cells[0].startswith("# ")), 0)
+    if comments and form.header is not False and _log_odds(rows[comments:], form) > _CLEAR_HEADER:
+        rows = rows[comments:]
     is_set_off = len(rows) > 3 and rows[0].line + 1 < rows[1].line == rows[2].line - 1
     if (
         is_set_off

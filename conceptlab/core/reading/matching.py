@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from conceptlab.core.reading.numerals import (
+    PROGRAMS_GAPS,
     is_digit_code,
     is_not_available,
     is_number,
@@ -54,7 +55,7 @@ class Domain:
         """A value's position; ABSENT if the cell is missing, and None if the value is new."""
         if text in self._exact:
             return self._exact[text]
-        if text in MISSING:
+        if text in MISSING or text in PROGRAMS_GAPS:
             return ABSENT
         if self.cuts and (number := parse_number(text, mark)) is not None:
             return bisect_left(self.cuts, number)

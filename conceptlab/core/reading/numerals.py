@@ -1,25 +1,42 @@
 """Numbers as people write them: with a decimal point or comma, and with grouped thousands."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import compress, islice
+
+import numpy as np
 
 from conceptlab.core.spelling import MISSING, NARROW
+from conceptlab.core.table import Floats
 
-NOT_AVAILABLE = MISSING | {"na", "nan", "n/a", "#n/a", "null", "<na>"}
+NOT_AVAILABLE = MISSING | {"na", "nan", "n/a", "#n/a", "null", "<na>", "\\n"}
+# Only programs write these, so they are gaps even among categories, where NA may be Namibia.
+PROGRAMS_GAPS = frozenset({"NaN", "nan", "#N/A", "NULL", "<NA>", "\\N"})
 DECIMAL_MARKS = (".", ",")
 
+_SPACERS = " '’\xa0\u202f\u2009"
 _PATTERNS = {
     mark: re.compile(
-        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\xa0\u202f]\d{{3}})+)(?:[{mark}]\d*)?"
-        rf"|[{mark}]\d+)(?:[eE][-+]?\d{{1,3}})?",
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}{_SPACERS}]\d{{3}})+{lakhs})(?:[{mark}]\d*)?"
+        rf"|[{mark}]\d+)(?:[eE][-+]?\d+)?",
         re.ASCII,
     )
-    for mark, group in (".,", ",.")
+    for mark, group, lakhs in ((".", ",", r"|[1-9]\d?(?:,\d\d)+,\d{3}"), (",", ".", ""))
 }
 _PLAIN = {
-    mark: str.maketrans({mark: "."} | dict.fromkeys(f"{group} '\xa0\u202f"))
+    mark: str.maketrans({mark: "."} | dict.fromkeys(group + _SPACERS))
     for mark, group in (".,", ",.")
 }
+# What a spreadsheet's formats put before or after a number.
+_CURRENCIES = "$€£¥￥₹₽₩"
+_WITH_UNIT = re.compile(rf"([-+]?)(?:([{_CURRENCIES}])\s*+(.+)|(.+?)\s?([%{_CURRENCIES}]))")
+_UNIT = re.compile(f"[%％＄{_CURRENCIES}]")
+# Of texts in these characters, Python's float accepts just those that the patterns do.
+_FLOAT_CHARACTERS = {mark: f"0123456789{mark}eE+-\n".encode() for mark in DECIMAL_MARKS}
+_USUAL_GAPS = dict.fromkeys(("", "?", "NA", "N/A", "NaN", "nan", "null"), "nan")
+_DECISIVE_LEAD, _MOST_WEIGHED = 5, 1000
+_NUMERAL_START = re.compile(r"\n[^\w\n]{0,20}\d")
 _CODE = re.compile(r"0\d+|\d{16,}")
 
 
@@ -28,21 +45,56 @@ def parse_number(text: str, mark: str = ".") -> float | None:
 
     >>> parse_number("1,234.5"), parse_number("1.234,5", ","), parse_number("5more")
     (1234.5, 1234.5, None)
+    >>> parse_number("-$1,200"), parse_number("7,3 %", ",")
+    (-1200.0, 0.073)
     """
     narrow = text if text.isascii() else text.translate(NARROW)
     if not _PATTERNS[mark].fullmatch(narrow):
-        return None
+        return _without_unit(narrow, mark) if _UNIT.search(narrow) else None
     number = float(narrow.translate(_PLAIN[mark]))
     return None if abs(number) == float("inf") else number
 
 
+def _without_unit(text: str, mark: str) -> float | None:
+    if not (parts := _WITH_UNIT.fullmatch(text)):
+        return None
+    bare = parts[1] + (parts[3] or parts[4])
+    if _UNIT.search(bare) or (number := parse_number(bare, mark)) is None:
+        return None
+    return float(f"{number / 100:.15g}") if parts[5] == "%" else number
+
+
+def unit_of(text: str) -> str:
+    """A numeral's currency or per cent sign, if it has one."""
+    return found[0].translate(NARROW) if (found := _UNIT.search(text)) else ""
+
+
+def parse_numbers(texts: Sequence[str], mark: str = ".") -> Floats:
+    """`parse_number` for each of a column's stripped texts, with NaN for None."""
+    cells = list(map(_USUAL_GAPS.get, texts, texts))
+    joined = "\n".join(cells)
+    others = joined.encode(errors="replace").translate(None, _FLOAT_CHARACTERS[mark])
+    if others == b"nan" * cells.count("nan"):
+        with suppress(ValueError):
+            pointed = cells if mark == "." else [cell.replace(mark, ".") for cell in cells]
+            numbers = np.fromiter(map(float, pointed), np.float64, len(cells))
+            return np.where(np.isinf(numbers), np.nan, numbers)
+    return np.array([parse_number(text, mark) for text in texts], np.float64)
+
+
 def is_number(text: str) -> bool:
-    return any(parse_number(text, mark) is not None for mark in DECIMAL_MARKS)
+    return parse_number(text, ".") is not None or parse_number(text, ",") is not None
+
+
+def are_numbers(texts: Sequence[str]) -> bool:
+    if texts and not is_number(texts[0]):
+        return False
+    return all(map(is_number, compress(texts, np.isnan(parse_numbers(texts)).tolist())))
 
 
 def is_not_available(text: str) -> bool:
     """Whether text stands for a missing number."""
-    return text.casefold() in NOT_AVAILABLE
+    return len(text) < 5 and text.casefold() in NOT_AVAILABLE
 
 
 def is_digit_code(text: str) -> bool:
@@ -50,10 +102,20 @@ def is_digit_code(text: str) -> bool:
     return _CODE.fullmatch(text) is not None
 
 
-def evident_mark(texts: Sequence[str]) -> str | None:
-    """The decimal mark under which more of these cells are numbers, if there is one."""
-    marked = [text for text in texts if "," in text or "." in text][:1000]
-    point, comma = (
-        sum(parse_number(text, mark) is not None for text in marked) for mark in DECIMAL_MARKS
-    )
-    return None if point == comma else "." if point > comma else ","
+def digit_code_among(texts: Iterable[str]) -> str | None:
+    return next(filter(_CODE.fullmatch, texts), None)
+
+
+def has_numeral(texts: Iterable[str]) -> bool:
+    """False if no text can be a number, which for words is quicker to see than that none is."""
+    return _NUMERAL_START.search("\n" + "\n".join(texts)) is not None
+
+
+def evident_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark under which more of the first cells are numbers, if there is one."""
+    lead = 0
+    for text in islice((text for text in texts if "." in text or "," in text), _MOST_WEIGHED):
+        lead += (parse_number(text, ".") is not None) - (parse_number(text, ",") is not None)
+        if abs(lead) == _DECISIVE_LEAD:
+            break
+    return None if lead == 0 else "." if lead > 0 else ","

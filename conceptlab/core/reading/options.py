@@ -31,9 +31,13 @@ class TableOptions(TypedDict, total=False):
     skip: int
 
 
-_TYPES: dict[str, type] = {"header": bool, "skip": int, "domains": Mapping} | dict.fromkeys(
-    ("encoding", "separator", "decimal", "sheet"), str
-)
+_TYPES: dict[str, type] = {
+    "skip": int,
+    "domains": Mapping,
+    **dict.fromkeys(("header", "keep_case"), bool),
+    **dict.fromkeys(("encoding", "separator", "decimal", "sheet"), str),
+}
+_MOST_LINES = 2**31
 
 
 def checked_options(options: TableOptions) -> TableOptions:
@@ -49,6 +53,8 @@ def checked_options(options: TableOptions) -> TableOptions:
         if name in ("ignore", "keep", "categorical", "names", "na"):
             is_list = isinstance(value, Iterable) and not isinstance(value, str)
             given[name] = list(given[name]) if is_list else [value]
+    if not 0 <= given.get("skip", 0) < _MOST_LINES:
+        raise TableError(f"--skip takes a number of lines, from 0 to below {_MOST_LINES:,}.")
     return cast(TableOptions, given)
 
 

@@ -1,7 +1,11 @@
 """Raw cells, column by column, before anything is known about what they mean."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,12 +13,21 @@ from numpy.typing import NDArray
 
 from conceptlab.core.errors import LimitError, TableError
 from conceptlab.core.phrases import shortened
-from conceptlab.core.reading.numerals import parse_number
-from conceptlab.core.spelling import spell
+from conceptlab.core.reading.numerals import (
+    digit_code_among,
+    evident_mark,
+    has_numeral,
+    parse_number,
+    parse_numbers,
+)
+from conceptlab.core.spelling import MISSING, spell, spell_all
 from conceptlab.core.table import Codes, Flags, Floats, Numeric, code_type, recode
 
-MAX_COLUMNS = 100_000
+MAX_COLUMNS, MAX_CELLS = 100_000, 50_000_000
 EXACT_INTEGERS = 2**53
+LONGEST_NUMBER = 1e15  # whole numbers with more digits are codes
+_NUMBERS = {int, float, np.int64, np.float64}
+_AS_NONE = dict.fromkeys(MISSING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +49,11 @@ class Words:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The spellings, each as `spell` tidies it."""
+        return spell_all(self.spellings)
 
     def text(self, row: int) -> str:
         return "" if self.codes[row] < 0 else spell(self.spellings[self.codes[row]])
@@ -59,7 +77,7 @@ class Words:
 
 
 def _spelt(cell: object) -> str:
-    if isinstance(cell, list | tuple | dict | set | np.ndarray):
+    if isinstance(cell, list | tuple | dict | set) or getattr(cell, "ndim", 0) > 0:
         raise TableError(f"A cell must hold one value, not {shortened(repr(cell))}.")
     return spell(cell)
 
@@ -68,12 +86,10 @@ class WordsBuilder:
     """Collects a column in batches, so that a large file is never held as Python strings."""
 
     def __init__(self) -> None:
-        self._codes: dict[str, int] = {}
+        self._codes: dict[str, int] = defaultdict(count().__next__)
         self._batches: list[NDArray[np.int32]] = [np.empty(0, np.int32)]
 
     def extend(self, cells: Sequence[str]) -> None:
-        for spelling in dict.fromkeys(cells):
-            self._codes.setdefault(spelling, len(self._codes))
         self._batches.append(np.fromiter(map(self._codes.__getitem__, cells), np.int32, len(cells)))
 
     def build(self) -> Words:
@@ -86,12 +102,29 @@ Cells = Words | Floats
 
 def cells_of_array(array: NDArray[Any]) -> Cells:
     """Numbers stay numbers where a float holds them exactly; all else becomes text."""
+    if array.ndim != 1:
+        raise TableError(f"A column needs one dimension; this array has {array.ndim}.")
+    if array.dtype.kind in "mM":  # tolist would give counts of nanoseconds
+        return Words.of(array.astype(f"{array.dtype.kind}8[us]").tolist())
     if array.dtype.kind in "iuf" and not hasattr(array, "mask"):
         numbers = array.astype(array.dtype if array.dtype == np.float32 else np.float64)
         too_large = EXACT_INTEGERS if array.dtype.kind in "iu" else np.inf
         if not (np.abs(numbers) >= too_large).any():
             return numbers
-    return Words.of(array.tolist())
+    return cells_of_values(array.tolist())
+
+
+def cells_of_values(values: Sequence[Any], as_text: bool = False) -> Cells:
+    """Values that are numbers already are not spelt and read again, with a mark to be guessed."""
+    kinds = set(map(type, values))
+    if not as_text and kinds & _NUMBERS and kinds <= _NUMBERS | {str, type(None)}:
+        known = list(map(_AS_NONE.get, values, values)) if str in kinds else values
+        if str not in set(map(type, known)):
+            with suppress(OverflowError):
+                numbers = np.array(known, np.float64)
+                if not (np.abs(numbers) >= (np.inf if kinds == {float} else LONGEST_NUMBER)).any():
+                    return numbers
+    return Words.of(values)
 
 
 def as_words(cells: Cells) -> Words:
@@ -102,11 +135,15 @@ def as_words(cells: Cells) -> Words:
 
 
 def blanked(cells: Cells, marks: Collection[str]) -> Cells:
-    """The cells, with these spellings made empty."""
+    """The cells, with these spellings made empty. A number is a mark however it is written."""
+    numbers = [number for mark in marks if (number := parse_number(mark)) is not None]
     if not isinstance(cells, Words):
-        numbers = [number for mark in marks if (number := parse_number(mark)) is not None]
         return np.where(np.isin(cells, numbers), np.nan, cells) if numbers else cells
-    return replace(cells, spellings=["" if spell(t) in marks else t for t in cells.spellings])
+    is_mark = np.array([text in marks for text in cells.texts], bool)
+    if numbers and has_numeral(cells.texts) and not digit_code_among([*marks, *cells.texts]):
+        is_mark |= np.isin(parse_numbers(cells.texts, evident_mark(cells.texts) or "."), numbers)
+    pairs = zip(cells.spellings, is_mark.tolist(), strict=True)
+    return replace(cells, spellings=["" if is_gap else text for text, is_gap in pairs])
 
 
 def is_blank(cells: Cells) -> bool:
@@ -121,6 +158,15 @@ def check_width(width: int) -> None:
         )
 
 
+def check_cells(rows: int, columns: int, what: str, advice: str) -> None:
+    """For formats in which a small file can stand for a vast table."""
+    if rows * columns > MAX_CELLS:
+        raise LimitError(
+            f"{what} would fill {rows:,} rows by {columns:,} columns; "
+            f"the limit is {MAX_CELLS:,} cells. {advice}"
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """Columns of raw cells, with the names, line numbers and domains that the source gave."""
@@ -131,6 +177,7 @@ class Sheet:
     notes: tuple[str, ...] = ()
     domains: Mapping[int, Sequence[str]] = field(default_factory=dict)
     separator: str | None = None
+    decimal: str = "."  # the mark in the columns that are numbers already
 
     def __len__(self) -> int:
         return len(self.columns[0])

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from codecs import BOM_UTF8
 from dataclasses import replace
 from typing import Any
@@ -18,6 +19,9 @@ from conceptlab.core.reading.tidy import tidied
 from conceptlab.core.reading.weka import is_arff, read_arff
 from conceptlab.core.reading.workbook import WORKBOOK_MARKS, read_workbook
 from conceptlab.core.table import Table
+
+_DOS_END = b"\x1a"
+_MARKUP = re.compile(rb'\s*+(?:(\[?\s*+\{\s*+"[^"]*"\s*:)|<(?:!doctype|\?xml|html|table)\b)', re.I)
 
 
 def source_name(source: object) -> str:
@@ -68,7 +72,12 @@ def _file_sheet(source: Any, form: Format) -> Sheet:
     # The table readers take UTF-8, and converting a large file costs as much as reading it.
     if encoding != "utf-8":
         data = decode(data, encoding).encode(errors="backslashreplace")
-    data = data.removeprefix(BOM_UTF8)
+    data = data.removeprefix(BOM_UTF8).removesuffix(_DOS_END)
+    if markup := _MARKUP.match(data):
+        raise TableError(
+            f"The file holds {'JSON' if markup[1] else 'HTML or XML'}, not rows of cells. "
+            "Save the table as CSV or xlsx."
+        )
     try:
         sheet = read_arff(data.decode()) if is_arff(data) else read_delimited(data, form)
     except UnicodeDecodeError:

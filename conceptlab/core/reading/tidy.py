@@ -1,22 +1,28 @@
 """What spreadsheets leave around the data: empty margins, repeated headers, captions and totals."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from conceptlab.core.phrases import counted
-from conceptlab.core.reading.numerals import is_number
+from conceptlab.core.reading.numerals import evident_mark, is_number, parse_numbers
 from conceptlab.core.reading.sheet import Cells, Sheet, Words, is_blank
-from conceptlab.core.spelling import folded
-from conceptlab.core.table import Flags
+from conceptlab.core.spelling import folded, spell
+from conceptlab.core.table import Flags, Floats
 
-_TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "合计", "总计"})
+_TOTALS = frozenset({"total", "totals", "grand total", "合计", "总计"})
+# These words may also be values, as in good, average and bad, so their numbers must agree.
+_SUMMARIES: dict[str, Any] = {"sum": np.sum, "average": np.mean, "mean": np.mean, "平均": np.mean}
 
 
 def tidied(sheet: Sheet, labelled: bool) -> Sheet:
     if sheet.lines is None:  # the format has no room for clutter
         return sheet
-    sheet = _without_repeated_headers(_without_margins(sheet))
+    if not (sheet := _without_margins(sheet)).columns:
+        return sheet
+    sheet = _without_repeated_headers(sheet)
     return _without_total(_without_captions(sheet) if labelled else sheet)
 
 
@@ -25,7 +31,7 @@ def _without_margins(sheet: Sheet) -> Sheet:
     names = sheet.names or [""] * len(sheet.columns)
     kept = [n for n, cells in enumerate(sheet.columns) if names[n] or not is_blank(cells)]
     if sheet.names is None:
-        kept = list(range(kept[0], kept[-1] + 1))
+        kept = list(range(kept[0], kept[-1] + 1)) if kept else []
     return replace(
         sheet,
         names=sheet.names and [names[n] for n in kept],
@@ -77,7 +83,10 @@ def _without_repeated_headers(sheet: Sheet) -> Sheet:
 
 def _without_total(sheet: Sheet) -> Sheet:
     first = sheet.columns[0]
-    if len(sheet) < 3 or not isinstance(first, Words) or folded(first.text(-1)) not in _TOTALS:
+    if len(sheet) < 3 or not isinstance(first, Words):
+        return sheet
+    word = folded(first.text(-1)).removesuffix(":")
+    if word not in _TOTALS and not (word in _SUMMARIES and _sums_up(sheet, _SUMMARIES[word])):
         return sheet
     rest = [cells.text(-1) for cells in sheet.columns[1:] if isinstance(cells, Words)]
     last = sheet.columns[-1]
@@ -92,3 +101,17 @@ def _without_total(sheet: Sheet) -> Sheet:
     return sheet.without(np.arange(row + 1) == row).noting(
         f"skipped the totals in {sheet.where(row)}"
     )
+
+
+def _sums_up(sheet: Sheet, summary: Callable[[Floats], Any]) -> bool:
+    """Whether the last row's numbers are this summary of those above, but for rounding."""
+    agreements = []
+    for cells in sheet.columns[1:]:
+        if isinstance(cells, Words):
+            pool = parse_numbers(cells.texts, evident_mark(cells.texts) or ".")
+            cells = np.append(pool, np.nan)[cells.codes]
+        above = cells[:-1][~np.isnan(cells[:-1])]
+        if len(above) and not np.isnan(cells[-1]):
+            decimals = min(len(spell(cells[-1]).partition(".")[2]), 6)
+            agreements.append(np.isclose(summary(above), cells[-1], atol=0.5 / 10**decimals))
+    return bool(agreements) and all(agreements)

@@ -1,13 +1,40 @@
 """Weka's ARFF files, which declare each column's type and domain."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from conceptlab.core.errors import TableError
-from conceptlab.core.reading.sheet import Sheet, Words
+from conceptlab.core.phrases import counted, shortened
+from conceptlab.core.reading.numerals import is_not_available, parse_numbers
+from conceptlab.core.reading.sheet import Cells, Sheet, Words, check_cells
+from conceptlab.core.spelling import MISSING, spell_all
+
+Lines = Iterator[tuple[int, str]]
 
 _OPENING = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
-_DATE = re.compile(r"^(\s*@attribute\s+(?:'[^']*'|\"[^\"]*\"|\S+)\s+)date\b.*", re.I | re.M)
+# Commas and spaces both part values, and nothing between two commas is a gap.
+_TOKEN = re.compile(
+    r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|[{}'"]|[^\s,{}]+|(?<=,)(?=\s*+,)"""
+)
+_NOT_JUST_COMMAS = re.compile(r"""['"{%\s]""")
+_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|.)")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
+_NUMERIC, _TEXT = ("numeric", "real", "integer"), ("string", "date")
+
+
+class _Attribute(NamedTuple):
+    name: str
+    is_numeric: bool
+    values: Sequence[str] = ()
+
+    @property
+    def unlisted(self) -> str:
+        """What a sparse row means by leaving this attribute out."""
+        return "0" if self.is_numeric else next(iter(self.values), "?")
 
 
 def is_arff(data: bytes) -> bool:
@@ -15,28 +42,117 @@ def is_arff(data: bytes) -> bool:
 
 
 def read_arff(text: str) -> Sheet:
-    import arff
+    r"""Read dense or sparse rows.
 
-    # The library has no dates, wants a space after each keyword, and truncates integers.
-    text = re.sub(r"\r\n?", "\n", text)
-    text = _DATE.sub(r"\1string", re.sub(r"(?im)^[ \t]*(@\w+)\t", r"\1 ", text))
-    text = re.sub(r"(?im)^(@attribute\s.*\s)integer[ \t]*$", r"\1real", text)
-    try:
-        content = arff.loads(text)
-    except (arff.ArffException, ValueError, IndexError) as error:
-        detail = _described(error)
-        raise TableError(f"The ARFF file is malformed: {detail} Mend that line.") from None
-    names, kinds = zip(*content["attributes"], strict=True)
-    columns = [Words.of(row[position] for row in content["data"]) for position in range(len(names))]
+    >>> sheet = read_arff("@relation r\n@attribute a {x,'y z'}\n@attribute b real\n@data\n{1 2}")
+    >>> sheet.columns[0].spellings, sheet.columns[1], sheet.domains
+    (['x'], array([2.]), {0: ['x', 'y z']})
+    """
+    stripped = enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1)
+    lines = ((number, line) for number, line in stripped if line and line[0] != "%")
+    attributes = list(_attributes(lines))
+    data = dict(lines)
+    if any(line[0] == "{" for line in data.values()):
+        check_cells(len(data), len(attributes), "The sparse rows", "Use fewer attributes.")
+    unlisted = [attribute.unlisted for attribute in attributes]
+    rows = [_row(number, line, unlisted) for number, line in data.items()]
+    columns = zip(*rows, strict=True) if rows else [()] * len(attributes)
+    numbers = list(data)
+    domains = ([v for v in dict.fromkeys(a.values) if v not in MISSING] for a in attributes)
     return Sheet(
-        list(names),
-        [replace(c, are_categories=k == "STRING") for c, k in zip(columns, kinds, strict=True)],
-        domains={position: kind for position, kind in enumerate(kinds) if isinstance(kind, list)},
+        [attribute.name for attribute in attributes],
+        [_cells(a, column, numbers) for a, column in zip(attributes, columns, strict=True)],
+        domains={position: values for position, values in enumerate(domains) if values},
     )
 
 
-def _described(error: Exception) -> str:
-    try:
-        return str(error)
-    except (TypeError, ValueError):  # the library's own formatting fails on a % in the data
-        return f"line {getattr(error, 'line', '?')} cannot be read."
+def _malformed(number: int, fault: str) -> TableError:
+    return TableError(f"In the ARFF file, line {number} {fault}.")
+
+
+def _tokens(number: int, line: str) -> list[str]:
+    tokens = _TOKEN.findall(line)
+    if "'" in tokens or '"' in tokens:
+        raise _malformed(number, "opens a quote that is never closed. Close it")
+    return tokens[:-1] if tokens and tokens[-1].startswith("%") else tokens
+
+
+def _unquoted(token: str) -> str:
+    if not token.startswith(("'", '"')):
+        return token
+    return _ESCAPE.sub(_unescaped, token[1:-1]) if "\\" in token else token[1:-1]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code, 8)) if len(code) == 3 else _ESCAPED.get(code, code)
+
+
+def _attributes(lines: Lines) -> Iterator[_Attribute]:
+    """Read from the line after @relation up to @data."""
+    number, _ = next(lines)
+    for place, (number, line) in enumerate(lines):
+        keyword, *tokens = _tokens(number, line) or [""]
+        if keyword.lower() == "@data" and place and not tokens:
+            return
+        if keyword.lower() != "@attribute" or len(tokens) < 2:
+            raise _malformed(number, "should be `@attribute NAME TYPE`, or after those `@data`")
+        name, kind, *rest = tokens
+        if kind == "{" and rest[-1:] == ["}"]:
+            yield _Attribute(_unquoted(name), False, spell_all(list(map(_unquoted, rest[:-1]))))
+        elif kind.lower() in _NUMERIC + _TEXT:
+            yield _Attribute(_unquoted(name), kind.lower() in _NUMERIC)
+        else:
+            raise _malformed(
+                number,
+                "needs one of the types numeric, string, date and {a,b,c}. "
+                "Put quotes around a name that holds a space",
+            )
+    raise _malformed(number, "is the last, but no `@data` has come. Add it above the rows")
+
+
+def _row(number: int, line: str, unlisted: list[str]) -> list[str]:
+    if not _NOT_JUST_COMMAS.search(line) and len(cells := line.split(",")) == len(unlisted):
+        return cells
+    tokens = _tokens(number, line)
+    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+        if parse_numbers([tokens[-2]])[0] != 1:
+            raise _malformed(
+                number, "ends in a weight. Make the weights an attribute, and give --weights"
+            )
+        del tokens[-3:]
+    if tokens[:1] == ["{"]:
+        return _sparse_row(number, tokens, unlisted)
+    if len(tokens) != len(unlisted):
+        raise _malformed(
+            number,
+            f"has {counted(len(tokens), 'value')} for {counted(len(unlisted), 'attribute')}. "
+            "Write ? for a missing value, and put quotes around one that holds a space",
+        )
+    return list(map(_unquoted, tokens))
+
+
+def _sparse_row(number: int, tokens: list[str], unlisted: list[str]) -> list[str]:
+    places, cells = tokens[1:-1:2], unlisted.copy()
+    are_places = all(p.isdecimal() and len(p) < 10 and int(p) < len(cells) for p in places)
+    if tokens[-1] != "}" or len(tokens) % 2 or not are_places or len(set(places)) < len(places):
+        raise _malformed(
+            number, f"should be {{PLACE VALUE, ...}}, with places from 0 to {len(cells) - 1}"
+        )
+    for place, value in zip(places, tokens[2:-1:2], strict=True):
+        cells[int(place)] = _unquoted(value)
+    return cells
+
+
+def _cells(attribute: _Attribute, texts: Sequence[str], lines: Sequence[int]) -> Cells:
+    if not attribute.is_numeric:
+        return replace(Words.of(texts), are_categories=True)
+    numbers = parse_numbers(texts)
+    for row in np.flatnonzero(np.isnan(numbers)).tolist():
+        if not is_not_available(texts[row]):
+            raise _malformed(
+                lines[row],
+                f"has {shortened(texts[row])!r} for the number {attribute.name}. "
+                "Correct it, or write ? if it is missing",
+            )
+    return numbers

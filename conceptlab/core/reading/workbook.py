@@ -2,22 +2,18 @@
 
 import io
 import re
-import zipfile
-import zlib
 from typing import Any
 
-from conceptlab.core.errors import LimitError, TableError
-from conceptlab.core.files import check_size
+from conceptlab.core.errors import ConceptLabError, TableError
 from conceptlab.core.phrases import listed
-from conceptlab.core.reading.layout import Row, sheet_of_rows
+from conceptlab.core.reading.extent import ODS_CONTENT, check_extent
+from conceptlab.core.reading.layout import sheet_of_values
 from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import Sheet
-from conceptlab.core.spelling import find_name, spell
+from conceptlab.core.spelling import find_name
 
 ZIP_MARK = b"PK\x03\x04"
 WORKBOOK_MARKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
-MAX_CELLS = 50_000_000
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 
 def read_workbook(data: bytes, form: Format) -> Sheet:
@@ -27,24 +23,22 @@ def read_workbook(data: bytes, form: Format) -> Sheet:
     if len(tables) > 1:
         raise TableError(f"Several sheets hold tables. Give --sheet one of: {listed(tables)}.")
     name = tables[0] if tables else max(pages, key=lambda name: len(pages[name]))
-    rows = (
-        Row(line, [spell(getattr(cell, "value", cell)) for cell in row])
-        for line, row in enumerate(pages[name], 1)
-    )
-    sheet = sheet_of_rows(rows, form)
+    sheet = sheet_of_values(pages[name], form, in_memory=False)
     return sheet.noting(f"sheet {name}") if len(pages) > 1 else sheet
 
 
 def _pages(data: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    import zipfile
+
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     try:
         is_ods = False
         if data.startswith(ZIP_MARK):
             archive = zipfile.ZipFile(io.BytesIO(data))
-            _check_extent(archive)
-            if is_ods := "content.xml" in archive.namelist():
-                _refuse_merged_rows(archive.read("content.xml"))
+            check_extent(archive)
+            if is_ods := ODS_CONTENT in archive.namelist():
+                _refuse_merged_rows(archive.read(ODS_CONTENT))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if wanted is not None or not names:
@@ -53,26 +47,13 @@ def _pages(data: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
             name: _rows(book.get_sheet_by_name(name, load_merged_cells=not is_ods), not is_ods)
             for name in names
         }
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (ConceptLabError, MemoryError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # zipfile has many kinds, and a panic in Rust is no Exception
         raise TableError(
             f"The file is not a workbook that can be read ({error}). "
             "If it is a zip archive, unpack it; otherwise save it again as xlsx or CSV."
         ) from None
-
-
-def _check_extent(archive: zipfile.ZipFile) -> None:
-    """calamine allocates a sheet's whole rectangle, so one far-off cell would end the process."""
-    check_size(sum(part.file_size for part in archive.filelist))
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            cells = _FILLED_CELL.findall(archive.read(name))
-            column = max({letters for letters, _ in cells}, key=lambda c: (len(c), c), default=b"A")
-            width = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(column)))
-            if cells and width * int(cells[-1][1]) > MAX_CELLS:
-                raise LimitError(
-                    f"A sheet reaches column {column.decode()} and row {cells[-1][1].decode()}; "
-                    f"the limit is {MAX_CELLS:,} cells. Delete stray cells, or save it as CSV."
-                )
 
 
 def _refuse_merged_rows(content: bytes) -> None:
