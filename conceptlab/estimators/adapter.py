@@ -27,7 +27,7 @@ from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
 from conceptlab.learning.encoding import MOST_CELLS
 from conceptlab.learning.model import Model
 from conceptlab.learning.schema import Encoded
-from conceptlab.learning.training import Training, prepare
+from conceptlab.learning.training import MOST_CLASSES, Training, prepare
 
 _NUMBERS = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
 
@@ -139,9 +139,15 @@ class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
     def _target(self, y: NDArray[Any]) -> tuple[Column, str]:
         if y.dtype.kind not in "biuU":
             check_classification_targets(y)
-        self.classes_ = np.unique(y) if y.dtype.kind != "O" else np.array(sorted(set(y)), object)
+        if y.dtype.kind == "i" and y.min() >= 0 and y.max() < MOST_CLASSES:
+            is_present = np.bincount(y) > 0
+            self.classes_ = is_present.nonzero()[0].astype(y.dtype)
+            codes = (is_present.cumsum() - 1).take(y)
+        else:
+            distinct = np.unique(y) if y.dtype.kind != "O" else np.array(sorted(set(y)), object)
+            self.classes_, codes = distinct, distinct.searchsorted(y)
         labels = tuple(map(spell, self.classes_.tolist()))
-        return Categorical("y", labels, self.classes_.searchsorted(y), declared=True), "classify"
+        return Categorical("y", labels, codes, declared=True), "classify"
 
     def predict(self, X: Any) -> NDArray[Any]:
         rows = self._encoded(X)

@@ -136,7 +136,7 @@ class Confusion(Report):
     positive: str | None = None
     beta: float = 1
 
-    @property
+    @cached_property
     def rows(self) -> int:
         return int(self.matrix.sum())
 
@@ -167,7 +167,7 @@ class Confusion(Report):
             raise OptionError(f"Name the positive class, one of: {listed(self.classes)}.")
         return self.by_class[name]
 
-    @property
+    @cached_property
     def averages(self) -> Averages:
         """Over the classes that occur or are predicted."""
         return Averages([counts for counts in self.by_class.values() if counts.tn < self.rows])

@@ -1,6 +1,7 @@
 """Checking the labels, numbers and counts that a user hands straight to a measure or a test."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
 
@@ -18,13 +19,7 @@ _LEAST_SHARE = 1e-10
 
 def labels_of(given: Any, what: str) -> Categorical:
     """Labels are matched as they are spelt, so 1, 1.0 and "1" are one class."""
-    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
-    cells = given.tolist() if hasattr(given, "tolist") and is_list else given
-    seen: dict[Any, int] = {}
-    try:
-        codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells if is_list], np.intp)
-    except TypeError:
-        codes = np.zeros(0, np.intp)
+    seen, codes = _distinct(given)
     if not len(codes):
         raise OptionError(f"Give {what} as a list with one label for each row.")
     names = [spell(cell) for cell in seen]
@@ -33,6 +28,22 @@ def labels_of(given: Any, what: str) -> Categorical:
         raise OptionError(f"Row {row} of {what} has no label. Leave that row out.")
     values = tuple(dict.fromkeys(names))
     return Categorical(what, values, codes_among(values, names)[codes])
+
+
+def _distinct(given: Any) -> tuple[Iterable[Any], NDArray[np.intp]]:
+    """The cells in the order that they are met, and each one's place; none if it is no list."""
+    if isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "biu":
+        distinct = np.unique(given)
+        places, firsts = distinct.searchsorted(given), np.full(len(distinct), len(given))
+        np.minimum.at(firsts, places, np.arange(len(given)))
+        order = firsts.argsort()
+        return distinct[order].tolist(), order.argsort()[places]
+    seen: dict[Any, int] = {}
+    if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+        cells = given.tolist() if hasattr(given, "tolist") else given
+        with suppress(TypeError):
+            return seen, np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.intp)
+    return seen, np.zeros(0, np.intp)
 
 
 def codes_among(classes: Sequence[str], names: Iterable[str]) -> NDArray[np.intp]:

@@ -1,7 +1,8 @@
 """What a fit leaves for its model to show. None of it is saved."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,29 @@ from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
 from conceptlab.learning import plots
 from conceptlab.learning.intake import Intake
-from conceptlab.learning.points import PointModel
+from conceptlab.learning.points import PointModel, training_score
 from conceptlab.show.document import Block
 from conceptlab.show.grids import short_vector
 from conceptlab.show.numbers import amount
 
 Facts = list[tuple[str, str]]
+
+
+class Deferred(Sequence[Block]):
+    """Working that is set out only when it is shown, as that can take longer than a small fit."""
+
+    def __init__(self, function: Callable[..., Iterable[Block]], *arguments: Any) -> None:
+        self._set_out = partial(function, *arguments)
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        return list(self._set_out())
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._blocks[place]
+
+    def __len__(self) -> int:
+        return len(self._blocks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +49,10 @@ class Account:
 
     def scored(self, taken: Intake, answers: NDArray[Any]) -> "Account":
         """Add how the model does on the training rows, and some of them to draw."""
-        targets, shown = taken.rows.targets, plots.drawn_rows(len(answers))
-        if taken.rows.classes:
-            right = int(np.count_nonzero(answers == targets))
-            line = f"{right:,} of {len(targets):,} right ({right / len(targets):.1%})"
-            figures: dict[str, Any] = {"training_correct": right}
-        else:
-            weights = taken.rows.weights
-            error = float(np.sqrt(weights @ (answers - targets) ** 2 / weights.sum()))
-            line, figures = f"root mean square error {amount(error)}", {"training_rmse": error}
-        facts, sample = [*self.facts, ("Training", line)], (taken.points[shown], targets[shown])
+        rows, shown = taken.rows, plots.drawn_rows(len(answers))
+        line, figures = training_score(answers, rows.targets, rows.schema.classes, rows.weights)
+        facts = [*self.facts, ("Training", line)]
+        sample = (taken.points[shown], rows.targets[shown])
         return Account(facts, self.figures | figures, self.working, self.steps, sample)
 
 

@@ -1,7 +1,7 @@
 """What the models of points share: their encoding, their plot, and the reasons for one answer."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,23 @@ from conceptlab.show.dot import INK
 from conceptlab.show.numbers import amount
 from conceptlab.show.plot import Axes, Plot, new_plot
 from conceptlab.show.result import Result
+
+
+def training_score(
+    answers: NDArray[Any],
+    targets: Floats,
+    classes: Sequence[str] | None,
+    weights: Floats | None = None,
+) -> tuple[str, dict[str, Any]]:
+    """How near some answers are to their targets, in words and as figures."""
+    if not classes:
+        error = float(np.sqrt(np.average(np.square(answers - targets), weights=weights)))
+        return f"root mean square error {amount(error)}", {"training_rmse": error}
+    right = int(np.count_nonzero(answers == targets))
+    line = f"{right:,} of {len(targets):,} right ({right / len(targets):.1%})"
+    if (answers == answers[0]).all():
+        line += f"; every row gets {classes[int(answers[0])]}"
+    return line, {"training_correct": right}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,12 +73,7 @@ class PointModel(Model):
     def training_fit(self) -> str:
         """How the model does on the points of `sample`."""
         points, targets = self.sample()
-        answers, classes = self.answers_at(points), self.schema.classes
-        if not classes:
-            return f"root mean square error {amount(np.sqrt(np.mean((answers - targets) ** 2)))}"
-        wrong = int(np.count_nonzero(answers != targets))
-        same = f"; every row gets {classes[answers[0]]}" * bool((answers == answers[0]).all())
-        return f"{wrong:,} of {len(targets):,} wrong ({wrong / len(targets):.1%}){same}"
+        return training_score(self.answers_at(points), targets, self.schema.classes)[0]
 
     def about(self) -> dict[str, Any]:
         """The keys of JSON that every model of a table has."""

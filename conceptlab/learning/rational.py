@@ -31,5 +31,15 @@ def to_flint(number: Any) -> Any:
     return fmpq(*fraction(number).as_integer_ratio())
 
 
+def product(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
+    """first @ second, for floats or FLINT's fractions, which numpy would take one at a time."""
+    if first.dtype != object:
+        return np.asarray(first @ second)
+    from flint import fmpq_mat
+
+    entries = (fmpq_mat(first.tolist()) * fmpq_mat(second.tolist())).entries()
+    return np.fromiter(entries, object, len(entries)).reshape(len(first), -1)
+
+
 def from_flint(numbers: Any) -> Exact:
     return np.array([Fraction(int(n.p), int(n.q)) for n in numbers], object)

@@ -1,12 +1,13 @@
 """The record of a climb up a likelihood, and how it is told."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from conceptlab.core.errors import ConvergenceError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.table import Floats
 from conceptlab.learning.account import Facts
@@ -21,6 +22,7 @@ from conceptlab.show.grids import step_grid
 from conceptlab.show.numbers import amount
 
 METHODS = {"newton": "Newton's method", "gradient": "gradient ascent"}
+_FAR = 1e7
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +49,24 @@ def shortfall(taken: Intake, basis: Basis, ascent: Ascent) -> tuple[str | None, 
     if not top.is_running_away():
         return None, ""
     moves = np.abs(basis.lift[1:] @ top.newton_step.T).max(axis=1) * np.ptp(taken.points, axis=0)
-    names = [taken.encoding.names[n] for n in np.flatnonzero(moves >= moves.max() / 20)]
+    refuse_far_cells(taken, columns := np.flatnonzero(moves >= moves.max() / 20).tolist())
+    names = [taken.encoding.names[n] for n in columns]
     return "partial", (
         f"some rows are separable from the rest, so the weights of {listed(names, 4)} have no "
         "finite best value, though the fit has settled; --ridge 1 gives them one"
     )
+
+
+def refuse_far_cells(taken: Intake, columns: Iterable[int]) -> None:
+    """Beside one wild cell the rest of a column seems constant, which looks like separation."""
+    for column in columns:
+        gaps = np.abs(taken.points[:, column] - np.median(taken.points[:, column]))
+        if gaps.any() and (ratio := gaps.max() / np.median(gaps[gaps > 0])) > _FAR:
+            raise ConvergenceError(
+                f"The fit cannot settle, as {taken.encoding.names[column]} in row "
+                f"{taken.rows.numbers[gaps.argmax()]} is {ratio:.2g} times as far out as is usual "
+                "there. Correct it, name it with --na if it stands for a gap, or take logarithms."
+            )
 
 
 def measures(taken: Intake, ascent: Ascent) -> tuple[Facts, dict[str, Any]]:

@@ -18,7 +18,8 @@ from conceptlab.core.saving import State, saved_numbers
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning import plots
-from conceptlab.learning.account import Account
+from conceptlab.learning.account import Account, Deferred
+from conceptlab.learning.encoding import Encoding
 from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.schema import Schema
 from conceptlab.linear.basis import Basis, basis_of, references, singularity
@@ -236,20 +237,21 @@ def _account(
         figures[key] = None if matrix is None else matrix.tolist()
     figures |= singular
     steps = [{key: figures[key]} for key in ("means", "within_scatter", "between_scatter", "J")]
-    working = list(_working(taken, means, scatter.within, between, directions))
+    asked = {key: taken.options.get(key) for key in ("ridge", "priors")}
+    working = Deferred(_working, taken.encoding, asked, means, scatter.within, between, directions)
     return Account(facts, figures, working, steps)
 
 
 def _working(
-    taken: Intake, means: Floats, within: Floats | None, between: Floats | None, directions: Floats
+    encoding: Encoding, asked: dict[str, Any], means: Floats, within: Floats | None, between: Floats | None, directions: Floats
 ) -> Iterator[Block]:
-    names, is_pair = taken.encoding.names, len(means) == 2
+    names, is_pair = encoding.names, len(means) == 2
     yield Heading("The classes' means")
-    yield from matrix_blocks(means, taken.rows.schema.classes or (), names)
+    yield from matrix_blocks(means, encoding.schema.classes or (), names)
     yield Heading("Scatter within the classes")
     yield formula("Sw = Σ (x - μ)(x - μ)ᵀ, where μ is the mean of the row's class")
     yield from () if within is None else matrix_blocks(within, names, names)
-    if ridge := taken.options.get("ridge"):
+    if ridge := asked["ridge"]:
         yield Paragraph(f"The ridge adds {amount(ridge)} to its diagonal.")
     yield Heading("Scatter between them")
     if is_pair:
@@ -266,7 +268,7 @@ def _working(
     yield Paragraph(
         "The classifier is Bayes optimal if the classes are normal, with one covariance."
     )
-    if taken.options.get("priors") == "equal":
+    if asked["priors"] == "equal":
         yield Paragraph("With equal priors, a row takes the class of the nearest projected mean.")
     else:
         yield Paragraph("The priors are the classes' shares. --priors equal cuts at the midpoint.")

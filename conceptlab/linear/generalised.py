@@ -17,7 +17,7 @@ from conceptlab.learning.intake import Intake, check_targets, check_width, intak
 from conceptlab.learning.options import ABOVE_ZERO, Rule, given, number, whole
 from conceptlab.learning.training import TASKS
 from conceptlab.linear import squares
-from conceptlab.linear.ascent import METHODS, Ascent, measures, shortfall, working
+from conceptlab.linear.ascent import METHODS, Ascent, measures, refuse_far_cells, shortfall, working
 from conceptlab.linear.basis import Basis, Design, basis_of, singularity
 from conceptlab.linear.climbing import Hill, Position, gradient_ascent, newton
 from conceptlab.linear.head_start import head_start
@@ -109,7 +109,7 @@ def _wants_errors(taken: Intake, basis: Basis, likelihood: Likelihood) -> bool:
 
 def _weights(basis: Basis, likelihood: Likelihood, theta: Floats) -> Floats:
     return (
-        basis.lift @ (likelihood.contrasts @ theta if isinstance(likelihood, Softmax) else theta).T
+        basis.lift @ (likelihood.by_class(theta) if isinstance(likelihood, Softmax) else theta).T
     )
 
 
@@ -153,10 +153,11 @@ def _climb(taken: Intake, basis: Basis, start: Position) -> Ascent:
         path.append((top.loss, top.theta))
     is_short = len(path) > most and not (top.is_separated or top.is_top())
     if is_short and "max_iter" not in options:
+        refuse_far_cells(taken, range(taken.points.shape[1]))
         advice = "" if is_newton else "--method newton, --scale, "
         raise ConvergenceError(
             f"The likelihood is still rising after {counted(most, 'step')}. "
-            f"Look for a wildly large cell, or try {advice}--ridge or a larger --max-iter."
+            f"Try {advice}--ridge or a larger --max-iter."
         )
     if is_newton and len(path) <= most and not (top.is_separated or top.is_running_away()):
         # This step is too small to change the loss, and doubles the digits that are right.

@@ -15,6 +15,7 @@ from conceptlab.linear.climbing import Hill, Position, gradient_ascent
 
 _ROUGHLY = 1e10  # how much looser the tolerance is on a sample
 _SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _LEAST_STEPS = 8, 5, 1000, 30
+_NEARBY = 2  # a score that moves less leaves its row's curvature of the same order
 _MANY_WEIGHTS, _REMEMBERED = 100, 20
 
 # A step, and how far it lowered the gradient.
@@ -31,8 +32,9 @@ def head_start(start: Position, needs_information: bool, progress: Progress) -> 
     if not has_sample and weights < _MANY_WEIGHTS:
         return start
     with suppress(ConvergenceError):
-        sample = _sample(hill, count) if has_sample else None
-        first, guess = _by_sample(start, sample) if sample else (start, _by_ridge(hill.penalty))
+        rough = _rough_top(_sample(hill, count).at(start.theta)) if has_sample else None
+        first = hill.at(rough.theta) if rough else start
+        guess = _by_sample(rough) if rough else _by_ridge(hill.penalty)
         # These cost about as much as the steps of Newton's that they save.
         for top in islice(_quasi_newton(first, guess), max(_LEAST_STEPS, weights // 2)):
             progress.tell(f"quasi-Newton steps: loss {top.loss:.6g}")
@@ -40,10 +42,8 @@ def head_start(start: Position, needs_information: bool, progress: Progress) -> 
             return start
         if top.is_top() and hill.penalty.any():
             return top
-        if sample and not needs_information:
-            # All the rows curve at least as much as some do, so the sample can vouch for the top.
-            step = np.linalg.solve(sample.at(top.theta).information, top.gradient.ravel())
-            vouched = top.estimating(np.asarray(step, np.float64).reshape(top.theta.shape))
+        if rough and not needs_information:
+            vouched = top.estimating(_sample_step(top, rough))
             if vouched.is_top() and not vouched.is_restless:
                 return vouched
         return top.estimating(None)
@@ -57,13 +57,23 @@ def _sample(hill: Hill, count: int) -> Hill:
     return Hill(part, hill.design.take(rows), hill.penalty, hill.loss_scale * _ROUGHLY)
 
 
-def _by_sample(start: Position, sample: Hill) -> tuple[Position, Guess]:
-    """Begin near the sample's top, with its curvature."""
-    rough = deque(islice(gradient_ascent(sample.at(start.theta), None), _LEAST_STEPS), 1).pop()
+def _rough_top(start: Position) -> Position:
+    return deque(islice(gradient_ascent(start, None), _LEAST_STEPS), maxlen=1).pop()
+
+
+def _sample_step(top: Position, rough: Position) -> Floats:
+    """All the rows curve at least as much as some do, so the sample can vouch for the top."""
+    there = rough.hill.at(top.theta)
+    has_moved = np.abs(there.scores - rough.scores).max() > _NEARBY
+    step = np.linalg.solve((there if has_moved else rough).information, top.gradient.ravel())
+    return np.asarray(step, np.float64).reshape(top.theta.shape)
+
+
+def _by_sample(rough: Position) -> Guess:
     # A column that is rare in the sample would otherwise seem to have no curvature.
     floor = np.eye(rough.theta.size) * rough.information.diagonal().mean() / 100
     inverse = np.linalg.inv(rough.information + floor)
-    return start.hill.at(rough.theta), lambda g, _: (inverse @ g.ravel()).reshape(g.shape)
+    return lambda gradient, _: (inverse @ gradient.ravel()).reshape(gradient.shape)
 
 
 def _by_ridge(penalty: Floats) -> Guess:

@@ -15,7 +15,7 @@ from conceptlab.core.table import Floats
 from conceptlab.linear.links import FOR_SHARES, LINKS, Curve
 from conceptlab.linear.shards import over_shards
 
-_SMALL_COUNT = 10_000
+_SMALL_COUNT, _GLANCE = 10_000, 200
 _EDGE = 1e-15  # how near to 0 and 1 a probability is kept
 
 
@@ -173,24 +173,37 @@ class Logistic(Likelihood):
 class Softmax(Logistic):
     """Many classes (Li Hang, 6.1.4). Their scores sum to 0, so there is one output fewer."""
 
-    @cached_property
-    def contrasts(self) -> Floats:
-        """Classes by outputs, orthonormal, so that a ridge treats all classes alike."""
-        return np.linalg.qr(np.eye(self.outputs + 1)[:, :-1] - 1 / (self.outputs + 1))[0]
+    def by_class(self, outputs: Floats) -> Floats:
+        """From a line for each output to one for each class.
+
+        It is a reflection, which keeps lengths, so that a ridge treats all classes alike.
+        """
+        unit, sums = (self.outputs + 1) ** -0.5, outputs.sum(axis=0)
+        lines = np.empty((self.outputs + 1, len(sums)))
+        np.subtract(outputs, sums * (unit * unit / (1 - unit)), out=lines[:-1])
+        lines[-1] = sums * unit
+        return lines
+
+    def _by_output(self, lines: Floats) -> Floats:
+        """The transpose of `by_class`."""
+        unit = (self.outputs + 1) ** -0.5
+        common = lines[-1] * unit - lines[:-1].sum(axis=0) * (unit * unit / (1 - unit))
+        return np.asarray(lines[:-1] + common)
 
     @cached_property
     def _own(self) -> Any:
-        return self.y.astype(np.intp), np.arange(len(self.y))
+        """Each row's place in a flat array of classes by rows."""
+        return self.y.astype(np.intp) * len(self.y) + np.arange(len(self.y))
 
     def slopes(self, scores: Floats) -> Slopes:
-        shares = self.contrasts @ scores
+        shares = self.by_class(scores)
         shares -= shares.max(axis=0)
-        own = shares[self._own]
+        own = shares.take(self._own)
         totals = np.exp(np.maximum(shares, -100, out=shares), out=shares).sum(axis=0)
         shares /= totals
         pulls = shares * -self.weights
-        pulls[self._own] += self.weights
-        return Slopes(self.weights @ (np.log(totals) - own), self.contrasts.T @ pulls, shares)
+        pulls.ravel()[self._own] += self.weights
+        return Slopes(self.weights @ (np.log(totals) - own), self._by_output(pulls), shares)
 
     def information(self, design: Floats, bends: Floats) -> Floats:
         classes, width = len(bends), len(design)
@@ -208,13 +221,17 @@ class Softmax(Logistic):
 
         total: Any = sum(over_shards(summed, len(self.y), classes * width))
         for _ in range(2):  # from classes to outputs, down and then across
-            total = (self.contrasts.T @ total.reshape(classes, -1)).reshape(-1, total.shape[1]).T
+            total = self._by_output(total.reshape(classes, -1)).reshape(-1, total.shape[1]).T
         return np.asarray(total)
 
     def separates(self, scores: Floats) -> bool:
-        scores = self.contrasts @ scores
-        own = scores[self._own]
-        scores[self._own] = -np.inf
+        return self._parts_first(scores[:, :_GLANCE]) and self._parts_first(scores)
+
+    def _parts_first(self, scores: Floats) -> bool:
+        """Of as many rows as there are scores."""
+        scores, rows = self.by_class(scores), np.arange(scores.shape[1])
+        places = self.y[rows].astype(np.intp), rows
+        own, scores[places] = scores[places], -np.inf
         return bool((own > scores.max(axis=0)).all())
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
-from conceptlab.learning.account import Account, Facts
+from conceptlab.learning.account import Account, Deferred, Facts
+from conceptlab.learning.encoding import Encoding
 from conceptlab.learning.intake import Intake, check_targets, intake
 from conceptlab.learning.options import Rule, number
 from conceptlab.learning.rational import Exact, fraction, fractions, from_flint, to_flint
@@ -100,7 +101,7 @@ def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> Li
         figures["exact"] = {"w": list(map(in_full, solution[1:])), "b": in_full(solution[0])}
     if is_exact and not is_asked and all(map(is_tidy, solution)):
         facts.insert(0, ("Exactly", f"w = {short_vector(solution[1:])}, b = {text(solution[0])}"))
-    working = list(_working(taken, system, solution, is_singular, link))
+    working = Deferred(_working, taken.encoding, penalty, system, solution, is_singular, link)
     steps = [] if system is None else [{"normal_equations": system.astype(float).tolist()}]
     account = Account(facts, figures, working, steps)
     exact = solution if is_asked else None
@@ -171,9 +172,9 @@ def _array(matrix: Any) -> Exact:
 
 
 def _working(
-    taken: Intake, system: Any, solution: NDArray[Any], is_singular: bool, link: str
+    encoding: Encoding, penalty: float, system: Any, solution: NDArray[Any], is_singular: bool, link: str
 ) -> Iterator[Block]:
-    names, penalty = ["(b)", *taken.encoding.names], taken.options.get("ridge")
+    names = ["(b)", *encoding.names]
     yield Heading("The problem")
     if link == "log":
         yield Paragraph("Below, y stands for the logarithm of the target.")
@@ -188,7 +189,7 @@ def _working(
     else:
         yield from matrix_blocks(system, names, [*names, "right side"])
     yield Heading("Their solution")
-    if not penalty and not taken.encoding.is_numeric.all():
+    if not penalty and not encoding.is_numeric.all():
         yield Paragraph("The first value of each category has weight 0; b stands for it.")
     if is_singular:
         yield Paragraph(

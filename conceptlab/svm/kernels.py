@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import OptionError
+from conceptlab.learning.rational import product
 
 Points = NDArray[Any]
 # Beyond this, |x|^2 + |z|^2 - 2 x.z loses the digits that an exponent needs.
@@ -137,7 +138,7 @@ class Linear(Kernel):
 
     def against(self, z: Points) -> Callable[[Points], Points]:
         other = z.copy().T  # the copy avoids numpy's slower routine for x @ x.T
-        return lambda x: x @ other
+        return lambda x: product(x, other)
 
     def converted(self, number: Callable[[Any], Any]) -> Kernel:
         return self
@@ -161,7 +162,7 @@ class Polynomial(Kernel):
         other = (gamma * z).T
 
         def block(x: Points) -> Points:
-            base = x @ other
+            base = product(x, other)
             if coef0:
                 base += coef0
             if self.degree < 2:
