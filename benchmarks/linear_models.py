@@ -1,4 +1,4 @@
-"""Linear models and neural units at 100,000 rows, against scikit-learn's fastest equal answer."""
+"""Linear models and neural units, against scikit-learn's fastest equal answer."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -13,6 +13,7 @@ from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
 
+from benchmarks.decision_trees import FILES, TABLES, arrays_of
 from benchmarks.race import Race, in_a_process
 from conceptlab import estimators as ours
 from conceptlab import linear
@@ -25,13 +26,16 @@ print(m.LogisticRegression(C=float("inf"), tol=1e-4).fit(X, y).score(X, y))"""
 
 
 @cache
-def rows(target: str, columns: int) -> tuple[np.ndarray, np.ndarray]:
+def rows(target: str, columns: int, count: int = ROWS) -> tuple[np.ndarray, np.ndarray]:
     """Standardised columns, which suit scikit-learn's iterative solvers best."""
+    if target in FILES:
+        x, y = arrays_of(target)
+        return scale(x), y
     classes, random = 5 if target == "five" else 2, np.random.default_rng(0)
     shape = {"n_informative": columns // 2, "n_redundant": 0, "n_classes": classes}
-    x, labels = make_classification(ROWS, columns, random_state=0, **shape)
+    x, labels = make_classification(count, columns, random_state=0, **shape)
     z = (x := scale(x)) @ random.normal(size=columns) / columns**0.5
-    made = {"number": z + random.normal(size=ROWS), "count": random.poisson(np.exp(z / 2)) * 1.0}
+    made = {"number": z + random.normal(size=count), "count": random.poisson(np.exp(z / 2)) * 1.0}
     return np.ascontiguousarray(x), made.get(target, labels)
 
 
@@ -96,8 +100,21 @@ def contests() -> Iterator[tuple]:
     )
 
 
-def race(target: str, columns: int, mine, peers: dict) -> Race:
-    x, y = rows(target, columns)
+def other_shapes() -> Iterator[tuple]:
+    """A name, the arguments of `rows`, our estimator, and its peers."""
+    wide, penalised = ("number", 3000, 200), partial(linear_model.LogisticRegression, max_iter=1000)
+    yield "ridge, 200 by 3,000", wide, ours.Ridge(), {"": linear_model.Ridge()}
+    peers = {"": linear_model.LinearRegression()}
+    yield "least squares, 200 by 3,000", wide, ours.LinearRegression(), peers
+    logistic, peers = ours.LogisticRegression(ridge=1), solvers(penalised)
+    yield "logistic with a ridge, 5,000 by 500", ("two", 500, 5000), logistic, peers
+    if TABLES.is_dir():
+        yield "logistic with a ridge, letter", ("letter", 0), logistic, peers
+        yield "logistic with a ridge, nursery", ("nursery", 0), logistic, peers
+
+
+def race(shape: tuple, mine, peers: dict) -> Race:
+    x, y = rows(*shape)
     is_stochastic = hasattr(mine, "epochs")
 
     def fitted(estimator):
@@ -123,7 +140,7 @@ def race(target: str, columns: int, mine, peers: dict) -> Race:
 
     fitted(mine)
     _, name, peer = min(equals())
-    return Race(partial(fitted, mine), name, peer, agree, target="1x", pause=0.15, seconds=0.7)
+    return Race(partial(fitted, mine), name, peer, agree, target="2x", pause=0.15, seconds=0.7)
 
 
 def command_line(scratch: Path) -> Race:
@@ -135,12 +152,14 @@ def command_line(scratch: Path) -> Race:
         "pandas and scikit-learn",
         partial(in_a_process, "-c", _WITH_PANDAS, path),
         lambda text, score: f"({float(score):.1%})" in text,
-        target="1x",
+        target="2x",
     )
 
 
 def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
     for columns in (20, 100):
         for name, target, mine, peers in contests():
-            yield f"{name}, 100,000 by {columns}", partial(race, target, columns, mine, peers)
+            yield f"{name}, 100,000 by {columns}", partial(race, (target, columns), mine, peers)
+    for name, *contest in other_shapes():
+        yield name, partial(race, *contest)
     yield "fit logistic from a file, 100,000 by 20", partial(command_line, scratch)

@@ -16,6 +16,19 @@ from benchmarks.decision_trees import TABLES, arrays_of, table_of
 from benchmarks.race import Race
 from conceptlab import estimators, svm
 
+# A table, a kernel and C.
+FURTHER = (
+    ("spambase", "rbf", 100),
+    ("abalone", "rbf", 1),
+    ("spambase", "poly", 1),
+    ("2,000 by 500", "rbf", 1),
+    ("3,000 by 40, 100 classes", "rbf", 1),
+)
+SHAPES = {
+    "20,000 by 20": (20_000, 20, 10, 2),
+    "2,000 by 500": (2000, 500, 50, 2),
+    "3,000 by 40, 100 classes": (3000, 40, 20, 100),
+}
 MADE = ("20,000 by 20", "regression, 10,000 by 10")
 REAL = ("spambase", "letter, 26 classes", "letter, 2 classes", "adult, 10,000 by 104")
 
@@ -29,29 +42,30 @@ def standardised(name: str) -> tuple[np.ndarray, np.ndarray]:
         return np.ascontiguousarray(pd.get_dummies(frame), float), y.to_numpy(int)
     if name.startswith("regression"):
         return tuple(map(scale, make_friedman1(10_000, 10, noise=1, random_state=0)))
-    if name in MADE:
-        x, y = make_classification(20_000, 20, n_informative=10, random_state=0)
+    if name in SHAPES:
+        *shape, telling, classes = SHAPES[name]
+        x, y = make_classification(*shape, n_informative=telling, n_classes=classes, random_state=0)
     else:
         x, y = arrays_of(name.partition(",")[0])
     return scale(x), y % 2 if "2 classes" in name else y
 
 
-def machines(name: str, kernel: str) -> dict:
-    """All have tol=0.001, C=1 and a cache of 200 MB."""
+def machines(name: str, kernel: str, C: float) -> dict:
+    """All have tol=0.001 and a cache of 200 MB."""
     libraries = {"ours": estimators, "scikit-learn": libsvm}
     if find_spec("sklearnex"):
         from sklearnex import svm as intelex
 
         libraries["intelex"] = intelex
-    kind = "SVR" if name.startswith("regression") else "SVC"
-    return {key: getattr(library, kind)(kernel=kernel) for key, library in libraries.items()}
+    kind = "SVR" if name.startswith(("regression", "abalone")) else "SVC"
+    return {key: getattr(library, kind)(kernel=kernel, C=C) for key, library in libraries.items()}
 
 
-def race(name: str, kernel: str, predict: bool) -> Race:
+def race(name: str, kernel: str, predict: bool, C: float = 1) -> Race:
     x, y = standardised(name)
     sides = {
         key: partial(machine.fit(x, y).predict, x) if predict else partial(machine.fit, x, y)
-        for key, machine in machines(name, kernel).items()
+        for key, machine in machines(name, kernel, C).items()
     }
 
     def agree(*answers) -> bool:
@@ -86,6 +100,9 @@ def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
     for job, kernel in (("fit", "rbf"), ("fit", "linear"), ("predict", "rbf")):
         for name in names:
             yield f"SVM {job}, {kernel}: {name}", partial(race, name, kernel, job == "predict")
+    for name, kernel, C in FURTHER:
+        if name in SHAPES or TABLES.is_dir():
+            yield f"SVM fit, {kernel}, C = {C}: {name}", partial(race, name, kernel, False, C)
     yield "SVM fit, rbf: 100,000 by 20, cache of 50 MB", large
     for kernel in ("linear", "poly"):
         yield f"SVM exact, {kernel}: 200 by 10", partial(exact, kernel)

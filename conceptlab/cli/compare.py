@@ -22,12 +22,12 @@ def _run(
     **options: Any,
 ) -> None:
     check_given_once(sources)
-    tables = opened(sources, reading, view, options["losses"])
+    tables = opened(sources, reading, view)
     with brief_warnings(), progress_bar() as progress:
         result = evaluation.compare(
             tables, ",".join(learners), progress=progress, **given(options, {})
         )
-    view.show(result, sources)
+    view.show(result)
 
 
 compare = command(

@@ -26,11 +26,11 @@ def _run(
         refuse(options, _NOT_FOR_DECOMPOSING, "does not go with --bias-variance")
     else:
         refuse(options, ["truth", "size"], "is for --bias-variance")
-    (table,) = opened([source], reading, view, options["losses"])
+    (table,) = opened([source], reading, view)
     run = evaluation.bias_variance if bias_variance else evaluation.evaluate
     with brief_warnings(), progress_bar() as progress:
         result = run(learner, table, progress=progress, **given(options, {}))
-    view.show(result, [source])
+    view.show(result)
 
 
 evaluate = command(

@@ -44,7 +44,7 @@ def _run_descent(
     model = model_from(source, kind, partial(function, progress=remark), options, reading, save)
     if plot and not hasattr(model, "showing"):
         raise OptionError("A saved unit keeps only its weights. Leave out --plot.")
-    view.show(model.showing(plot) if plot else model, [source])
+    view.show(model.showing(plot) if plot else model)
 
 
 _DESCENT = (
@@ -113,4 +113,4 @@ def noughts(games: int, rate: float, seed: int, view: View) -> None:
     \b
     Example:  conceptlab noughts --steps --draw noughts.png
     """
-    view.show(neural.noughts_and_crosses(games, rate, seed), [])
+    view.show(neural.noughts_and_crosses(games, rate, seed))

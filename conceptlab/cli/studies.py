@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from conceptlab.cli.learning import TASK, choice, missing_option
-from conceptlab.cli.output import View, protect_inputs, remark, view_options
+from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
+from conceptlab.core.files import check_output
 from conceptlab.core.progress import Progress
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
@@ -75,12 +76,10 @@ def progress_bar() -> Iterator[Counter]:
         yield advance
 
 
-def opened(
-    sources: Sequence[str], reading: TableOptions, view: View, losses: str | None
-) -> list[Table]:
+def opened(sources: Sequence[str], reading: TableOptions, view: View) -> list[Table]:
     """Read the tables, and refuse a bad --draw now and not after a long study."""
     if view.draw is not None:
-        protect_inputs(view.draw, [*sources, losses])
+        check_output(view.draw)
         check_plot_kind(picture_kind(view.draw))
     tables = []
     for source in sources:

@@ -25,7 +25,7 @@ from conceptlab.learning.decisions import TIE
 from conceptlab.learning.options import given, refuse
 
 TESTS = ("corrected-t", "paired-t", "5x2cv", "mcnemar")
-_STRETCH = 3  # of the upper arm, times the skewness; set by benchmarks/calibration.py
+_STRETCH = 5  # of the upper arm, times the skewness; set by benchmarks/calibration.py
 
 
 def check_estimable(design: Design) -> None:

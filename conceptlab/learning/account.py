@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import OptionError
@@ -15,7 +14,6 @@ from conceptlab.learning.intake import Intake
 from conceptlab.learning.points import PointModel, training_score
 from conceptlab.show.document import Block
 from conceptlab.show.grids import short_vector
-from conceptlab.show.numbers import amount
 
 Facts = list[tuple[str, str]]
 

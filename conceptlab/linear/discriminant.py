@@ -243,7 +243,12 @@ def _account(
 
 
 def _working(
-    encoding: Encoding, asked: dict[str, Any], means: Floats, within: Floats | None, between: Floats | None, directions: Floats
+    encoding: Encoding,
+    asked: dict[str, Any],
+    means: Floats,
+    within: Floats | None,
+    between: Floats | None,
+    directions: Floats,
 ) -> Iterator[Block]:
     names, is_pair = encoding.names, len(means) == 2
     yield Heading("The classes' means")

@@ -108,9 +108,7 @@ def _wants_errors(taken: Intake, basis: Basis, likelihood: Likelihood) -> bool:
 
 
 def _weights(basis: Basis, likelihood: Likelihood, theta: Floats) -> Floats:
-    return (
-        basis.lift @ (likelihood.by_class(theta) if isinstance(likelihood, Softmax) else theta).T
-    )
+    return basis.lift @ (likelihood.by_class(theta) if isinstance(likelihood, Softmax) else theta).T
 
 
 def _start(basis: Basis, likelihood: Likelihood, design: Design, penalty: Floats) -> Position:

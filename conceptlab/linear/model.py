@@ -81,7 +81,9 @@ class LinearModel(AccountedModel):
 
     def scores_at(self, points: Floats) -> Floats:
         if self.link == "softmax":
-            return np.asarray(self.weights[1:].T @ points.T + self.weights[:1].T).T  # the quicker way
+            return np.asarray(
+                self.weights[1:].T @ points.T + self.weights[:1].T
+            ).T  # the quicker way
         return np.asarray(points @ self.weights[1:, 0] + self.weights[0, 0])
 
     def decision(self, rows: Any, **options: Unpack[TableOptions]) -> Floats:

@@ -172,7 +172,12 @@ def _array(matrix: Any) -> Exact:
 
 
 def _working(
-    encoding: Encoding, penalty: float, system: Any, solution: NDArray[Any], is_singular: bool, link: str
+    encoding: Encoding,
+    penalty: float,
+    system: Any,
+    solution: NDArray[Any],
+    is_singular: bool,
+    link: str,
 ) -> Iterator[Block]:
     names = ["(b)", *encoding.names]
     yield Heading("The problem")

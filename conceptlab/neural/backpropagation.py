@@ -109,7 +109,7 @@ def _start(work: Work, asked: Any, random: np.random.Generator) -> Floats:
         raise OptionError(
             f"start takes a number, or matrices of the shapes {shapes}, each with its biases first."
         )
-    return np.concatenate([layer.ravel() for layer in layers])
+    return np.concatenate([layer.T.ravel() for layer in layers])
 
 
 def _account(

@@ -1,7 +1,7 @@
 """Backpropagation's forward and backward passes, on flat arrays (Mitchell, table 4.2).
 
-`values` and `deltas` have an entry for each unit, layer after layer, with the inputs first.
-`weights` has a matrix for each layer above them: a row of biases, then a row for each unit below.
+`values` and `deltas` have an entry for each unit, by layers, with room for the inputs first.
+`weights` has a run for each unit above the inputs: its bias, then one for each unit below.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.kernel import inner_kernel
+from conceptlab.core.kernel import inner_kernel, summing_kernel
 from conceptlab.core.table import Floats
 
 
@@ -34,9 +34,9 @@ class Work(NamedTuple):
         )
 
     def layers(self, flat: Floats) -> list[Floats]:
-        """Weights or moves, as a matrix for each layer."""
+        """Weights or moves, as a matrix for each layer: biases, then a row for each unit below."""
         parts = zip(np.split(flat, self.links[1:-1]), np.diff(self.units)[1:], strict=True)
-        return [part.reshape(-1, size) for part, size in parts]
+        return [part.reshape(size, -1).T for part, size in parts]
 
 
 @inner_kernel
@@ -44,24 +44,34 @@ def _sigmoid(net: float) -> float:
     return 1 / (1 + math.exp(min(-net, 700.0)))
 
 
+@summing_kernel
+def net_input(unit: Floats, inputs: Floats) -> float:
+    """b + w·x, given a unit's bias and weights."""
+    net = unit[0]
+    for i in range(len(inputs)):
+        net += unit[i + 1] * inputs[i]
+    return net  # type: ignore[no-any-return]
+
+
 @inner_kernel
-def _forward(weights: Floats, work: Work) -> None:
-    units, top = work.units, len(work.links) - 1
+def nudge(unit: Floats, step: float, inputs: Floats) -> None:
+    """Add step × x to a unit's weights, where the bias has an x of 1."""
+    unit[0] += step
+    for i in range(len(inputs)):
+        unit[i + 1] += step * inputs[i]
+
+
+@inner_kernel
+def _forward(inputs: Floats, weights: Floats, work: Work) -> None:
+    below, top = inputs, len(work.links) - 1
     for layer in range(1, top + 1):
-        below = work.values[units[layer - 1] : units[layer]]
-        above, start = work.values[units[layer] : units[layer + 1]], work.links[layer - 1]
-        size = len(above)
-        for j in range(size):
-            above[j] = weights[start + j]
-        for i in range(len(below)):
-            x = below[i]
-            if x != 0:  # most inputs from categories are 0
-                outgoing = weights[start + (i + 1) * size : start + (i + 2) * size]
-                for j in range(size):
-                    above[j] += outgoing[j] * x
+        above, start = work.values[work.units[layer] : work.units[layer + 1]], work.links[layer - 1]
+        for j in range(len(above)):
+            above[j] = net_input(weights[start + j * (len(below) + 1) :], below)
         if layer < top or not work.is_linear:
-            for j in range(size):
+            for j in range(len(above)):
                 above[j] = _sigmoid(above[j])
+        below = above
 
 
 @inner_kernel
@@ -69,34 +79,28 @@ def _backward(weights: Floats, work: Work) -> None:
     """From the outputs' deltas to those of the hidden units."""
     units = work.units
     for layer in range(len(work.links) - 2, 0, -1):
-        above, start = work.deltas[units[layer + 1] : units[layer + 2]], work.links[layer]
-        size = len(above)
-        for i in range(units[layer + 1] - units[layer]):
-            blame, output = 0.0, work.values[units[layer] + i]
-            outgoing = weights[start + (i + 1) * size : start + (i + 2) * size]
-            for j in range(size):
-                blame += outgoing[j] * above[j]
-            work.deltas[units[layer] + i] = output * (1 - output) * blame
+        own, above = work.deltas[units[layer] : units[layer + 1]], units[layer + 1]
+        outputs = work.values[units[layer] :]
+        for i in range(len(own)):
+            own[i] = 0
+        for j in range(units[layer + 2] - above):
+            incoming = weights[work.links[layer] + j * (len(own) + 1) + 1 :]
+            delta = work.deltas[above + j]
+            for i in range(len(own)):
+                own[i] += incoming[i] * delta
+        for i in range(len(own)):
+            own[i] *= outputs[i] * (1 - outputs[i])
 
 
 @inner_kernel
-def _update(weights: Floats, work: Work, rate: float, momentum: float, is_kept: bool) -> None:
-    """Unless the moves are kept, for momentum or to be shown, an input of 0 is passed over."""
-    units = work.units
+def _update(inputs: Floats, changed: Floats, work: Work, rate: float) -> None:
+    """Add each η δ x to the weights, or to their moves."""
+    below, units = inputs, work.units
     for layer in range(1, len(work.links)):
-        above, start = work.deltas[units[layer] : units[layer + 1]], work.links[layer - 1]
-        size = len(above)
-        for i in range(units[layer] - units[layer - 1] + 1):
-            step = rate * work.values[units[layer - 1] + i - 1] if i else rate
-            outgoing = weights[start + i * size : start + (i + 1) * size]
-            if is_kept:
-                moves = work.moves[start + i * size : start + (i + 1) * size]
-                for j in range(size):
-                    moves[j] = step * above[j] + momentum * moves[j]
-                    outgoing[j] += moves[j]
-            elif step != 0:
-                for j in range(size):
-                    outgoing[j] += step * above[j]
+        deltas, start = work.deltas[units[layer] : units[layer + 1]], work.links[layer - 1]
+        for j in range(len(deltas)):
+            nudge(changed[start + j * (len(below) + 1) :], rate * deltas[j], below)
+        below = work.values[units[layer] : units[layer + 1]]
 
 
 @inner_kernel
@@ -111,30 +115,30 @@ def train_on_rows(
     keeps_moves: bool,
 ) -> tuple[float, float]:
     """Update after each row. Gives the error met on the way, and the largest miss."""
-    error, worst, first = 0.0, 0.0, work.units[-2]
+    error, worst, first, moves = 0.0, 0.0, work.units[-2], work.moves
     # For a lone unit, the passes' loops over layers would cost more than their arithmetic.
     is_lone = len(work.values) == points.shape[1] + 1 and not keeps_moves
     for row in range(len(points)):
+        inputs = points[row]
         if is_lone:
-            net = weights[0]
-            for i in range(points.shape[1]):
-                net += weights[i + 1] * points[row, i]
+            net = net_input(weights, inputs)
             work.values[first] = net if work.is_linear else _sigmoid(net)
         else:
-            for i in range(points.shape[1]):
-                work.values[i] = points[row, i]
-            _forward(weights, work)
+            _forward(inputs, weights, work)
         for k in range(targets.shape[1]):
             output = work.values[first + k]
             miss, slope = targets[row, k] - output, 1.0 if work.is_linear else output * (1 - output)
             work.deltas[first + k] = row_weights[row] * slope * miss
             error, worst = error + row_weights[row] * miss * miss / 2, max(worst, abs(miss))
         if is_lone:
-            step = rate * work.deltas[first]
-            weights[0] += step
-            for i in range(points.shape[1]):
-                weights[i + 1] += step * points[row, i]
-        else:
-            _backward(weights, work)
-            _update(weights, work, rate, momentum, keeps_moves)
+            nudge(weights, rate * work.deltas[first], inputs)
+            continue
+        _backward(weights, work)
+        if keeps_moves:
+            for link in range(len(moves)):
+                moves[link] *= momentum
+        _update(inputs, moves if keeps_moves else weights, work, rate)
+        if keeps_moves:
+            for link in range(len(moves)):
+                weights[link] += moves[link]
     return error, worst

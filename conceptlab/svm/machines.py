@@ -208,6 +208,7 @@ def _machine(state: State, vectors: int) -> Machine:
     certificate = replace(Certificate(*numbers), at_bound=int(numbers[-1]))
     classes: Any = state["classes"] and tuple(saved_places(state["classes"], 2, 0, 2**20).tolist())
     beta, steps = saved_numbers(state["beta"], len(places)), int(state["steps"])
+    require(beta != 0, "a support vector has no multiplier")
     return Machine(
         classes or None, places, beta, offset, certificate, steps, bool(state["converged"])
     )

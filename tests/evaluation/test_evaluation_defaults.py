@@ -168,7 +168,7 @@ def test_the_interval_for_a_loss_by_hand():
     # The mean is 2, the standard error 1 before widening, and the skewness 60 / 20^1.5.
     arm = stats.t.ppf(0.975, 4) * math.sqrt(1 + 5 / 4) / 2
     assert (found.low, found.high) == pytest.approx(
-        2 * np.exp([-arm, arm * (1 + 3 * 60 / 20**1.5)])
+        2 * np.exp([-arm, arm * (1 + 5 * 60 / 20**1.5)])
     )
     assert "a few rows" in found.caution
 
@@ -176,7 +176,7 @@ def test_the_interval_for_a_loss_by_hand():
 def test_the_interval_for_mse_covers_with_heavy_tails():
     random, zero = np.random.default_rng(0), rule(lambda x: 0 * x)
     samples = random.lognormal(size=(200, 50)) - math.exp(0.5)
-    assert np.mean([(math.e - 1) * math.e in score(zero, table(y, y)) for y in samples]) > 0.92
+    assert np.mean([(math.e - 1) * math.e in score(zero, table(y, y)) for y in samples]) > 0.94
     y = random.normal(size=2000)
     usual = score(zero, table(y, y))
     assert usual.high / usual.low < 1.3

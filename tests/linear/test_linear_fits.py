@@ -306,3 +306,81 @@ def test_likelihoods_of_differently_weighted_rows_are_not_compared():
     assert linear.likelihood_ratio(small, linear.logistic(table(x, y), weights=weights)).p_value
     with pytest.raises(conceptlab.ConceptLabError, match="row weights"):
         linear.likelihood_ratio(small, linear.logistic(table(x, y)))
+
+
+@pytest.mark.parametrize("has_copies", [False, True])
+def test_wide_tables_equal_scikit_learn_past_the_limit_on_weights(has_copies):
+    x, labels, random = sample(14, 30, 4100, classes=3)
+    x, y, weights = x + 50, random.normal(size=30), random.uniform(1, 2, 30)
+    if has_copies:
+        x[[7, 9]] = x[0], x[3]
+    for ours, theirs, target in (
+        (estimators.LinearRegression(), linear_model.LinearRegression(), y),
+        (estimators.Ridge(300), linear_model.Ridge(300), y),
+    ):
+        ours, theirs = (each.fit(x, target, weights) for each in (ours, theirs))
+        assert [*ours.coef_, ours.intercept_] == approx([*theirs.coef_, theirs.intercept_])
+    ours = estimators.LogisticRegression(ridge=100).fit(x, labels, weights)
+    theirs = linear_model.LogisticRegression(C=0.01, tol=1e-12).fit(x - 50, labels, weights)
+    assert ours.coef_ == approx(theirs.coef_, abs=1e-7)
+
+
+def test_a_wide_table_says_that_it_is_singular_and_shows_its_working():
+    x, y, _ = sample(15, 10, 80)
+    for learner in (linear.least_squares, linear.logistic):
+        model = learner(table(x, y))
+        assert model.figures["singular"] and "more columns than rows" in model.notes[0]
+        assert model.predict(x) == approx(y) and "The problem" in str(model.explain())
+
+
+@pytest.mark.parametrize("ridge", [0, 2])
+def test_many_weights_equal_scikit_learns(ridge):
+    x, y, _ = sample(16, 1500, 12, classes=12)
+    cost = 1 / ridge if ridge else np.inf
+    theirs = linear_model.LogisticRegression(C=cost, solver="newton-cholesky", tol=1e-12).fit(x, y)
+    ours = estimators.LogisticRegression(ridge=ridge).fit(x, y)
+    assert ours.predict_proba(x) == approx(theirs.predict_proba(x), abs=1e-5)
+
+
+@pytest.mark.parametrize("columns", [45, 200])
+def test_lda_on_few_rows_does_as_well_as_scikit_learns_shrinkage(columns):
+    random, y = np.random.default_rng(0), np.arange(2040) % 2
+    x = random.normal(size=(2040, columns)) + random.normal(size=(2040, 1))
+    x[:, :20] += y[:, None] * 0.7
+    x *= 10.0 ** random.uniform(-2, 2, columns)
+    peer = discriminant_analysis.LinearDiscriminantAnalysis
+    ours, plain, shrunk = (
+        each.fit(x[:40], y[:40]).score(x[40:], y[40:])
+        for each in (estimators.LinearDiscriminantAnalysis(), peer(), peer("lsqr", "auto"))
+    )
+    assert ours > max(plain, shrunk - 0.02)
+
+
+@pytest.mark.parametrize("far", [1e10, 1e30])
+def test_a_wild_cell_is_named_and_not_taken_for_separation(far):
+    x, y, _ = sample(8, 100, 2)
+    side = np.sign(linear.logistic(table(x, y)).w[0])
+    with pytest.raises(conceptlab.ConceptLabError, match="x0 in row 101"):
+        linear.logistic(table(np.vstack([x, [far * side, 0]]), np.append(y, 1)))
+
+
+def test_estimators_take_what_scikit_learns_do():
+    from scipy.sparse import csr_array
+
+    x, y, random = sample(17, 90, 4, classes=4)
+    lda = estimators.LinearDiscriminantAnalysis(n_components=2).fit(csr_array(x), y)
+    theirs = discriminant_analysis.LinearDiscriminantAnalysis(n_components=2).fit(x, y)
+    assert lda.means_ == approx(theirs.means_)
+    assert list(lda.get_feature_names_out()) == list(theirs.get_feature_names_out())
+    assert np.abs(np.corrcoef(lda.transform(x).T, theirs.transform(x).T)[[0, 1], [2, 3]]) == approx(
+        1
+    )
+    first, second = (
+        estimators.UndersamplingClassifier(random_state=np.random.RandomState(3)).fit(x, y)
+        for _ in range(2)
+    )
+    assert first.predict_log_proba(x) == approx(np.log(second.predict_proba(x)))
+    counts = random.integers(1, 4, 90)
+    weighed = estimators.OneVsRestClassifier("lda").fit(x, y, counts)
+    repeated = estimators.OneVsRestClassifier("lda").fit(x.repeat(counts, 0), y.repeat(counts))
+    assert weighed.model_.members[0].w == approx(repeated.model_.members[0].w)

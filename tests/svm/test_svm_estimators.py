@@ -75,3 +75,24 @@ def test_stopping_early_is_never_silent():
         fitted = SVC(max_iter=3).fit(*load_iris(return_X_y=True))
     assert fitted.fit_status_ == 1
     assert "NOT CONVERGED" in str(fitted.model_)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [(150, {}), (150, {"kernel": "linear", "C": 0.01}), (8, {"kernel": "poly"}), (8, {"C": 100})],
+)
+def test_many_columns_and_many_free_rows_equal_scikit_learns(columns, options):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1100, columns))
+    y = x[:, 0] + x[:, 1] * x[:, 2] + random.normal(size=1100) > 0
+    ours, theirs = (kind(**options).fit(x, y) for kind in (SVC, peer.SVC))
+    assert ours.decision_function(x) == approx(theirs.decision_function(x), abs=0.02)
+
+
+def test_a_fold_may_lack_a_weighted_class():
+    x, y = load_iris(return_X_y=True)
+    weights = {0: 1, 1: 2, 2: 5}
+    ours, theirs = (kind(class_weight=weights).fit(x[50:], y[50:]) for kind in (SVC, peer.SVC))
+    assert ours.class_weight_ == approx(theirs.class_weight_)
+    with pytest.raises(ValueError, match="no class 3"):
+        SVC(class_weight={1: 2, 3: 5}).fit(x[50:], y[50:])

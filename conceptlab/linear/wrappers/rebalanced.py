@@ -14,6 +14,7 @@ from conceptlab.core.table import Floats, Table
 from conceptlab.learning import plots
 from conceptlab.learning.decisions import Losses
 from conceptlab.learning.schema import Encoded, Schema
+from conceptlab.learning.training import LARGEST
 from conceptlab.linear.wrappers.members import (
     Wrapper,
     class_shares,
@@ -162,7 +163,9 @@ class Rebalanced(Wrapper):
             saved_numbers(state["sizes"], 2, size),
             saved_numbers(state["factors"], size),
         )
-        require(size > 1 and (factors > 0).all(), "a class's factor is not positive")
+        require(size > 1 and (factors >= 1).all(), "a class's factor is below 1")
+        require((sizes >= 0) & (sizes < 2**53), "a class's size is not a count")
+        require(factors <= LARGEST, "a class's factor is too large")
         require(
             [set(m.schema.classes or ()) <= set(schema.classes or ()) for m in members],
             "a class is unknown",
