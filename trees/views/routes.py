@@ -7,11 +7,11 @@ from conceptlab.core.phrases import listed
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import Table
 from conceptlab.learning.plots import drawn_rows
-from conceptlab.show.document import Block, Grid, Paragraph
+from conceptlab.show.document import Block, Paragraph
 from trees.model import TreeModel
 from trees.path import Path
 
-_MOST_ROWS, _MOST_CELLS = 60, 30
+_MOST_ROWS = 60
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,12 @@ class Route:
 
 
 def route(path: Path, name: str, notes: Sequence[Block] = ()) -> Route:
-    cells = [(column.name, spell(column[0]) or "?") for column in path.row.attributes[:_MOST_CELLS]]
-    label = f"{name}: {listed([value for _, value in cells])}"
-    return Route(label, path.visits, [*path.answer(), *notes, Grid(cells, ["column", "value"])])
+    """A page is sent to others, so it gets only the cells that were tested on the way."""
+    tree = path.tree
+    tests = (int(tree.structure.column[n]) for n in path.visits if tree.structure.fanout[n])
+    tested = dict.fromkeys(column for test in tests for column in tree.sources(test))
+    cells = [spell(path.row.attributes[column][0]) or "?" for column in tested]
+    return Route(f"{name}: {listed(cells)}".rstrip(": "), path.visits, [*path.answer(), *notes])
 
 
 def training_routes(tree: TreeModel) -> list[Route]:

@@ -55,7 +55,7 @@ def _updates(
             *_plane(Quantities(then, numbers.place)),
         ]
         blocks: list[Block] = [Heading(f"{which}Update {count}: rows {rows}"), Grid(facts)]
-        blocks.append(Paragraph("b is the value that best suits the multipliers so far."))
+        blocks.append(Paragraph("b follows from these multipliers, as it does from the last."))
         yield Update(then, blocks, history.space.scaled[pair], history.rows.targets[pair])
 
 
