@@ -1,8 +1,11 @@
-"""Redraw the manual's pictures."""
+"""Redraw the manual's pictures. Those of pages need chromium."""
 
+import shutil
+import tempfile
 from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import sync_playwright
 
 import bayesnet
 import conceptlab
@@ -39,3 +42,18 @@ x = random.uniform(0, 6, 2000)
 wave = {"x": x, "f": np.sin(x), "y": np.sin(x) + random.normal(0, 0.4, 2000)}
 depths = evaluation.bias_variance("cart:max_depth=0|1|2|3|4|6|8", wave, truth="f", size=60)
 depths.draw(HERE / "trade-off.png")
+
+
+def screenshot(result, name, *clicks):
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        result.draw(path := Path(folder, "page.html"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1200, "height": 680}, reduced_motion="reduce")
+        page.goto(path.as_uri(), wait_until="networkidle")
+        for selector in clicks:
+            page.click(selector)
+        page.screenshot(path=HERE / name)
+
+
+screenshot(trees.id3("playtennis"), "tree-page.png", "#n0 > .node")
+screenshot(asia.marginals({"xray": "yes", "smoke": "no"}), "network-page.png")
