@@ -22,6 +22,8 @@ def test_it_compiles(run, tmp_path, monkeypatch):
     body = "\n\n".join(latin)
     source = rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
     Path("all.tex").write_text(source, "utf-8")
-    log = subprocess.run(["pdflatex", "-interaction=nonstopmode", "all"], capture_output=True).stdout
+    log = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "all"], capture_output=True
+    ).stdout
     assert not set(re.findall(rb"^! .*", log, re.M))
     assert Path("all.pdf").exists()

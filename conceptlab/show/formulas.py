@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from conceptlab.show.document import Formula
+from conceptlab.show.latex import SIGNS
 from conceptlab.show.numbers import amount
 
 _LONGEST = 10**24
@@ -87,7 +88,7 @@ def combination(terms: Iterable[tuple[Any, str]], tidy: bool = False) -> str:
     return re.sub(r"^(\+ |(-) )", r"\2", " ".join(pieces)) or "0"
 
 
-_WORD = r"(?!exp\b)[A-Za-z]{3,}(?:'s)?|\b(?:is|of|so)\b"
+_WORD = r"(?!exp\b)[A-Za-z]{3,}(?:'s)?|\b(?:is|of|[sS]o)\b"
 _LATEX = (
     (rf"((?:{_WORD})(?: (?:{_WORD}|(?!ln|exp)[a-z]{{2}}\b|a\b))*:?)", r"\\mbox{ \1 }"),
     (r"\b(ln|exp)\b", r"\\\1 "),
@@ -98,10 +99,7 @@ _LATEX = (
     (r"\^-1", r"^{-1}"),
     (r"√(\d+)", r"\\sqrt{\1}"),
 )
-_SIGNS = {"α": r"\alpha", "β": r"\beta", "²": "^2", "≥": r"\ge ", "≤": r"\le ", "·": r"\cdot "}
-_SIGNS |= {"Σ": r"\sum ", "≈": r"\approx ", "×": r"\times ", "ε": r"\varepsilon ", "ξ": r"\xi "}
-_SIGNS |= {"δ": r"\delta ", "η": r"\eta ", "λ": r"\lambda ", "μ": r"\mu ", "σ": r"\sigma "}
-_SIGNS |= {"Δ": r"\Delta ", "←": r"\leftarrow ", "ᵀ": "^T "}
+_SIGNS = {sign: f"{command} " for sign, command in SIGNS.items()} | {"²": "^2", "ᵀ": "^T "}
 
 
 def formula(line: str) -> Formula:
@@ -109,5 +107,5 @@ def formula(line: str) -> Formula:
     latex = line
     for pattern, replacement in _LATEX:
         latex = re.sub(pattern, replacement, latex)
-    latex = re.sub(r"([αβ])(?!_)", r"\1 ", latex)
-    return Formula(line, latex.translate(str.maketrans(_SIGNS)))
+    latex = latex.translate(str.maketrans(_SIGNS))
+    return Formula(line, re.sub(r" (_|}(?=[,.:]))", r"\1", latex))

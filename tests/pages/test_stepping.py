@@ -121,7 +121,11 @@ def test_pruning_greys_what_the_answer_lacks(visit):
     table = conceptlab.example("watermelon-2.0-en")
     held = [3, 4, 7, 8, 10, 11, 12]  # Zhou's table 4.2
     rows = table.take([n for n in range(17) if n not in held])
-    page = visit(tree := trees.id3(rows, prune="post", prefer=["navel", "colour"], validation=table.take(held)))
+    page = visit(
+        tree := trees.id3(
+            rows, prune="post", prefer=["navel", "colour"], validation=table.take(held)
+        )
+    )
     last = int(page.get_attribute("nav input", "max"))
     go(page, last - 1)
     standing = page.evaluate(
