@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import accumulate
 from operator import or_
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,11 @@ def bits_of(mask: int) -> Iterator[int]:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
         mask ^= lowest
+
+
+def mask_with(positions: Iterable[int | None]) -> int:
+    """The mask of some different positions; None stands for no position."""
+    return sum(1 << position for position in positions if position is not None)
 
 
 def union(masks: Iterable[int]) -> int:
@@ -68,8 +74,17 @@ def packed(masks: Sequence[int], positions: Sequence[int]) -> NDArray[np.int64]:
 
 def transposed(masks: Sequence[int], width: int) -> list[int]:
     """For each bit position, the set of masks that have it."""
-    columns = np.packbits(bit_matrix(masks, width), axis=0, bitorder="little").T
-    return [int.from_bytes(column.tobytes(), "little") for column in columns]
+    return masks_of(bit_matrix(masks, width).T)
+
+
+def masks_of(flags: NDArray[Any]) -> list[int]:
+    """`mask_of` each row."""
+    rows = np.packbits(flags, axis=1, bitorder="little")
+    if rows.shape[1] > 8:
+        return [int.from_bytes(row.tobytes(), "little") for row in rows]
+    words = np.zeros((len(rows), 8), np.uint8)
+    words[:, : rows.shape[1]] = rows
+    return list(words.view("<u8").ravel().tolist())
 
 
 def mask_of(flags: NDArray[np.bool_]) -> int:

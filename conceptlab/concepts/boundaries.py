@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import chain
 from math import prod
-from operator import or_
 from random import Random
 
-from conceptlab.concepts.bits import bits_of
+from conceptlab.concepts.bits import bits_of, irredundant, mask_with
 from conceptlab.concepts.clauses import components
 from conceptlab.concepts.counting import ONE
 from conceptlab.concepts.sets import HypothesisSet, Mask
@@ -40,7 +39,7 @@ class SpecificBoundary(HypothesisSet):
     def _picks(self, random: Random) -> Iterator[Mask]:
         choices = [list(bits_of(group)) for group in self.constraints.literals.groups.values()]
         while True:
-            mask = sum(1 << random.choice(literals) for literals in choices)
+            mask = mask_with(map(random.choice, choices))
             if self.constraints.includes_empty:
                 yield None
             elif self.constraints.accepts(mask):
@@ -79,14 +78,7 @@ class GeneralBoundary(HypothesisSet):
     def _trimmed(self, mask: int) -> int:
         """Drop each literal, from the last, whose clauses the others hit."""
         literals, hits = list(bits_of(mask)), self.constraints.hits
-        by_earlier = [*accumulate((hits[literal] for literal in literals), or_, initial=0)]
-        by_later = 0
-        for position, literal in reversed(list(enumerate(literals))):
-            if by_earlier[position] | by_later == self.constraints.every_clause:
-                mask ^= 1 << literal
-            else:
-                by_later |= hits[literal]
-        return mask
+        return mask_with(literals[n] for n in irredundant([hits[literal] for literal in literals]))
 
     def _holds(self, mask: Mask) -> bool:
         if mask is None:

@@ -12,7 +12,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.concepts.bits import bits_of, transposed, union
+from conceptlab.concepts.bits import bits_of, mask_with, transposed, union
 from conceptlab.concepts.clauses import simplified
 from conceptlab.concepts.counting import SetCounter
 from conceptlab.concepts.literals import Literals, as_masks
@@ -74,8 +74,8 @@ class Constraints:
 
     def full_conjunctions(self) -> Iterator[int]:
         blocked = set(as_masks(self.literals.met_by(self.examples.codes[:, self.blockers])))
-        choices = [[1 << bit for bit in bits_of(g)] for g in self.literals.groups.values()]
-        return (mask for mask in map(sum, product(*choices)) if mask not in blocked)
+        masks = map(mask_with, product(*map(bits_of, self.literals.groups.values())))
+        return (mask for mask in masks if mask not in blocked)
 
     def count(self, counter: SetCounter, allowed: int, chosen: int = 0) -> Bounds:
         """How many consistent conjunctions add only allowed literals to the chosen ones."""

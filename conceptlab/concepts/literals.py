@@ -89,11 +89,19 @@ class Literals:
             )
         length = max(1, -(-len(self.pairs) // 64)) * 8
         planes = np.zeros((length, rows), np.uint8)
-        for position, (attribute, code) in enumerate(self.pairs):
-            met = codes[attribute] == code
+        for attribute, code in self.fixed.items():
+            met, position = codes[attribute] == code, self.bit[attribute, code]
             if gaps_meet:
                 met |= codes[attribute] == ABSENT
             planes[position // 8] |= met.view(np.uint8) * np.uint8(1 << position % 8)
+        for attribute in self.free:
+            cells, group = codes[attribute].astype(np.intp), self.groups[attribute]
+            (shown,) = ((cells >= 0) & (cells < group.bit_count())).nonzero()
+            positions = cells[shown] + self.bit[attribute, 0]
+            planes[positions // 8, shown] |= (1 << positions % 8).astype(np.uint8)
+            if gaps_meet:
+                every = np.frombuffer(group.to_bytes(length, "little"), np.uint8)
+                planes[:, cells == ABSENT] |= every[:, None]
         return np.ascontiguousarray(planes.T).view("<u8" if length == 8 else f"V{length}").ravel()
 
 

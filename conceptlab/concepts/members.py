@@ -7,7 +7,7 @@ from math import prod
 from operator import or_
 from random import Random
 
-from conceptlab.concepts.bits import bits_of, union
+from conceptlab.concepts.bits import bits_of, mask_with, union
 from conceptlab.concepts.boundaries import GeneralBoundary, SpecificBoundary
 from conceptlab.concepts.counting import SetCounter
 from conceptlab.concepts.sets import HypothesisSet, Mask
@@ -37,10 +37,10 @@ class Consistent(HypothesisSet):
         return self.specific.size == 1 and self.specific.first(1)[0] in self.general
 
     @cached_property
-    def _choices(self) -> list[list[int]]:
+    def _choices(self) -> list[list[int | None]]:
         """For each attribute that can be constrained: no literal, or any one of its own."""
         groups = self.constraints.literals.groups.values()
-        return [[0, *(1 << literal for literal in bits_of(group))] for group in groups]
+        return [[None, *bits_of(group)] for group in groups]
 
     def _count(self, deadline: Deadline) -> Bounds:
         found = self.constraints.count(SetCounter(deadline), self.constraints.literals.all)
@@ -53,18 +53,20 @@ class Consistent(HypothesisSet):
     def _masks(self, deadline: Deadline) -> Iterator[Mask]:
         """Decide one attribute at a time, while the later ones can still hit every clause."""
         hits, choices = self.constraints.hits, self._choices
-        by_attribute = [union(hits[c.bit_length() - 1] for c in own[1:]) for own in choices]
+        groups = self.constraints.literals.groups.values()
+        by_attribute = [union(hits[literal] for literal in bits_of(group)) for group in groups]
         within_reach = [*accumulate(reversed(by_attribute), or_, initial=0)][::-1]
-        stack = [(0, 0, self.constraints.every_clause)]
+        stack: list[tuple[tuple[int | None, ...], int]] = [((), self.constraints.every_clause)]
         while stack:
-            depth, chosen, unhit = stack.pop()
+            chosen, unhit = stack.pop()
+            depth = len(chosen)
             if not unhit:
-                yield from (chosen | sum(rest) for rest in product(*choices[depth:]))
+                yield from (mask_with(chosen + rest) for rest in product(*choices[depth:]))
             elif not unhit & ~within_reach[depth]:
                 deadline.check()
                 for choice in reversed(choices[depth]):
-                    left = unhit & ~hits[choice.bit_length() - 1] if choice else unhit
-                    stack.append((depth + 1, chosen | choice, left))
+                    left = unhit if choice is None else unhit & ~hits[choice]
+                    stack.append(((*chosen, choice), left))
         if self.constraints.includes_empty:
             yield None
 
@@ -77,7 +79,7 @@ class Consistent(HypothesisSet):
                 if self.constraints.includes_empty and not random.randrange(conjunctions + 1):
                     yield None
                     break
-                mask = sum(map(random.choice, self._choices))
+                mask = mask_with(map(random.choice, self._choices))
                 if self.constraints.accepts(mask):
                     yield mask
                     break
@@ -90,14 +92,15 @@ class Consistent(HypothesisSet):
         if self.constraints.includes_empty and rank == self.size - 1:
             return None
         chosen, later = 0, self.constraints.literals.all
-        for choices in self._choices:
-            later &= ~sum(choices)
-            for choice in choices[:-1]:
+        for group in self.constraints.literals.groups.values():
+            later &= ~group
+            *earlier, last = None, *bits_of(group)
+            for choice in (mask_with([literal]) for literal in earlier):
                 below = self.constraints.count(counter, later, chosen | choice).require("A count")
                 if rank < below:
                     break
                 rank -= below
             else:
-                choice = choices[-1]
+                choice = mask_with([last])
             chosen |= choice
         return chosen

@@ -132,8 +132,7 @@ class SpaceModel(Model):
 
 def _support(space: Solutions, codes: Codes) -> Floats | None:
     """The share of the members for each point, if they can be counted; an unsure one is half."""
-    votes = space.votes(codes) if space.exact_size else []
-    counts = [2 * vote.positive + vote.unsure for vote in votes if isinstance(vote, Vote)]
-    if len(counts) < codes.shape[1]:
+    if not space.exact_size or (tallies := space.tallies(codes)) is None:
         return None
-    return np.array([count / (2 * space.size) for count in counts])
+    halves = 2 * space.size
+    return np.array([(sure + possible) / halves for sure, possible in tallies])

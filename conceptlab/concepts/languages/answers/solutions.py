@@ -1,8 +1,8 @@
 """The hypotheses of any language that make at most so many errors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import islice, takewhile
 from typing import Any, Self
 
@@ -236,21 +236,29 @@ class Solutions:
     def verdicts(self, codes: Codes) -> list[str]:
         if self.witness is None:
             return ["none" if self.is_empty else "undecided"] * codes.shape[1]
-        return verdicts_on(self.engine, self.rows, self._spare, codes, Deadline(self.budget))
+        points, places = distinct_points(codes)
+        words = verdicts_on(self.engine, self.rows, self._spare, points, Deadline(self.budget))
+        return [words[place] for place in places.tolist()]
 
     def votes(self, codes: Codes) -> list[Vote | Verdict]:
         """Counted where the size is known, and otherwise just the verdicts."""
         if not codes.shape[1]:
             return []
-        points, places = distinct_points(codes)
-        size, votes = self.exact_size, list[Vote | Verdict]()
-        if size is not None and (tallies := self._tallies(points)) is not None:
-            votes += [vote_of(tally, size) for tally in tallies]
-        else:
-            votes += [Verdict(word, self.size_bounds is None) for word in self.verdicts(points)]
-        return [votes[place] for place in places.tolist()]
+        if (tallies := self.tallies(codes)) is not None:
+            return list(map(cache(partial(vote_of, size=self.size)), tallies))
+        return list(
+            map(
+                cache(partial(Verdict, is_uncountable=self.size_bounds is None)),
+                self.verdicts(codes),
+            )
+        )
 
-    def _tallies(self, points: Codes) -> Sequence[Tally] | None:
+    def tallies(self, codes: Codes) -> list[Tally] | None:
+        """How many members cover each point, surely and possibly; None if that is not known."""
+        if self.exact_size is None:
+            return None
+        points, places = distinct_points(codes)
         with suppress(BudgetError):
-            return self.census.tallies(points)
+            if (tallies := self.census.tallies(points)) is not None:
+                return [tallies[place] for place in places.tolist()]
         return None

@@ -152,6 +152,10 @@ class Rows:
     def within(self, box: Box) -> int:
         return mask_of(self.universe.inside(box, self.codes, self.filled))
 
+    @cached_property
+    def positive_tallies(self) -> list[NDArray[np.intp]]:
+        return [self.tallies(column, self.labels) for column in range(len(self.codes))]
+
     def tallies(self, column: int, chosen: Flags) -> NDArray[np.intp]:
         """How many of the chosen rows show each cell."""
         cells, size = self.codes[column][chosen].astype(np.intp) + 1, self.universe.sizes[column]

@@ -147,7 +147,7 @@ def meeting(scale: Scale, mask: int, cells: Codes, gaps: Flags | bool = False) -
     if mask.bit_count() == 1:
         met: Flags = cells == mask.bit_length() - 1
     else:
-        met = np.append(flags_of(mask, scale.size), False).take(cells)
+        met = flags_of(mask, scale.size + 1).take(cells)  # the last is for gaps and new values
     return met if gaps is False else met | ((cells == ABSENT) & gaps)
 
 

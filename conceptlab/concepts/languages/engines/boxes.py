@@ -21,6 +21,7 @@ from conceptlab.core.errors import BudgetError
 from conceptlab.core.table import ABSENT, Codes, Table
 
 _BITS_OF_TESTS = 2**28
+Edges = dict[int, list[int]]  # the cells to try; a column of sets or groups needs none
 
 
 class Boxes(BuiltIn):
@@ -63,10 +64,11 @@ class Boxes(BuiltIn):
 
     def _shown(self, rows: Rows, column: int) -> int:
         scale, cells = self.universe.scales[column], rows.codes[column]
-        needs_any = (cells >= scale.size) | ((cells == ABSENT) & ~rows.filled)
-        if (needs_any & rows.labels).any():
-            return scale.full
-        return mask_of(rows.tallies(column, rows.labels) > 0)
+        if (tallies := rows.positive_tallies[column]).sum() < rows.positives.bit_count():
+            needs_any = (cells >= scale.size) | ((cells == ABSENT) & ~rows.filled)
+            if (needs_any & rows.labels).any():
+                return scale.full
+        return mask_of(tallies > 0)
 
     def fit(self, rows: Rows, tolerate: int, deadline: Deadline) -> Concept | None:
         if not tolerate and (inner := self._inner(rows)):
@@ -75,15 +77,16 @@ class Boxes(BuiltIn):
 
     def improvements(self, rows: Rows, tolerate: int, deadline: Deadline) -> Iterator[Concept]:
         tolerate = yield from self.improving(self._guesses(rows, deadline), rows, tolerate)
+        scales = enumerate(self.universe.scales)
+        edged = [n for n, scale in scales if not isinstance(scale, ValueSets | Hierarchy)]
         while tolerate >= 0:
             deadline.check()
-            edges = [self._edges(rows, column, tolerate) for column in range(len(rows.codes))]
+            edges = {column: self._edges(rows, column, tolerate) for column in edged}
             allowed = tolerate
             for box in self._ever_better(rows, edges, tolerate, deadline):
                 yield self.concept(box)
                 tolerate = (rows.within(box) ^ rows.positives).bit_count() - 1
-            likely = (self._likely_cells(rows, n, tolerate) for n in range(len(edges)))
-            if all({*cells} <= {*tried} for cells, tried in zip(likely, edges, strict=True)):
+            if all({*self._likely_cells(rows, n, tolerate)} <= {*edges[n]} for n in edged):
                 return
             # Some edges were passed over. With fewer errors to spare, a new round tries finer ones.
             if tolerate == allowed:
@@ -110,7 +113,7 @@ class Boxes(BuiltIn):
             yield self.concept(box)
 
     def _ever_better(
-        self, rows: Rows, edges: list[list[int]], tolerate: int, deadline: Deadline
+        self, rows: Rows, edges: Edges, tolerate: int, deadline: Deadline
     ) -> Iterator[Box]:
         tests = list(self._tests(rows, edges, tolerate, deadline))
 
@@ -124,11 +127,11 @@ class Boxes(BuiltIn):
         return map(box_of, ever_better(rows, passing, tolerate, deadline, lambda c: all(box_of(c))))
 
     def _tests(
-        self, rows: Rows, edges: list[list[int]], tolerate: int, deadline: Deadline
+        self, rows: Rows, edges: Edges, tolerate: int, deadline: Deadline
     ) -> Iterator[tuple[int, int, int]]:
         """Columns, masks and the rows that pass."""
         for column, scale in enumerate(self.universe.scales):
-            for count, mask in enumerate(scale.tests(edges[column])):
+            for count, mask in enumerate(scale.tests(edges.get(column, ()))):
                 deadline.check()
                 check_room(count, len(rows))
                 passing = rows.passing(column, mask)
@@ -139,15 +142,15 @@ class Boxes(BuiltIn):
         """The likely cells. Of too many: an even spread if ordered, or else the commonest."""
         cells, scale = self._likely_cells(rows, column, tolerate), self.universe.scales[column]
         most = max(16, _BITS_OF_TESTS // (len(rows.codes) * (len(rows) + scale.size)))
-        if len(cells) <= most or isinstance(scale, ValueSets | Hierarchy):
+        if len(cells) <= most:
             return cells
         if isinstance(scale, Intervals):
             return cells[:: -(-len(cells) // most)]
-        return sorted(sorted(cells, key=(-rows.tallies(column, rows.labels)).__getitem__)[:most])
+        return sorted(sorted(cells, key=(-rows.positive_tallies[column]).__getitem__)[:most])
 
     def _likely_cells(self, rows: Rows, column: int, tolerate: int) -> list[int]:
         """Where a best box may have its edge: at a positive, or anywhere for one with a gap."""
-        tallies = rows.tallies(column, rows.labels)
+        tallies = rows.positive_tallies[column]
         has_gap = (rows.codes[column][rows.filled] == ABSENT).any()
         before, after = tallies.cumsum() - tallies, tallies.sum() - tallies.cumsum()
         is_ordered = isinstance(self.universe.scales[column], Intervals)

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptlab.concepts.bits import mask_of
+from conceptlab.concepts.bits import mask_of, masks_of
 from conceptlab.concepts.counting import SetCounter
 from conceptlab.concepts.languages.cells.concept import CONJUNCTION, Concept
 from conceptlab.concepts.languages.cells.rows import Rows, check_room
@@ -123,7 +123,7 @@ class FreeChoices(Diagram):
     def tallies(self, codes: Codes) -> Sequence[Tally] | None:
         self.deadline.restart()
         sure, possible = (
-            [mask_of(kept) for kept in self.frontier.costs_of(codes, gaps_leave).T > 1]
+            masks_of(self.frontier.costs_of(codes, gaps_leave).T > 1)
             for gaps_leave in (True, False)
         )
         counts = {}
@@ -140,7 +140,7 @@ def affordable(rows: Rows, tolerate: int, deadline: Deadline) -> list[list[tuple
     columns: list[list[tuple[int, int]]] = []
     for column, scale in enumerate(rows.universe.scales):
         columns.append([])
-        for mask in scale.options(mask_of(rows.tallies(column, rows.labels) > tolerate)):
+        for mask in scale.options(mask_of(rows.positive_tallies[column] > tolerate)):
             deadline.check()
             passing = rows.passing(column, mask)
             if (rows.positives & ~passing).bit_count() <= tolerate:

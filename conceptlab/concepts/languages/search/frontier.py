@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.concepts.bits import bits_of, mask_of, transposed
+from conceptlab.concepts.bits import bits_of, mask_of, masks_of, transposed
 from conceptlab.concepts.languages.cells.rows import Rows, check_room
 from conceptlab.concepts.languages.cells.scales import mask_at
 from conceptlab.concepts.languages.cells.universe import Box
@@ -60,7 +60,7 @@ class Frontier:
     @cached_property
     def clauses(self) -> list[int]:
         """For each negative, the axes that can shut it out."""
-        return [mask_of(column) for column in self.lengths >= self.costs.T]
+        return masks_of(self.lengths >= self.costs.T)
 
     def general(self, deadline: Deadline) -> Iterator[Box]:
         """G. Each step that a member takes is the very cost of a negative that no other pays."""
