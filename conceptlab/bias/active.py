@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from conceptlab.bias.expressing import expresses
-from conceptlab.bias.finding import MOST_LINES, Finding, cells, described
+from conceptlab.bias.finding import MOST_LINES, Finding, described
 from conceptlab.bias.setting import is_function, problem_over, target_of
 from conceptlab.concepts.any_space import Space
 from conceptlab.concepts.choosing import space_of
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.language_space import LanguageSpace
 from conceptlab.concepts.languages.answers.problem import Problem
-from conceptlab.concepts.wording import label_word, written
+from conceptlab.concepts.wording import cells, label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import BudgetError, LimitError
 from conceptlab.core.phrases import counted, listed

@@ -6,11 +6,12 @@ from math import ceil, log, log2
 from numbers import Integral, Real
 from typing import Any
 
-from conceptlab.bias.finding import INCOMPLETE, MOST_LINES, Finding, cells
+from conceptlab.bias.finding import INCOMPLETE, MOST_LINES, Finding
 from conceptlab.bias.setting import all_concepts, problem_over, without_rows
 from conceptlab.concepts.bits import transposed
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.search.census import gathered
+from conceptlab.concepts.wording import cells
 from conceptlab.core.budget import DEFAULT_BUDGET, Bounds, Deadline
 from conceptlab.core.errors import OptionError
 from conceptlab.core.status import DONE, UNDECIDED

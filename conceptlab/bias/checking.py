@@ -34,6 +34,7 @@ from conceptlab.core.errors import BudgetError, LimitError, OptionError
 from conceptlab.core.phrases import counted
 from conceptlab.core.status import DONE, REFUTED, UNDECIDED
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
+from conceptlab.show.html import for_notebook
 
 MOST_INSTANCES = 4096
 _MOST_LISTED_CONCEPTS, _FEW_INSTANCES, _RANDOM_EVERY, _LONGEST_RANDOM = 5000, 9, 3, 30
@@ -51,6 +52,18 @@ class Counterexample:
     instance: dict[str, Any]
     label: bool
     hypothesis: Any
+
+    def blocks(self) -> Iterator[Block]:
+        yield Paragraph(f"No. Given {'these' if self.examples else 'no'} examples,")
+        if self.examples:
+            yield from examples_grid(list(self.instance), self.examples)
+        yield Paragraph(f"it calls {instance_text(self.instance)} {label_word(self.label)}.")
+        other = label_word(not self.label)
+        yield Paragraph(f"But this fits the bias and the examples, and calls it {other}:")
+        yield Bullets([written(self.hypothesis)])
+
+    def _repr_html_(self) -> str:
+        return for_notebook(self.blocks())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,14 +85,8 @@ class Check(Finding):
         yield Heading(f"Is this a bias of {self.learner}?")
         yield Bullets(self.claim)
         sets = counted(self.tried, "training set")
-        if (found := self.counterexample) is not None:
-            yield Paragraph(f"No. Given {'these' if found.examples else 'no'} examples,")
-            if found.examples:
-                yield from examples_grid(self.problem.universe, found.examples)
-            yield Paragraph(f"it calls {instance_text(found.instance)} {label_word(found.label)}.")
-            other = label_word(not found.label)
-            yield Paragraph(f"But this fits the bias and the examples, and calls it {other}:")
-            yield Bullets([written(found.hypothesis)])
+        if self.counterexample is not None:
+            yield from self.counterexample.blocks()
         elif self.verdict == "holds":
             yield Paragraph(f"Yes: it entails every answer, on all {sets} that it allows.")
         else:

@@ -1,16 +1,17 @@
 """Mitchell's definition of inductive bias, executed: does B ∧ D ∧ x entail a label? (2.7.3)"""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
+
+import numpy as np
 
 from conceptlab.bias.finding import INCOMPLETE, MOST_LINES, Finding, described
 from conceptlab.bias.setting import problem_of
 from conceptlab.bias.theory import Assumption, Theory
-from conceptlab.concepts.conflict import least_enough
+from conceptlab.concepts.conflict import Places, least_enough
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.hypothesis import Instance
 from conceptlab.concepts.languages.cells.locating import one_row
@@ -137,12 +138,14 @@ class Entailment(Finding):
 def _proof(theory: Theory, denial: list[Example], deadline: Deadline) -> Proof:
     """Spare the language if possible, then the assumptions, then the later rows."""
     rows, assumptions = theory.problem.rows, theory.assumptions
+    if pair := rows.demanding(denial).without_gaps().contradiction():  # rows need no bias
+        return Proof(tuple(filter(None, pair)), ())
 
-    def parted(premises: list[int]) -> tuple[list[int], list[Assumption]]:
-        places = premises[: bisect_left(premises, len(rows))]
+    def parted(premises: Places) -> tuple[Places, list[Assumption]]:
+        places = premises[: premises.searchsorted(len(rows))]
         return places, [assumptions[n - len(rows)] for n in premises[len(places) :]]
 
-    def is_enough(in_language: bool, premises: list[int]) -> bool:
+    def is_enough(in_language: bool, premises: Places) -> bool:
         deadline.check()
         places, own = parted(premises)
         some = rows.take(places).demanding(denial)
@@ -150,10 +153,11 @@ def _proof(theory: Theory, denial: list[Example], deadline: Deadline) -> Proof:
             return bool(some.without_gaps().contradiction())
         return theory.model(some, deadline, own, in_language) is None
 
-    needed, in_language, is_minimal = list(range(len(rows) + len(assumptions))), True, False
+    needed, in_language, is_minimal = np.arange(len(rows) + len(assumptions)), True, False
     with suppress(BudgetError):
         in_language = not is_enough(False, needed)
-        needed, is_minimal = least_enough(len(needed), partial(is_enough, in_language)), True
+        needed = np.array(least_enough(len(needed), partial(is_enough, in_language)), np.intp)
+        is_minimal = True
     places, own = parted(needed)
     texts = [assumption.text for assumption in own]
     if in_language:
@@ -164,6 +168,7 @@ def _proof(theory: Theory, denial: list[Example], deadline: Deadline) -> Proof:
 def entailments(theory: Theory, instances: Table, budget: float) -> Iterator[Entailment]:
     problem = theory.problem.facing(instances)
     theory = theory if problem is theory.problem else replace(theory, problem=problem)
+    contradiction = cache(lambda: _proof(theory, [], Deadline(budget)))  # the same for every row
     points = zip(problem.engine.locate(instances).T, instances, strict=True)
     for row, (cells, instance) in enumerate(points, 1):
         for scale, cell in zip(problem.universe.scales, cells.tolist(), strict=True):
@@ -171,7 +176,7 @@ def entailments(theory: Theory, instances: Table, budget: float) -> Iterator[Ent
         found = Entailment(problem, dict(instance), "undecided")
         with suppress(BudgetError):
             found = _decided(found, theory, tuple(cells.tolist()), budget)
-        yield found
+        yield replace(found, proof=contradiction()) if found.verdict == "contradictory" else found
 
 
 def _check_known(row: int, scale: Scale, cell: int, value: Any) -> None:
@@ -193,7 +198,7 @@ def _decided(found: Entailment, theory: Theory, x: tuple[int, ...], budget: floa
     )
     found = replace(found, covering=covering, excluding=excluding)
     if covering is None and excluding is None:
-        return replace(found, verdict="contradictory", proof=_proof(theory, [], Deadline(budget)))
+        return replace(found, verdict="contradictory")
     if covering is None or excluding is None:
         label = excluding is None
         proof = _proof(theory, [(x, not label)], Deadline(budget))

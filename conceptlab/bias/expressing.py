@@ -52,7 +52,7 @@ class Expression(Finding):
             yield Paragraph(f"Yes, as: {written(self.hypothesis)}")
         else:
             yield Paragraph("No. The target labels these instances so, and no hypothesis does:")
-            yield from examples_grid(self.problem.universe, self.obstacles)
+            yield from examples_grid(self.problem.universe.names, self.obstacles)
 
     def data(self) -> Data:
         return {

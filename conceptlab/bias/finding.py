@@ -10,8 +10,7 @@ from conceptlab.concepts.data import Data, examples_data, hypothesis_data
 from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.languages.cells.rows import Example
 from conceptlab.concepts.languages.cells.universe import Universe
-from conceptlab.concepts.wording import label_word
-from conceptlab.core.spelling import spell
+from conceptlab.concepts.wording import cells, label_word
 from conceptlab.core.status import DONE, REFUTED
 from conceptlab.show import dot
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, abridged
@@ -93,13 +92,9 @@ def labelled(universe: Universe, examples: Iterable[Example]) -> tuple[Labelled,
     return tuple((universe.instance(x), label) for x, label in examples)
 
 
-def cells(instance: dict[str, Any]) -> list[str]:
-    return [spell(value) or "?" for value in instance.values()]
-
-
-def examples_grid(universe: Universe, examples: Sequence[Labelled]) -> Iterator[Block]:
+def examples_grid(names: Sequence[str], examples: Sequence[Labelled]) -> Iterator[Block]:
     lines = [[*cells(x), label_word(label)] for x, label in examples[:MOST_LINES]]
-    return abridged(Grid(lines, [*universe.names, "label"]), len(examples))
+    return abridged(Grid(lines, [*names, "label"]), len(examples))
 
 
 def labelled_data(examples: Iterable[Labelled]) -> list[Data]:

@@ -9,7 +9,6 @@ from conceptlab.bias.finding import (
     MOST_LINES,
     Finding,
     Labelled,
-    cells,
     labelled,
     labelled_data,
 )
@@ -21,7 +20,7 @@ from conceptlab.concepts.languages.cells.concept import Concept
 from conceptlab.concepts.languages.cells.universe import MOST_LISTED
 from conceptlab.concepts.languages.search.census import gathered
 from conceptlab.concepts.languages.search.sat import smaller_covers
-from conceptlab.concepts.wording import label_word, written
+from conceptlab.concepts.wording import cells, label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import counted

@@ -88,7 +88,7 @@ def bias(
     problem = Problem(Examples.read(table) if needs_rows else Examples.none_over(table), choice)
     say_how_read(table, problem.notes() if needs_rows else ["only its domains are used"])
     found = _answers(problem, given, reading)
-    view.show(found, [source, hierarchy, given["classify"]])
+    view.show(found)
     if found.status:
         raise SystemExit(found.status)
 

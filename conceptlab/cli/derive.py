@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import click
 
 from conceptlab import symbolic
-from conceptlab.cli.output import UNDECIDED, View, protect_inputs, remark
+from conceptlab.cli.output import View, remark
 from conceptlab.cli.verify import formula_options, reading, show
-from conceptlab.core.files import write_file
+from conceptlab.core.files import check_output, write_file
+from conceptlab.core.status import UNDECIDED
 from conceptlab.symbolic.limits import PROBLEM_SECONDS
 
 
@@ -40,11 +41,12 @@ def derive(
     \b
     Example:  conceptlab derive svm-soft-margin --kernel
     """
+    if save is not None:
+        check_output(save)
     with reading(source, lines) as document:
         result = symbolic.dual(document, kernel=kernel, budget=budget)
-    show(result, view, markdown, source)
+    show(result, view, markdown)
     if save is not None:
-        protect_inputs(save, [source])
         write_file(save, result.claim.encode())
         remark(f"Saved {save}.")
     if not result.is_settled:

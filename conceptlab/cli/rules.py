@@ -21,7 +21,7 @@ def _fit_space(
     source: str, save: str | None, view: View, reading: TableOptions, **options: Any
 ) -> None:
     model = model_from(source, SpaceModel, space_classifier, options, reading, save)
-    view.show(model, [source, options["hierarchy"]])
+    view.show(model)
     if not model.space.is_settled:
         stop_undecided(model.space)
 

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import click
 
-from conceptlab.cli.output import UNDECIDED, View, protect_inputs, remark, view_options
+from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.concepts.any_space import Space
 from conceptlab.concepts.choosing import space_of
@@ -21,6 +21,7 @@ from conceptlab.core.errors import ConceptLabError, TableError
 from conceptlab.core.phrases import listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
+from conceptlab.core.status import UNDECIDED
 from conceptlab.core.table import Categorical, Table
 from conceptlab.show.result import Result
 
@@ -103,17 +104,17 @@ def space(
         limit = JSON_MEMBERS if view.as_json else LISTED_MEMBERS
     if save is not None and budget is None:
         budget = DEFAULT_BUDGET  # so that the report shows the very search that the model needs
-    table, inputs = read_table(source, **reading), [source, classify, hierarchy]
+    table = read_table(source, **reading)
     learnt = space_of(Examples.read(table), choice, tolerate, budget)
     say_how_read(table, learnt.notes())
     if algorithm != ALGORITHMS[0]:
-        view.show(_by_other_algorithm(algorithm, learnt, table, limit), inputs)
+        view.show(_by_other_algorithm(algorithm, learnt, table, limit))
         return
     if save is not None:
-        _save(learnt, table, save, inputs)
+        _save(learnt, table, save)
     rows = None if classify is None else instances_for(learnt, classify, classify_sheet, reading)
     inquiry = Inquiry(learnt, limit, rows, ask, sample, seed)
-    view.show(inquiry, inputs)
+    view.show(inquiry)
     if not inquiry.is_settled:
         stop_undecided(learnt)
 
@@ -124,10 +125,9 @@ def _by_other_algorithm(algorithm: str, learnt: Space, table: Table, limit: int)
     return replace(list_then_eliminate(table, budget=learnt.budget), limit=limit)
 
 
-def _save(learnt: Space, table: Table, path: str, inputs: list[str | None]) -> None:
+def _save(learnt: Space, table: Table, path: str) -> None:
     from conceptlab.concepts.classifier.fitting import voter_of
 
-    protect_inputs(path, inputs)
     voter_of(learnt, table).save(path)
     remark(f"Saved {path}.")
 

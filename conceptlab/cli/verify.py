@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conceptlab import symbolic
-from conceptlab.cli.output import UNDECIDED, Command, View, view_options
+from conceptlab.cli.output import Command, View, view_options
 from conceptlab.core.errors import ConceptLabError
 from conceptlab.core.files import naming_errors
+from conceptlab.core.status import REFUTED, UNDECIDED
 from conceptlab.show.document import Block
 from conceptlab.show.markdown import as_markdown
 from conceptlab.symbolic.limits import STEP_SECONDS, preparing
@@ -19,8 +20,6 @@ from conceptlab.symbolic.limits import STEP_SECONDS, preparing
 if TYPE_CHECKING:
     from conceptlab.symbolic.notation.document import Document
     from conceptlab.symbolic.views.result import MathResult
-
-REFUTED = 1
 
 
 class _MarkdownView(View):
@@ -53,10 +52,10 @@ def reading(source: str | None, lines: Sequence[str]) -> Iterator[Document]:
         yield document
 
 
-def show(result: MathResult, view: View, markdown: bool, source: str | None) -> None:
+def show(result: MathResult, view: View, markdown: bool) -> None:
     if markdown and (view.as_json or view.as_latex):
         raise ConceptLabError("Choose one of --json, --latex and --markdown.")
-    (_MarkdownView(view.steps, draw=view.draw) if markdown else view).show(result, [source])
+    (_MarkdownView(view.steps, draw=view.draw) if markdown else view).show(result)
 
 
 @click.command()
@@ -83,6 +82,6 @@ def verify(
     """
     with reading(source, lines) as document:
         result = symbolic.verify(document, budget=budget, seed=seed)
-    show(result, view, markdown, source)
+    show(result, view, markdown)
     if result.verdict != "proved":
         raise SystemExit(REFUTED if result.verdict == "refuted" else UNDECIDED)

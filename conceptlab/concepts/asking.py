@@ -10,7 +10,10 @@ from conceptlab.concepts.counting import SetCounter
 from conceptlab.concepts.literals import Literals
 from conceptlab.concepts.members import Consistent
 from conceptlab.concepts.voting import Verdict, Vote, only_specific, tally
+from conceptlab.concepts.wording import cells
 from conceptlab.core.budget import Bounds, Deadline
+from conceptlab.show.document import Grid
+from conceptlab.show.html import for_notebook
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Query:
     instance: dict[str, Any]
     vote: Vote | Verdict
     is_best: bool
+
+    def _repr_html_(self) -> str:
+        asked = Grid([cells(self.instance)], list(self.instance))
+        return for_notebook([asked, self.vote.grid()])
 
 
 def best_query(space: Consistent) -> Query | None:

@@ -11,10 +11,17 @@ from conceptlab.concepts.clauses import components
 from conceptlab.concepts.counting import ONE
 from conceptlab.concepts.sets import HypothesisSet, Mask
 from conceptlab.concepts.transversals import Transversals, minimal_hitting_sets
+from conceptlab.concepts.wording import LISTED_MEMBERS
 from conceptlab.core.budget import Bounds, Deadline
+from conceptlab.show.html import for_notebook
 
 
-class SpecificBoundary(HypothesisSet):
+class _Boundary(HypothesisSet):
+    def _repr_html_(self) -> str:
+        return for_notebook(self.listing(LISTED_MEMBERS).blocks(self.title))
+
+
+class SpecificBoundary(_Boundary):
     """∅ until the first positive; then one member, or more if the positives have gaps."""
 
     title = "S"
@@ -46,7 +53,7 @@ class SpecificBoundary(HypothesisSet):
                 yield mask
 
 
-class GeneralBoundary(HypothesisSet):
+class GeneralBoundary(_Boundary):
     """The minimal hitting sets of the clauses, or ∅ when nothing else is consistent."""
 
     title = "G"

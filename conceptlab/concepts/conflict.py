@@ -5,9 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conceptlab.concepts.constraints import Constraints
 from conceptlab.concepts.training import Examples
+
+Places = NDArray[np.intp]
+_FIRST_PREFIX = 32
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,7 @@ class Conflict:
     rows: tuple[int, ...]
 
 
-def least_enough(count: int, is_enough: Callable[[list[int]], bool]) -> list[int]:
+def least_enough(count: int, is_enough: Callable[[Places], bool]) -> list[int]:
     """Of items that together are enough, some that still are and have none to spare.
 
     The last of the shortest sufficient prefix is needed; keep it, and search before it again.
@@ -29,9 +33,9 @@ def least_enough(count: int, is_enough: Callable[[list[int]], bool]) -> list[int
     kept: list[int] = []
 
     def suffices(length: int) -> bool:
-        return is_enough([*range(length), *kept])
+        return is_enough(np.append(np.arange(length), np.array(kept, np.intp)))
 
-    while length := bisect_left(range(count), True, key=suffices):
+    while length := _shortest_prefix(count, suffices):
         count = length - 1
         kept.insert(0, count)
     return kept
@@ -39,7 +43,9 @@ def least_enough(count: int, is_enough: Callable[[list[int]], bool]) -> list[int
 
 def find_conflict(examples: Examples) -> Conflict:
     """Explain examples that no conjunction fits."""
-    length = _shortest_failing_prefix(examples)
+    length = _shortest_prefix(
+        len(examples), lambda n: Constraints(examples.take(slice(n))).is_empty
+    )
     prefix = examples.take(slice(length))
     deciding = prefix.deciding_positives()
     rows = {*deciding, *Constraints(prefix).blockers.tolist()}
@@ -50,11 +56,9 @@ def find_conflict(examples: Examples) -> Conflict:
     return Conflict(length, tuple(row + 1 for row in sorted(rows)))
 
 
-def _shortest_failing_prefix(examples: Examples) -> int:
-    def fails(length: int) -> bool:
-        return Constraints(examples.take(slice(length))).is_empty
-
-    enough = 2
-    while enough < len(examples) and not fails(enough):
-        enough *= 4
-    return bisect_left(range(min(enough, len(examples))), True, lo=enough // 4, key=fails)
+def _shortest_prefix(count: int, suffices: Callable[[int], bool]) -> int:
+    """Given that all `count` suffice. Long prefixes cost more, so short ones are tried first."""
+    low, high = 0, _FIRST_PREFIX
+    while high < count and not suffices(high):
+        low, high = high + 1, 8 * high
+    return bisect_left(range(min(high, count)), True, lo=low, key=suffices)

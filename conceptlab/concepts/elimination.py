@@ -8,13 +8,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from conceptlab.concepts.constraints import Constraints
 from conceptlab.concepts.hypothesis import Hypothesis, Values
 from conceptlab.concepts.members import Consistent
 from conceptlab.concepts.sets import HypothesisSet
 from conceptlab.concepts.training import Examples
+from conceptlab.concepts.wording import LISTED_MEMBERS, hypotheses, row_title
+from conceptlab.show.document import Grid, Heading
+from conceptlab.show.html import for_notebook
 
 EXPLAINED_MEMBERS = 50
 _EXPLAINED_SPECIALISATIONS = 200
@@ -74,6 +77,13 @@ class Step:
             return (*removed, *map(self._generalised, s_leaving))
         removed = [Change("S", s, Reason.COVERS_NEGATIVE) for s in s_leaving]
         return (*removed, *map(self._specialised, g_leaving))
+
+    def _repr_html_(self) -> str:
+        sides = (
+            side.listing(LISTED_MEMBERS).rows(side.title) for side in (self.specific, self.general)
+        )
+        grid = Grid([*chain(*sides), ["Left", hypotheses(self.after.size_bounds)]])
+        return for_notebook([Heading(row_title(self.row, self.instance, self.positive)), grid])
 
     def _leaving(self, boundary: HypothesisSet) -> list[Hypothesis]:
         return [h for h in boundary.first(EXPLAINED_MEMBERS) if h not in self.after]

@@ -1,15 +1,16 @@
 """The first members of S or G in any language, and what is known of their number."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from conceptlab.concepts.wording import at_least, written_rows
+from conceptlab.concepts.hypothesis import Hypothesis
+from conceptlab.concepts.wording import WIDE, at_least, written_rows
 from conceptlab.core.budget import Bounds
 from conceptlab.core.errors import OptionError
-from conceptlab.show.document import count_text
+from conceptlab.show.document import Block, Grid, Paragraph, count_text
 
 
 def how_many(number: object) -> int:
@@ -48,3 +49,15 @@ class Listing:
             lines.append(f"... the first {len(self.members):,} of {self.count_text}")
         first, *others = lines or ["(none)"]
         return [[name, first], *(["", line] for line in others)]
+
+    def blocks(self, name: str) -> Iterator[Block]:
+        """Conjunctions over few attributes get a column for each."""
+        first = next(iter(self.members), None)
+        if not isinstance(first, Hypothesis) or len(first.attributes) > WIDE:
+            yield Grid(self.rows(name))
+            return
+        nothing = ("∅",) * len(first.attributes)
+        yield Grid(
+            [[v or "?" for v in h.values or nothing] for h in self.members], first.attributes
+        )
+        yield Paragraph(f"{name}: {len(self.members):,} of {self.count_text}")

@@ -11,7 +11,8 @@ from conceptlab.concepts.members import Consistent
 from conceptlab.concepts.truth_table import TruthTable
 from conceptlab.core.budget import Bounds, Deadline
 from conceptlab.core.table import Codes
-from conceptlab.show.document import count_text
+from conceptlab.show.document import Grid, count_text
+from conceptlab.show.html import for_notebook
 
 LABELS = {"positive": True, "negative": False}  # of the verdicts on which all agree
 _TABLE_LITERALS = 24
@@ -56,6 +57,15 @@ class Vote:
         unsure = f", {count_text(self.unsure_bounds)} unsure" if self.unsure_bounds.high else ""
         return f"<Vote {self.verdict}: {counts}{unsure}>"
 
+    def grid(self) -> Grid:
+        counts = (self.positive_bounds, self.negative_bounds, self.unsure_bounds)
+        return Grid(
+            [[*map(count_text, counts), self.verdict]], ["for", "against", "unsure", "verdict"]
+        )
+
+    def _repr_html_(self) -> str:
+        return for_notebook([self.grid()])
+
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
@@ -70,6 +80,12 @@ class Verdict:
 
     def __repr__(self) -> str:
         return f"<Verdict {self.verdict}>"
+
+    def grid(self) -> Grid:
+        return Grid([[self.verdict]], ["verdict"])
+
+    def _repr_html_(self) -> str:
+        return for_notebook([self.grid()])
 
 
 def votes_on(space: Consistent, codes: Codes) -> list[Vote]:

@@ -75,6 +75,10 @@ def label_word(positive: bool | None) -> str:
     return "unlabelled" if positive is None else "positive" if positive else "negative"
 
 
+def cells(instance: Mapping[str, Any]) -> list[str]:
+    return [spell(value) or "?" for value in instance.values()]
+
+
 def instance_text(instance: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {spell(value) or '?'}" for name, value in instance.items())
 

@@ -17,6 +17,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
+from operator import is_
 
 from conceptlab.core.errors import LimitError
 from conceptlab.symbolic.errors import NOWHERE, Place
@@ -46,16 +47,23 @@ class Node:
 
     def __post_init__(self) -> None:
         check_time()
-        object.__setattr__(self, "size", 1 + sum(arg.size for arg in self.args))
-        object.__setattr__(self, "depth", 1 + max((arg.depth for arg in self.args), default=0))
-        if self.size > MOST_NODES or self.depth > MOST_DEPTH:
+        size = depth = 1
+        for arg in self.args:
+            size, depth = size + arg.size, max(depth, arg.depth + 1)
+        self.__dict__.update(size=size, depth=depth)
+        if size > MOST_NODES or depth > MOST_DEPTH:
             raise LimitError(
                 f"{f'Line {self.at.line}: ' if self.at.line else ''}Written out, a formula has "
                 f"over {MOST_NODES:,} parts or {MOST_DEPTH} levels. Split it into smaller steps."
             )
 
     def map(self, change: Callable[["Node"], "Node"]) -> "Node":
-        return replace(self, args=tuple(map(change, self.args))) if self.args else self
+        """A node that nothing changes stays itself, with all that it has cached."""
+        check_time()
+        args = tuple(map(change, self.args))
+        if all(map(is_, args, self.args)):
+            return self
+        return Node(self.op, args, self.name, self.value, self.at)
 
     def walk(self) -> Iterator["Node"]:
         waiting = [self]

@@ -1,5 +1,6 @@
 """Spaces too large to list, checked by formula or by testing every subset with numpy."""
 
+import tracemalloc
 from random import Random
 
 import numpy as np
@@ -154,3 +155,14 @@ def test_exclusion_at_the_width_of_a_word():
     """Each block of three literals must be hit, unless the set has the literal that all share."""
     clauses = [1 << 56 | 7 << start for start in range(0, 54, 3)] + [7 << 54]
     assert exclusion.count_by_exclusion(clauses, Deadline(60)) == 2**56 + 3 * 7**18
+
+
+def test_thousands_of_values_that_no_positive_narrows_take_little_memory():
+    values = range(20_000)
+    space = conceptlab.hypothesis_space({"a": values, "b": values}).add([0, 0], False)
+    tracemalloc.start()
+    first = space.first(2), space.specific.first(1), space.sample(1, seed=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert list(map(repr, first[0])) == ["<?, 1>", "<?, 2>"]
+    assert peak < 50e6

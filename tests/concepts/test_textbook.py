@@ -178,3 +178,15 @@ def test_bad_examples_are_refused():
         space.add(["Sunny", "Warm", "Normal", "Weak", "Warm", "Same"], "maybe")
     with pytest.raises(conceptlab.ConceptLabError, match="lacks AirTemp"):
         space.vote({"Sky": "Sunny"})
+
+
+@pytest.mark.parametrize("language", ["conjunctions", "value-sets"])
+def test_the_parts_of_a_space_show_as_tables_in_a_notebook(language):
+    rows = [["Sky", "Wind", "good"], ["<b>", "Weak", "yes"], ["Rainy", "Strong", "no"]]
+    space = conceptlab.version_space(rows, language=language)
+    for part in (space.specific, space.general, space.ask(), next(space.steps())):
+        html = part._repr_html_()
+        assert "<table" in html
+        assert "<b>" not in html
+    assert "&lt;b&gt;" in space.specific._repr_html_()
+    assert ">split<" in space.vote(["Rainy", "Weak"])._repr_html_()

@@ -410,3 +410,14 @@ def test_a_kernel_needs_inner_products():
 def test_the_budget():
     with pytest.raises(BudgetError):
         dual("svr", budget=1e-4)
+
+
+def test_one_member_of_a_family_in_a_constraint():
+    """With N = 2 the optimum is at x = (0, 1) and has the value 1, which the dual reaches at -2."""
+    found = dual("minimize sum(x[i]^2, i=1..N) over x; s.t. x[2] = 1")
+    assert (str(found.objective), found.is_settled) == ("-lambda - lambda^2/4", True)
+    with pytest.raises(ConceptLabError, match="one index"):
+        dual("minimize sum(x[i]^2, i=1..N) over x; s.t. x[k[1]] = 1")
+    for outside in ("x[0]", "x[5]"):
+        with pytest.raises(ConceptLabError, match=r"outside the range 1\.\.3"):
+            dual(f"minimize sum(x[i]^2, i=1..3) over x; s.t. {outside} = 1")

@@ -54,7 +54,7 @@ def read(text):
         (r"\mathbb{I}(y \ne h)", "indicator(y != h)"),
         ("α₁ × β² − ½", "alpha[1]*beta^2 - 1/2"),
         ("sin^2(x) + cos^2 x - ln x*log₂ y", "sin(x)^2 + cos(x)^2 - log(x)*log(y, 2)"),
-        ("ln|x| + |var| + log_p", "log(abs(x)) + abs(var) + log_p"),
+        ("ln|x| + |var| + log_p + sign[i]", "log(abs(x)) + abs(var) + log_p + sign[i]"),
         ("xⁱ + ⅕ + ŷ + ℎ + ϑ", "x^i + 1/5 + y_hat + h + vartheta"),
         ("a\u00a0‒\u202fb\u200e ﹣ c\u00ad\u2062d", "a - b - c*d"),
         ("p^x_i", "p^x[i]"),
@@ -139,6 +139,12 @@ def test_a_few_signs_are_never_read_as_other_letters(text, encoding, write):
 @pytest.mark.parametrize("w", ["𝐰", "𝒘", "𝛂"])
 def test_bold_letters_are_vectors(w):
     assert verify(f"({w}·𝐱)² = ({w}·{w})*(𝐱·𝐱)").verdict == "refuted"
+
+
+@pytest.mark.parametrize("path", ["my notes (2).claim", r"C:\notes\first.tex"])
+def test_a_missing_file_is_not_read_as_a_formula(path):
+    with pytest.raises(FileError):
+        verify(path)
 
 
 def test_an_align_block():

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.concepts.languages.cells.scales import comparison, quoted
+from conceptlab.concepts.languages.cells.quoting import comparison, quoted
 from conceptlab.core.table import ABSENT, Column, Flags, Numeric
 from conceptlab.learning.schema import Schema
 

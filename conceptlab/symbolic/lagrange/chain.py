@@ -18,7 +18,7 @@ def claim(elimination: Elimination, dual: Dual | None, lagrangian: Node) -> str:
     steps = [*_gradients(elimination, lagrangian), *_solutions(elimination)]
     steps += _dual(elimination, dual, lagrangian) if dual else []
     definition = f"let {plain(lagrangian)} = {plain(space.problem.lagrangian)}"
-    provided = (f"assume {plain(node)}" for node in elimination.conditions)
+    provided = (f"assume {plain(node)}" for node in (*space.conventions, *elimination.conditions))
     text, theory = "\n".join([*provided, definition, *steps, ""]), space.problem.theory
     is_used = re.search(rf"\b{re.escape(theory.identity)}\b", text)
     stated = theory.declaring({theory.identity: ()}) if is_used else theory

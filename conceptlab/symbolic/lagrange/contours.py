@@ -47,15 +47,17 @@ def plot(problem: Problem, solution: Solution) -> Plot:
         feasible &= constraint.is_equation | (gap >= 0)
     labels = [*map(plain, members), "objective"][:2]
     value = float(solution.points[0].value)
-    with new_plot(f"{problem.sense} {plain(problem.objective)}", *labels) as axes:
+    # Only formulas heed the time limit, so all are written before matplotlib's slow first start.
+    title, edges = plain(problem.objective), [plain(c.relation) for c in problem.constraints]
+    with new_plot(f"{problem.sense} {title}", *labels) as axes:
         if len(members) == 1:
             axes.plot(grids[0], objective, color=LINE)
             axes.plot(grids[0], np.where(feasible, objective, np.nan), color=BLUE, label="feasible")
             points = np.column_stack([points, np.full(len(points), value)])
         else:
             _contours(axes, grids, objective, value, feasible)
-            for n, (constraint, gap) in enumerate(zip(problem.constraints, gaps, strict=True)):
-                _level(axes, grids, gap, 0, _COLOURS[n % len(_COLOURS)], plain(constraint.relation))
+            for n, (edge, gap) in enumerate(zip(edges, gaps, strict=True)):
+                _level(axes, grids, gap, 0, _COLOURS[n % len(_COLOURS)], edge)
         label = "optimum" if solution.is_optimal else "best KKT point"
         axes.plot(*points.T, "o", color=INK, label=label)
         if others:

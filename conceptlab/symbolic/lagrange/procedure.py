@@ -5,6 +5,7 @@ from typing import Any
 
 from conceptlab.core.errors import BudgetError, LimitError
 from conceptlab.symbolic import tree
+from conceptlab.symbolic.checker import REFUTED
 from conceptlab.symbolic.errors import NotationError, Undefined, Unsupported
 from conceptlab.symbolic.expressions import Expression, as_document
 from conceptlab.symbolic.lagrange import chain, concrete
@@ -60,6 +61,8 @@ def _derive(primal: Problem, kernel: bool) -> Derivation:
     gradients = [(row.variable, space.formula(row)) for row in elimination.gradients]
     claim = chain.claim(elimination, found, name)
     check = verify(claim)
+    if found and check.verdict == REFUTED:
+        found, obstacle = None, "The algebra did not pass its check, so no dual is given."
     dual_problem = _dual_problem(found, kernel) if found else None
     added: dict[str, tuple[str, ...]] = {}
     if problem.theory.identity not in check.theory.document.unstated:

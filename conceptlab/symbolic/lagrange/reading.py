@@ -13,6 +13,7 @@ from conceptlab.symbolic.meaning.theory import Theory
 from conceptlab.symbolic.notation.ranges import axes, ranges_over, subscript_letters
 from conceptlab.symbolic.notation.words import CONNECTIVES
 from conceptlab.symbolic.tree import ONE, OPEN, ZERO, Node
+from conceptlab.symbolic.views.plain import plain
 
 MOST_CONSTRAINTS = 30
 _FOR_INEQUALITIES = ("alpha", "mu", "beta", "eta", "gamma", "delta", "kappa", "tau")
@@ -142,8 +143,16 @@ def _family(head: Node, members: list[Node], scope: list[Node]) -> Variable:
     ranges = [ranges_over({(head.name, arity, n)}, scope) for n in range(arity)]
     if any(len(found) != 1 for found in ranges) or any(len(m.args) != arity for m in members):
         raise NotationError(f"Use {head.name} with one range for each subscript.", head.at)
-    if any(not subscript.is_letter and subscript.free for m in members for subscript in m.args):
+    if any(not subscript.is_letter and subscript.names for m in members for subscript in m.args):
         raise NotationError(f"Each subscript of {head.name} must be one index.", head.at)
+    for member in members:
+        for subscript, ((low, high),) in zip(member.args, ranges, strict=True):
+            if _is_less(subscript, low) or _is_less(high, subscript):
+                raise NotationError(
+                    f"{plain(member)} is outside the range {plain(low)}..{plain(high)} of "
+                    f"{head.name}. Give it a name of its own.",
+                    member.at,
+                )
     taken = set[str]().union(*(node.free for node in scope))
     binders = []
     for subscript, ((low, high),) in zip(members[0].args, ranges, strict=True):
@@ -151,6 +160,11 @@ def _family(head: Node, members: list[Node], scope: list[Node]) -> Variable:
         taken.add(letter)
         binders.append(tree.bind("forall", letter, ONE, high, low))
     return Variable(tree.name(head.name, *(tree.name(b.name) for b in binders)), tuple(binders))
+
+
+def _is_less(left: Node, right: Node) -> bool:
+    a, b = tree.constant(left), tree.constant(right)
+    return a is not None and b is not None and a < b
 
 
 def _check(problem: Problem, scope: list[Node]) -> None:

@@ -38,6 +38,8 @@ class Workspace:
         question = problem.theory.question(tree.relation(problem.lagrangian, "=", tree.ZERO))
         goal = translate(question, longest=_longest_sum(problem))
         self.algebra, self.lagrangian = goal.algebra, goal.left
+        self._taken = problem.written_out(problem.lagrangian).free
+        self.conventions = question.conventions  # such as N >= 2, where there is an x[2]
         self.restrictions = [*goal.conditions, *goal.assumed.known]
 
     def row(self, variable: Variable, node: Node) -> Row:
@@ -61,8 +63,7 @@ class Workspace:
         ends = [*(row.indices[len(row.indices) - rank :] if row else ()), None, None]
         named = (*(c.multiplier for c in problem.constraints), *problem.variables)
         first = list(dict.fromkeys(variable.member.name for variable in named))
-        taken = problem.written_out(problem.lagrangian).free
-        return Readback(self.algebra, (ends[0], ends[1]), first, taken)
+        return Readback(self.algebra, (ends[0], ends[1]), first, self._taken)
 
     def formula(self, row: Row, poly: Poly | None = None) -> Node:
         return self.readback(row).formula(row.poly if poly is None else poly)

@@ -205,10 +205,10 @@ class Theory:
 
     def _definiteness(self) -> Iterator[Node]:
         """A semidefinite Q is R^T R, and a definite one is that plus a multiple of I."""
-        used = {(n.name, len(n.args)): n for f in self._written_out for n in f.find("name")}
+        positive = {x for x in self.document.declarations if self.document.is_(x, "positive")}
+        members_used = (n for f in self._written_out if f.names & positive for n in f.find("name"))
+        used = {(n.name, len(n.args)): n for n in members_used if n.name in positive}
         for (name, arity), node in used.items():
-            if not self.document.is_(name, "positive"):
-                continue
             size = self.shapes.size(self.shapes.of(node).rows)
             *own, k, m, r = (new_index() for _ in range(arity + 3))
             counts = [outcomes_of(source) for source in self.sources.get(name, ())]

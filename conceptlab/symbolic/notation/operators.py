@@ -35,9 +35,9 @@ def read(p: Parser) -> Node | None:
 
 
 def _is_applied(p: Parser, op: str) -> bool:
-    """In plain text `ln x` and `sin^2 x` are functions too, but `log_p` and `var^2` are names."""
+    """In plain text `ln x` and `sin^2 x` are functions too, but `log_p` and `var[i]` are names."""
     following = p.peek(1)
-    if following.text == "^":
+    if following.text in ("^", "["):
         return op in words.RAISED_FUNCTIONS
     if following.text == "_":
         return op == "log" and (p.peek(2).kind == "number" or p.peek(2).text == "{")

@@ -40,12 +40,12 @@ def _by_signs(data: bytes, guess: str) -> str:
 
 
 def text_of(source: PathLike) -> str:
-    """Text stands for itself, unless it is one word and so can only name a file or an example."""
-    if isinstance(source, str):
-        is_formula = not source.strip() or any(c in source for c in "=<>≤≥≠\n{") or " " in source
-        is_formula |= "\\" in source or "(" in source
-        return source if is_formula and not os.path.isfile(source) else read_text(source)  # noqa: PTH113
-    return read_text(source)
+    """Text stands for itself, unless it can only name a file or an example."""
+    if not isinstance(source, str) or os.path.isfile(source):  # noqa: PTH113  (never raises)
+        return read_text(source)
+    has_relation = not source.strip() or re.search("[=<>≤≥≠\n{]", source)
+    is_name = not re.search(r"[ \\(]", source) or re.search(r"\S\.[a-z]{2,}$", source)
+    return read_text(source) if is_name and not has_relation else source
 
 
 def _check_length(characters: int) -> None:

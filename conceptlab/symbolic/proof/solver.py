@@ -56,8 +56,9 @@ def solve(variables: list[str], assertions: list[str], seconds: float) -> Answer
 
     worker = Thread(target=run, daemon=True)
     worker.start()
-    worker.join(seconds + _GRACE)
-    if worker.is_alive():
-        context.interrupt()
-        return Answer()
-    return answer
+    try:
+        worker.join(seconds + _GRACE)
+        return Answer() if worker.is_alive() else answer
+    finally:
+        if worker.is_alive():  # after Ctrl-C too
+            context.interrupt()

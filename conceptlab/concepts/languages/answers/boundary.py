@@ -8,7 +8,9 @@ from conceptlab.concepts.languages.answers.problem import Problem
 from conceptlab.concepts.languages.cells.concept import Concept
 from conceptlab.concepts.languages.logic.meaning import Meaning
 from conceptlab.concepts.listing import Listing, how_many
+from conceptlab.concepts.wording import LISTED_MEMBERS
 from conceptlab.core.errors import BudgetError
+from conceptlab.show.html import for_notebook
 
 _SHOWN_IN_REPR = 10
 
@@ -61,3 +63,6 @@ class Boundary(Set[Any]):
         if len(shown) < len(self.members) or not self.is_complete:
             shown.append("...")
         return "{" + "; ".join(shown) + "}"
+
+    def _repr_html_(self) -> str:
+        return for_notebook(self.listing(LISTED_MEMBERS).blocks(""))

@@ -9,8 +9,12 @@ from typing import Any
 from conceptlab.concepts.hypothesis import Values
 from conceptlab.concepts.languages.answers.solutions import Solutions
 from conceptlab.concepts.languages.search.candidates import eliminate
+from conceptlab.concepts.listing import Listing
+from conceptlab.concepts.wording import LISTED_MEMBERS, hypotheses, row_title
 from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import BudgetError
+from conceptlab.show.document import Grid, Heading
+from conceptlab.show.html import for_notebook
 
 _SHARE_OF_ONE_COUNT = 20
 
@@ -28,6 +32,20 @@ class Step:
     specific: tuple[Any, ...] | None
     general: tuple[Any, ...] | None
     size: int | None
+
+    def grid(self) -> Grid:
+        rows = []
+        for name, side in (("S", self.specific), ("G", self.general)):
+            if side is not None:
+                rows += Listing(side[:LISTED_MEMBERS], len(side), len(side)).rows(
+                    f"{name}{self.row}"
+                )
+        return Grid(rows if self.size is None else [*rows, ["Left", hypotheses(self.size)]])
+
+    def _repr_html_(self) -> str:
+        return for_notebook(
+            [Heading(row_title(self.row, self.instance, self.positive)), self.grid()]
+        )
 
 
 def steps_of(space: Solutions) -> Iterator[Step]:

@@ -4,8 +4,6 @@ A column is divided into cells, and a constraint is the mask of the cells that i
 every scale, two allowed masks that meet do so in an allowed mask.
 """
 
-import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.concepts.bits import bits_of, flags_of, mask_of
+from conceptlab.concepts.languages.cells.quoting import comparison, quoted
 from conceptlab.core.reading.matching import Domain
 from conceptlab.core.reading.numerals import parse_number
 from conceptlab.core.spelling import spell
@@ -23,20 +22,6 @@ from conceptlab.core.table import ABSENT, Floats
 
 # A chain of ever tighter masks, as the step that first drops each cell; 0 if none does.
 Axis = NDArray[np.int64]
-KEYWORDS = ("and", "or", "not", "in", "implies", "iff", "everything", "nothing")
-_SIGNS = r"""\s"<>=!&|~(){},∧∨¬→↔⇒⇔≠≤≥⩽⩾∈∉，"""
-WORD = rf"(?!['‘“])(?:(?![-–—−]>)[^{_SIGNS}])+"
-
-
-def quoted(text: str) -> str:
-    """A name or value as a formula must write it."""
-    words = text.split(" ")
-    is_plain = all(re.fullmatch(WORD, word) and word.lower() not in KEYWORDS for word in words)
-    return text if is_plain else json.dumps(text, ensure_ascii=False)
-
-
-def comparison(name: str, sign: str, value: Any) -> str:
-    return f"{quoted(name)} {sign} {quoted(spell(value))}"
 
 
 @dataclass(frozen=True, eq=False)

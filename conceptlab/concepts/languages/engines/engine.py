@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from conceptlab.concepts.bits import mask_of
-from conceptlab.concepts.conflict import least_enough
+from conceptlab.concepts.conflict import Places, least_enough
 from conceptlab.concepts.languages.cells.concept import Concept
 from conceptlab.concepts.languages.cells.locating import codes_of
 from conceptlab.concepts.languages.cells.rows import Example, Rows
@@ -180,7 +180,7 @@ class Engine(ABC):
     def conflicting(self, rows: Rows, deadline: Deadline) -> Rows:
         """Of rows that no hypothesis fits, some that none fits either and have none to spare."""
 
-        def is_unfit(some: list[int]) -> bool:
+        def is_unfit(some: Places) -> bool:
             deadline.check()
             return self.fit(rows.take(some), 0, deadline) is None
 

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise, starmap
 from typing import Any
 
-from conceptlab.concepts.languages.cells.scales import KEYWORDS, WORD
+from conceptlab.concepts.languages.cells.quoting import KEYWORDS, WORD
 from conceptlab.core.errors import ConceptLabError
 from conceptlab.core.phrases import shortened
 from conceptlab.core.spelling import spell
