@@ -32,13 +32,14 @@ def to_flint(number: Any) -> Any:
 
 
 def product(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
-    """first @ second, for floats or FLINT's fractions, which numpy would take one at a time."""
-    if first.dtype != object:
-        return np.asarray(first @ second)
-    from flint import fmpq_mat
+    """first @ second, by FLINT if the numbers are its own; numpy takes those one at a time."""
+    if first.dtype == object and first.size:
+        from flint import fmpq, fmpq_mat
 
-    entries = (fmpq_mat(first.tolist()) * fmpq_mat(second.tolist())).entries()
-    return np.fromiter(entries, object, len(entries)).reshape(len(first), -1)
+        if isinstance(first.flat[0], fmpq):
+            entries = (fmpq_mat(first.tolist()) * fmpq_mat(second.tolist())).entries()
+            return np.fromiter(entries, object, len(entries)).reshape(len(first), -1)
+    return np.asarray(first @ second)
 
 
 def from_flint(numbers: Any) -> Exact:
