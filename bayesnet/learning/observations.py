@@ -1,6 +1,6 @@
 """Rows to learn a network from, matched to its variables."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
@@ -77,17 +77,15 @@ class Observations:
     def by_row(self, rows: Any = slice(None)) -> Array:
         """Rows by variables, as the engine takes them: a variable with one state is observed."""
         least = np.array([0 if len(own) == 1 else ABSENT for own in self.states.values()], np.int32)
-        return np.ascontiguousarray(np.maximum(self.codes[:, rows].T, least))
+        return np.maximum(self.codes[:, rows].T, least, order="C")
 
     @cached_property
     def distinct(self) -> Distinct:
         used = np.flatnonzero(self.weights)
-        cells = np.ascontiguousarray(self.codes.T)[used]
-        keys = cells.view(f"V{cells.shape[1] * cells.itemsize}").ravel()
-        _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-        return Distinct(
-            self.by_row(used[first]), np.bincount(kind, self.weights[used]), used[first]
-        )
+        kinds = _kinds(self.codes.take(used, axis=1), map(len, self.states.values()))
+        first = np.full(kinds.max() + 1, len(self))
+        np.minimum.at(first, kinds, used)
+        return Distinct(self.by_row(first), np.bincount(kinds, self.weights[used]), first)
 
     def checked(self) -> "Observations":
         if self.is_hidden.all():
@@ -100,6 +98,20 @@ class Observations:
             return self
         note = f"{counted(int(empty.sum()), 'row')} with no observed cell cannot change the tables"
         return replace(self, weights=self.weights * ~empty, notes=(*self.notes, note))
+
+
+def _kinds(codes: Array, sizes: Iterable[int]) -> Array:
+    """Number the distinct rows in order. As many columns as fit make the digits of one key."""
+    keys, count = np.zeros(codes.shape[1], np.int64), 1
+    for column, size in zip(codes, sizes, strict=True):
+        if count * (size + 1) >= 2**62:
+            seen, keys = np.unique(keys, return_inverse=True)
+            if (count := len(seen)) == len(keys):
+                return keys
+        keys *= size + 1
+        keys += column
+        count *= size + 1
+    return np.unique(keys, return_inverse=True)[1]
 
 
 def observe(

@@ -16,6 +16,7 @@ from conceptlab.core.table import Floats
 SCORES = {"bic": "BIC", "mdl": "BIC", "aic": "AIC", "bdeu": "BDeu", "k2": "K2"}
 LIKELIHOOD = "likelihood"
 MOST_STATES, MOST_VARIABLES, LARGEST_TABLE = 1000, 3000, 2**20
+_CACHED_COUNTS = 2**15
 Family = tuple[int, ...]
 
 
@@ -84,11 +85,17 @@ class Scorer:
 
     def family(self, child: int, parents: Family) -> float:
         if (child, parents) not in self._own:
-            count = _family_counts.given(len(self._rows.weights) * (2 + len(parents)) * 3e-7)
-            counts = count(self._rows, np.array((*parents, child)))
-            by_parents = counts.reshape(-1, self.sizes[child])
-            self._own[child, parents] = self.score.of_counts(by_parents, self._penalty)
+            self._own[child, parents] = self._family(child, parents)
         return self._own[child, parents]
+
+    def _family(self, child: int, parents: Family) -> float:
+        for place, parent in enumerate(parents):
+            known = self._extended.get((child, parents[:place] + parents[place + 1 :]))
+            if known is not None and known[parent] > -np.inf:
+                return float(known[parent])
+        count = _family_counts.given(len(self._rows.weights) * (2 + len(parents)) * 3e-7)
+        counts = count(self._rows, np.array((*parents, child)))
+        return self.score.of_counts(counts.reshape(-1, self.sizes[child]), self._penalty)
 
     def structure(self, parents_of: Iterable[Family]) -> float:
         return sum(self.family(child, parents) for child, parents in enumerate(parents_of))
@@ -101,8 +108,8 @@ class Scorer:
             scores[(entries > LARGEST_TABLE) | (self.sizes == 1)] = -np.inf
             scores[[child, *parents]] = -np.inf
             work = len(self._rows.weights) * 5 + len(self._rows.rare) + entries.sum() * 3
-            alphas, above = self.score.pseudo_counts(entries), np.array(parents, np.int64)
-            _add_fits.given(work * 4e-7)(self._rows, child, above, alphas, scores)
+            alphas, family = self.score.pseudo_counts(entries), np.array((*parents, child))
+            _add_fits.given(work * 4e-7)(self._rows, family, alphas, scores)
             self._extended[child, parents] = scores
         return self._extended[child, parents]
 
@@ -140,20 +147,31 @@ def _family_counts(rows: _Rows, variables: Array) -> Floats:
 
 
 @kernel
-def _add_fits(rows: _Rows, child: int, parents: Array, alphas: Floats, scores: Floats) -> None:
-    """Add each further parent's fit to its score, one state of the present parents at a time."""
-    keys, groups = _keys(rows, parents)
-    order, ends = np.empty(len(keys), np.uint32), np.zeros(groups + 1, np.uint32)
-    _sort(keys, order, ends)
-    totals, rest = np.zeros(rows.sizes[child]), np.zeros(rows.sizes[child])
-    counts = np.zeros((rows.sizes[child], rows.state_starts[-1]))
-    for group in range(groups):
-        members = order[ends[group - 1] if group else 0 : ends[group]]
-        if len(members):
-            _count_rare_states(rows, child, members, totals, counts)
-            _score_counts(rows, totals, counts, rest, alphas, scores)
-            totals.fill(0)
-            counts.fill(0)
+def _add_fits(rows: _Rows, family: Array, alphas: Floats, scores: Floats) -> None:
+    """Add each further parent's fit to the score of the family, whose last is the child.
+
+    The parents' states are taken in batches whose counts fit in the processor's cache.
+    """
+    keys, cells = _keys(rows, family)
+    states, width = rows.sizes[family[-1]], rows.state_starts[-1]
+    length = min(cells, states * max(1, _CACHED_COUNTS // (states * width)))
+    order, ends = np.empty(len(keys), np.uint32), np.zeros(cells + 1, np.uint32)
+    if length < cells:
+        _sort(keys, order, ends)
+    totals, counts, rest = np.zeros(length), np.zeros((length, width)), np.zeros(states)
+    for first in range(0, cells, length):
+        last = min(cells, first + length)
+        if length == cells:
+            for row in range(len(keys)):
+                _count_rare_states(rows, row, keys[row], totals, counts)
+        else:
+            for row in order[ends[first - 1] if first else 0 : ends[last - 1]]:
+                _count_rare_states(
+                    rows, np.int64(row), np.uint32(keys[row] - first), totals, counts
+                )
+        for start in range(0, last - first, states):
+            group = slice(start, start + states)
+            _score_counts(rows, totals[group], counts[group], rest, alphas, scores)
 
 
 @inner_kernel
@@ -169,21 +187,23 @@ def _sort(keys: Array, order: Array, ends: Array) -> None:
 
 
 @inner_kernel
-def _count_rare_states(
-    rows: _Rows, child: int, members: Array, totals: Floats, counts: Floats
-) -> None:
-    states = rows.columns[child]
-    for row in members:
-        weight, own = rows.weights[row], counts[states[row]]
-        totals[states[row]] += weight
-        for slot in range(rows.rare_starts[row], rows.rare_starts[row + 1]):
-            own[rows.rare[slot]] += weight
+def _count_rare_states(rows: _Rows, row: Any, cell: Any, totals: Floats, counts: Floats) -> None:
+    weight, own = rows.weights[row], counts[cell]
+    totals[cell] += weight
+    for slot in range(rows.rare_starts[row], rows.rare_starts[row + 1]):
+        own[rows.rare[slot]] += weight
 
 
 @inner_kernel
 def _score_counts(
     rows: _Rows, totals: Floats, counts: Floats, rest: Floats, alphas: Floats, scores: Floats
 ) -> None:
+    """Score one state of the present parents, if any row has it, and clear its counts."""
+    weight = 0.0
+    for total in totals:
+        weight += total
+    if weight == 0:
+        return
     for parent in range(len(scores)):
         if scores[parent] > -np.inf:
             for state in range(len(totals)):
@@ -193,6 +213,10 @@ def _score_counts(
                 for state in range(len(totals)):
                     rest[state] -= counts[state, place]
             scores[parent] += _fit(rest, alphas[parent])
+    for state in range(len(totals)):
+        totals[state] = 0
+        for place in range(counts.shape[1]):
+            counts[state, place] = 0
 
 
 @inner_kernel
