@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 import click
+import numpy as np
 
 from bayesnet import files
 from bayesnet.arguments import (
@@ -19,6 +20,7 @@ from bayesnet.arguments import (
     observed_in,
     variables_in,
 )
+from bayesnet.entries import Array
 from bayesnet.errors import QueryError
 from bayesnet.network import DEFAULT_SAMPLES, METHODS, Network
 from bayesnet.views.numbers import exact_text
@@ -32,8 +34,6 @@ from conceptlab.cli.output import (
 from conceptlab.cli.tables import format_options, say_how_read
 from conceptlab.core.errors import LimitError
 from conceptlab.core.reading.options import TableOptions
-from conceptlab.core.reading.sheet import Words
-from conceptlab.core.reading.variables import read_observations
 from conceptlab.core.table import Categorical, Table
 
 _MAX_JSON_CELLS = 2_000_000
@@ -167,6 +167,8 @@ def rows(
     Examples:  conceptlab net sample asia -n 1000 --save patients.csv
                conceptlab net rows asia lung patients.csv --ignore lung --save lung.csv
     """
+    from conceptlab.core.reading.variables import read_observations
+
     network = files.read(source, memory)
     evidence = read_observations(table, network.states, **reading)
     say_how_read(evidence)
@@ -182,14 +184,16 @@ def rows(
             ]
         print_json(about | {"posteriors": values})
     if save or not as_json:
-        texts = (
-            Words.of(map(exact_text if exact else str, column)) for column in posteriors.T.tolist()
-        )
-        columns = (
-            Categorical(f"P({node.name}={s})", tuple(w.spellings), w.codes)
-            for s, w in zip(node.states, texts, strict=True)
-        )
+        names = (f"P({node.name}={state})" for state in node.states)
+        columns = map(_column_of_texts, names, posteriors.T)
         emit_table(Table((*evidence.ids, *evidence.attributes, *columns)), save)
+
+
+def _column_of_texts(name: str, values: Array) -> Categorical:
+    """Each distinct probability is written once, with all its digits or as a fraction."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    write = exact_text if values.dtype == object else str
+    return Categorical(name, tuple(map(write, distinct.tolist())), codes)
 
 
 @net.command()

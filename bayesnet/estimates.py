@@ -13,7 +13,7 @@ from bayesnet.engine.weight import Weight
 from bayesnet.entries import Array
 from bayesnet.errors import QueryError
 from bayesnet.question import Question
-from bayesnet.sampling import Sampler, check_count, generator
+from bayesnet.sampling import Generator, Sampler, check_count, generator
 
 CHAINS = 100
 _BURN_IN_SHARE = 0.25
@@ -35,7 +35,7 @@ class Estimate:
 class Weighted:
     """Samples with the evidence held fixed, each weighted by how likely it makes the evidence."""
 
-    def __init__(self, question: Question, count: int, random: np.random.Generator) -> None:
+    def __init__(self, question: Question, count: int, random: Generator) -> None:
         tables, evidence = question.case().tables, question.evidence
         self.sampler = sampler = Sampler(question.solver.tables)
         self.codes = sampler.draw(count, random, evidence.hard)
@@ -83,7 +83,7 @@ class Weighted:
         return " So few cannot be trusted; raise --samples." * (self.effective < _FEW_SAMPLES)
 
 
-def likelihood_weighting(question: Question, count: int, random: np.random.Generator) -> Estimate:
+def likelihood_weighting(question: Question, count: int, random: Generator) -> Estimate:
     """Weight forward samples by the evidence (Shachter and Peot, 1990)."""
     samples = Weighted(question, count, random)
     beliefs, squares = samples.totals(samples.shares), samples.totals(samples.shares**2)
@@ -98,7 +98,7 @@ def likelihood_weighting(question: Question, count: int, random: np.random.Gener
     )
 
 
-def gibbs(question: Question, count: int, random: np.random.Generator) -> Estimate:
+def gibbs(question: Question, count: int, random: Generator) -> Estimate:
     """Redraw each variable given its Markov blanket, in many chains (Geman and Geman, 1984).
 
     The chains start from weighted samples. One that cannot move, as happens where tables hold
@@ -130,7 +130,7 @@ def gibbs(question: Question, count: int, random: np.random.Generator) -> Estima
     return _settled(question, beliefs, np.sqrt(variance), None, remark)
 
 
-def _sweep(question: Question, start: Weighted, codes: Array, random: np.random.Generator) -> None:
+def _sweep(question: Question, start: Weighted, codes: Array, random: Generator) -> None:
     for variable, size in enumerate(start.sampler.sizes):
         if variable not in question.evidence.hard:
             logs = sum(

@@ -32,7 +32,6 @@ from bayesnet.views.numbers import float_of_log
 from conceptlab.core.files import PathLike
 from conceptlab.core.phrases import listed
 from conceptlab.core.reading.options import TableOptions
-from conceptlab.core.reading.variables import read_observations
 from conceptlab.core.table import Categorical, Table
 from conceptlab.show.result import Text
 
@@ -163,6 +162,8 @@ class Network(Model):
         **options: Unpack[TableOptions],
     ) -> Array:
         """The posterior for each row of evidence, as rows by states; a gap is unobserved."""
+        from conceptlab.core.reading.variables import read_observations
+
         target, table = self.number(variable), read_observations(rows, self.states, **options)
         columns = [self.index[column.name] for column in table.attributes]
         codes = np.array([column.categorical().codes for column in table.attributes], np.int32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from bayesnet.errors import QueryError
 from conceptlab.core.errors import LimitError
 from conceptlab.core.table import code_type
 
+Generator: TypeAlias = "np.random.Generator"  # in quotes, so that a query need not import it
 _WORKING_BYTES = 48
 _RANGE = 2**31
 
 
-def generator(seed: Any) -> np.random.Generator:
+def generator(seed: Any) -> Generator:
     try:
         # Reseeded, since the sampler needs 64 raw bits a draw and not every generator gives them.
         return np.random.default_rng(np.random.default_rng(seed).integers(2**63, size=2))
@@ -70,7 +71,7 @@ class Sampler:
             rows += codes[parent]
         return np.asarray(rows.astype(np.intp))
 
-    def draw(self, count: int, random: np.random.Generator, fixed: Mapping[int, int]) -> Array:
+    def draw(self, count: int, random: Generator, fixed: Mapping[int, int]) -> Array:
         """State codes as variables by samples, with some variables held at fixed states."""
         codes = np.zeros((len(self.sizes), count), code_type(max(self.sizes)))
         for variable in self.model.ancestral:

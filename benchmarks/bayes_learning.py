@@ -91,35 +91,62 @@ def climb(name: str, scratch: Path) -> Race:
     return Race(ours, "pyAgrum", theirs, agree, target="2x", note=lambda: f"BIC {gains[0]:+,.0f}")
 
 
-def baum_welch(states: int, count: int, length: int) -> Race:
-    random, symbols = np.random.default_rng(0), 20
+def hmms(states: int, symbols: int, count: int, length: int) -> tuple:
+    """Our model, a maker of hmmlearn's, and sequences in the form that each takes."""
+    random = np.random.default_rng(0)
     sizes = ((states, None), (states, states), (symbols, states))
-    start, transitions, emissions = (random.dirichlet(np.ones(n), rows) for n, rows in sizes)
+    tables = [random.dirichlet(np.ones(n), rows) for n, rows in sizes]
     sequences = random.integers(symbols, size=(count, length))
-    model = bayesnet.HMM(start, transitions, emissions)
 
-    def theirs() -> np.ndarray:
-        peer = CategoricalHMM(states, n_iter=10, tol=-1, init_params="", implementation="scaling")
-        peer.startprob_, peer.transmat_, peer.emissionprob_ = start, transitions, emissions
-        return peer.fit(sequences.reshape(-1, 1), [length] * count).emissionprob_
+    def peer() -> CategoricalHMM:
+        model = CategoricalHMM(states, n_iter=10, tol=-1, init_params="", implementation="scaling")
+        model.startprob_, model.transmat_, model.emissionprob_ = tables
+        return model
+
+    return bayesnet.HMM(*tables), peer, sequences, (sequences.reshape(-1, 1), [length] * count)
+
+
+def baum_welch(states: int, count: int, length: int) -> Race:
+    model, peer, sequences, column = hmms(states, 20, count, length)
 
     def ours() -> np.ndarray:
         return bayesnet.baum_welch(sequences, model, max_iterations=10, tolerance=0).model.emissions
 
-    return Race(ours, "hmmlearn", theirs, np.allclose, target="2x")
+    return Race(
+        ours, "hmmlearn", lambda: peer().fit(*column).emissionprob_, np.allclose, target="2x"
+    )
 
 
-def naive_bayes(is_categorical: bool, classes: int, job: str) -> Race:
+def decoding(job: str, states: int, count: int, length: int) -> Race:
+    model, peer, sequences, column = hmms(states, 500, count, length)
+
+    def are_as_likely(paths: list, theirs: np.ndarray) -> bool:
+        def log_probability(path: np.ndarray) -> float:
+            steps = model.transitions[path[:, :-1], path[:, 1:]], model.emissions[path, sequences]
+            return sum(np.log(part).sum() for part in (model.start[path[:, 0]], *steps))
+
+        ours = log_probability(np.array(paths, int) - 1)
+        return np.isclose(ours, log_probability(theirs.reshape(count, length)), rtol=1e-12)
+
+    def each(name: str) -> list:
+        return [getattr(trellis, name) for trellis in model.decode_all(sequences)]
+
+    ours, theirs, agree = {
+        "likelihood": (partial(model.log_likelihood, sequences), peer().score, np.isclose),
+        "paths": (partial(each, "path"), peer().predict, are_as_likely),
+        "posteriors": (lambda: np.vstack(each("posteriors")), peer().predict_proba, np.allclose),
+    }[job]
+    return Race(ours, "hmmlearn", partial(theirs, *column), agree, target="2x")
+
+
+def naive_bayes(is_categorical: bool, classes: int, job: str, shape: tuple = (MILLION, 20)) -> Race:
     random = np.random.default_rng(0)
-    y = random.integers(classes, size=MILLION)
+    y = random.integers(classes, size=shape[0])
     if is_categorical:
-        X = (
-            random.integers(6, size=(MILLION, 20))
-            + y[:, None] * (random.random((MILLION, 20)) < 0.2)
-        ) % 6
+        X = (random.integers(6, size=shape) + y[:, None] * (random.random(shape) < 0.2)) % 6
         models = NaiveBayesClassifier(categorical=True, smooth_classes=False), CategoricalNB()
     else:
-        X = random.normal(y[:, None] / 5, 1, (MILLION, 20))
+        X = random.normal(y[:, None] / 5, 1, shape)
         models = NaiveBayesClassifier(variance="ml", smoothing=0), GaussianNB(var_smoothing=0)
     if job == "fit":
         sides = [lambda m=m: m.fit(X, y).predict_proba(X[:100]) for m in models]
@@ -160,12 +187,24 @@ def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
         for name in ROWS_FOR_PYAGRUM:
             yield f"EM iteration, 10,000 rows: {name}", partial(em, name, scratch)
         yield "EM iteration, 200,000 rows: hepar2", growth
-        for name in ("alarm", "child", "insurance", "hepar2", "win95pts"):
+        for name in ("alarm", "child", "insurance", "hepar2", "win95pts", "sachs"):
             yield f"hill climbing, 20,000 rows: {name}", partial(climb, name, scratch)
     for states, count, length in ((4, 2000, 50), (4, 1, 200_000), (30, 100, 500)):
         job = f"Baum-Welch, 10 iterations: {states} states, {count:,} by {length:,} symbols"
         yield job, partial(baum_welch, states, count, length)
+    for job in ("likelihood", "paths", "posteriors"):
+        for states, count, length in ((4, 5000, 20), (4, 1, 200_000), (100, 20, 500)):
+            name = f"HMM {job}: {states} states, {count:,} by {length:,} symbols"
+            yield name, partial(decoding, job, states, count, length)
     for job in ("fit", "predict"):
+        for name, classes, shape in (
+            ("2,000 by 2,000", 2, (2000, 2000)),
+            ("100,000 by 20", 200, (100_000, 20)),
+        ):
+            yield (
+                f"naive Bayes {job}: {name} numbers, {classes} classes",
+                partial(naive_bayes, False, classes, job, shape),
+            )
         for is_categorical, classes in ((True, 2), (True, 10), (False, 3)):
             kind = "categories" if is_categorical else "numbers"
             yield (

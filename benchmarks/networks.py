@@ -104,16 +104,18 @@ class Contest:
         queries = [query for rows in tables for query in rows]
         return Race(ours, *self.fastest(their_targets, queries), close, target=target)
 
-    def load(self, target: str) -> Race:
+    def load(self, target: str, suffix: str = "bif") -> Race:
+        if (path := self.path.with_suffix(f".{suffix}")) != self.path:
+            self.ours.save(path)
         queries = self.queries(1)
         kind = getattr(gum, self.fastest(their_targets, queries)[0])
 
         def theirs() -> list:
-            network = gum.loadBN(str(self.path))
+            network = gum.loadBN(str(path))
             return their_targets(kind(network), queries)
 
         def ours() -> list:
-            return [bayesnet.read(self.path).query(*queries[0]).table]
+            return [bayesnet.read(path).query(*queries[0]).table]
 
         return Race(ours, kind.__name__, theirs, close, target=target)
 
@@ -196,6 +198,11 @@ def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
                 f"{job}: {contest.name}",
                 partial(make, contest, small if contest.name in SMALL else large),
             )
+    untuned = Contest("insurance", scratch)
+    yield "all marginals: insurance", partial(untuned.marginals, "2x")
+    yield "1,000 rows: insurance", partial(untuned.batch, "2x")
+    for suffix in ("bifxml", "net"):
+        yield f"load and first query: pigs, as .{suffix}", partial(contests[5].load, "2x", suffix)
     for contest in (contests[0], contests[3], contests[-1]):
         yield f"whole command, all marginals: {contest.name}", partial(command, contest.path)
     yield "all marginals: link", link

@@ -44,7 +44,7 @@ def learn_densities(
                     add(columns[place].at(block), labels[block], weights[block], moments[place])
 
     in_threads(add_columns, np.array_split(np.arange(len(columns)), cores()), cells > 1e6)
-    return [_density(column, own.T, unbiased) for column, own in zip(columns, moments, strict=True)]
+    return _densities(columns, moments, unbiased)
 
 
 @inner_kernel
@@ -61,40 +61,47 @@ def _add_moments(x: Floats, labels: Array, weights: Floats, moments: Floats) -> 
             own[3] += weights[row] * offset * offset
 
 
-def _density(column: Numeric, moments: Floats, unbiased: bool) -> tuple[Density, bool]:
+def _densities(
+    columns: Sequence[Numeric], moments: Floats, unbiased: bool
+) -> list[tuple[Density, bool]]:
+    first, masses, sums, squares = moments.transpose(2, 0, 1)
+    if not (is_fine := ((np.abs(first) <= LARGEST) & (squares <= LARGEST**3)).all(axis=1)).all():
+        name = columns[is_fine.argmin()].name
+        raise LimitError(f"{name} has a number beyond {LARGEST:g}. Rescale it.")
+    mass = np.where(masses > 0, masses, 1)
+    means, scatters = first + sums / mass, np.maximum(squares - sums * (sums / mass), 0)
+    # n - 1, but with no pole where fractional weights sum to 1
+    variances = scatters / (np.maximum(mass - 1, mass / 2) if unbiased else mass)
+    is_flat = (variances == 0).any(axis=1) & masses.any(axis=1)
+    variances[~masses.any(axis=1)] = 1
+    for place in np.flatnonzero(is_flat).tolist():
+        _give_spread(columns[place], masses[place], scatters[place], means[place], variances[place])
+    names = (column.name for column in columns)
+    densities = map(Density, names, means, np.maximum(variances, _LEAST_VARIANCE))
+    return list(zip(densities, is_flat.tolist(), strict=True))
+
+
+def _give_spread(
+    column: Numeric, mass: Floats, scatter: Floats, means: Floats, variances: Floats
+) -> None:
     """A variance is never zero.
 
     A class that repeats one value takes the variance of rounding to the column's least step; one
     with a single row, the pooled variance; and one with none, the whole column's Gaussian.
     """
-    first, mass, sums, squares = moments
-    if not (np.abs(first) <= LARGEST).all() or not (squares <= LARGEST**3).all():
-        raise LimitError(f"{column.name} has a number beyond {LARGEST:g}. Rescale it.")
-    if not mass.any():
-        return Density(column.name, first, np.ones(len(mass))), False
-    is_several, safe_mass = mass > 1 + 1e-9, np.where(mass > 0, mass, 1)
-    means, scatter = first + sums / safe_mass, np.maximum(squares - sums * (sums / safe_mass), 0)
-    # n - 1, but with no pole where fractional weights sum to 1
-    variances = scatter / (np.maximum(safe_mass - 1, safe_mass / 2) if unbiased else safe_mass)
-    if (is_flat := variances == 0).any():
-        least = resolution_variance(column.numbers[~column.missing])
-        known = first[mass > 0][0]
-        centre = known + (means - known) @ mass / mass.sum()
-        pooled, between = np.array([scatter.sum(), (means - centre) ** 2 @ mass]) / mass.sum()
-        spare = np.where(is_several, least, pooled + between * (mass == 0))
-        variances = np.where(is_flat, np.maximum(spare, least), variances)
-        means = np.where(mass > 0, means, centre)
-    return Density(column.name, means, np.maximum(variances, _LEAST_VARIANCE)), bool(is_flat.any())
+    least, known = resolution_variance(column.numbers[~column.missing]), means[mass > 0][0]
+    centre = known + (means - known) @ mass / mass.sum()
+    pooled, between = np.array([scatter.sum(), (means - centre) ** 2 @ mass]) / mass.sum()
+    spare = np.where(mass > 1 + 1e-9, least, pooled + between * (mass == 0))
+    np.copyto(variances, np.maximum(spare, least), where=variances == 0)
+    means[mass == 0] = centre
 
 
 @kernel
 def add_log_densities(x: Floats, means: Floats, variances: Floats, scores: Floats) -> None:
     """Add to scores by class and row, less each row's greatest, lest a far value drown the rest."""
-    logs, top, near = (
-        np.empty(scores.shape),
-        np.full(len(x), -np.inf),
-        x.copy(),
-    )  # adjacent cells vectorise
+    logs, top = np.empty(scores.shape), np.full(len(x), -np.inf)
+    near = x.copy()  # adjacent cells vectorise
     for label in range(len(means)):
         mean, scale = means[label], (2 * variances[label]) ** -0.5
         peak = np.log(scale)

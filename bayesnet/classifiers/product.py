@@ -30,16 +30,17 @@ class Product:
         return [v for v in (*self.network.parents_of[child], child) if v != self.target]
 
     def class_last(self, child: int, table: Array) -> Array:
-        return np.moveaxis(table, [*self.network.parents_of[child], child].index(self.target), -1)
+        axes = list(range(table.ndim))
+        axes.append(axes.pop([*self.network.parents_of[child], child].index(self.target)))
+        return table.transpose(axes)
 
     @cached_property
     def _logs(self) -> list[Floats]:
         """Each factor as cells by classes, with a last row of zeros for a gap."""
-        tables, logs = self.network.as_tables(self.network.entries(exact=False)), []
-        for child in self.children:
-            table = self.class_last(child, tables[child])
-            logs.append(logs_of(table).reshape(-1, self.classes))
-        return [np.vstack([own, np.zeros(self.classes)]) for own in logs]
+        tables = self.network.as_tables(logs_of(self.network.entries(exact=False)))
+        factors = (self.class_last(c, tables[c]).reshape(-1, self.classes) for c in self.children)
+        gap = np.zeros((1, self.classes))
+        return [np.concatenate([factor, gap]) for factor in factors]
 
     def codes(self, columns: Mapping[str, Column], rows: int) -> list[Array]:
         blank = np.broadcast_to(np.int8(ABSENT), rows)

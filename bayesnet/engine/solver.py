@@ -1,7 +1,7 @@
 """Running a plan in the right arithmetic, within the limits."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -122,39 +122,50 @@ class Solver:
         beliefs[(self.belief_starts[:-1] + case.observed)[case.observed != HIDDEN]] = case.one
         return beliefs, weight
 
-    def _covering_plans(self, case: Case, wanted: Flags) -> list[tuple[Plan, Flags]]:
+    def _covering_plans(self, case: Case, wanted: Flags) -> Iterable[tuple[Plan, Flags]]:
         """One plan for all, or one for the ancestors of each leaf if those are cheaper together."""
         planner, factors = self.planner, case.tables.factors
         if self.tables.model.kind is Kind.SYMBOLIC:
-            each = [self.flags([variable]) for variable in np.flatnonzero(wanted).tolist()] or [
-                wanted
-            ]
-            return [(self._plan(case, one), one) for one in each]
+            each = [self.flags([variable]) for variable in np.flatnonzero(wanted).tolist()]
+            return [(self._plan(case, one), one) for one in each or [wanted]]
         order = planner.whole.order if wanted is planner.everything else None
         whole = planner.first_try(factors, case.observed, wanted, order)
         if whole.cells > _CELLS_WORTH_SPLITTING:
             if order is None:
                 whole = planner.first_try(factors, case.observed, wanted, planner.whole.order)
             to_beat = whole.cells if whole.cells <= self.most_cells else math.inf
-            if parts := self._plans_by_leaf(case, wanted, to_beat):
-                return parts
+            if orders := self._orders_by_leaf(case, wanted, to_beat):
+                return self._plans_of(case, wanted, orders)
         return [(planner.improved(whole, factors, case.observed, wanted, planner.nothing), wanted)]
 
-    def _plans_by_leaf(self, case: Case, wanted: Flags, to_beat: float) -> list[tuple[Plan, Flags]]:
+    def _orders_by_leaf(self, case: Case, wanted: Flags, to_beat: float) -> dict[int, Ints]:
         """Nothing if, judging by the first few, the plans would have more cells than `to_beat`."""
         model, unanswered = self.tables.model, wanted & (case.observed == HIDDEN)
         leaves = sum(not model.children_of[variable] for variable in np.flatnonzero(unanswered))
-        parts: list[tuple[Plan, Flags]] = []
-        cost = 0.0
-        for variable in reversed(model.ancestral):
-            if unanswered[variable]:
-                plan = self.planner.plan(case.tables.factors, case.observed, self.flags([variable]))
-                parts.append((plan, unanswered.copy()))
-                unanswered[plan.order] = False
-                cost += plan.cells + planning_cells(plan) / 4
-                if cost * max(1, leaves / len(parts) / 2) > to_beat or plan.cells > self.most_cells:
-                    return []
-        return parts
+        orders, cost = {}, 0.0
+        for leaf in reversed(model.ancestral):
+            if unanswered[leaf]:
+                plan = self.planner.plan(case.tables.factors, case.observed, self.flags([leaf]))
+                orders[leaf], unanswered[plan.order] = plan.order.copy(), False
+                cost += plan.cells + planning_cells(plan) / 4 + len(model)
+                if (
+                    cost * max(1, leaves / len(orders) / 2) > to_beat
+                    or plan.cells > self.most_cells
+                ):
+                    return {}
+        return orders
+
+    def _plans_of(
+        self, case: Case, wanted: Flags, orders: dict[int, Ints]
+    ) -> Iterable[tuple[Plan, Flags]]:
+        """Laid out again one at a time, since each takes room for the whole network."""
+        unanswered, factors = wanted.copy(), case.tables.factors
+        for leaf, order in orders.items():
+            yield (
+                self.planner.first_try(factors, case.observed, self.flags([leaf]), order),
+                unanswered,
+            )
+            unanswered[order] = False
 
     def joint(self, case: Case, variables: Sequence[int]) -> tuple[Array, Weight]:
         """The joint posterior, read from a bucket that a factor of ones forces to hold it."""

@@ -10,7 +10,8 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from bayesnet.entries import Array
-from conceptlab.core.errors import ConvergenceError, OptionError
+from bayesnet.model import MAX_ENTRIES
+from conceptlab.core.errors import ConvergenceError, LimitError, OptionError
 from conceptlab.core.progress import Progress, Report
 from conceptlab.learning.options import Rule, given, number, whole
 
@@ -67,7 +68,12 @@ class Effort:
         restarts = usual if self.restarts is None else self.restarts
         if restarts and self.exact:
             raise OptionError("--exact runs once, from parameters that you give; not from random.")
-        return [draw(np.random.default_rng([self.seed, n])) for n in range(restarts)]
+        starts = []
+        for restart in range(restarts):
+            starts.append(draw(np.random.default_rng([self.seed, restart])))
+            if restarts > (most := MAX_ENTRIES // starts[0].size):
+                raise LimitError(f"There is room for {most:,} starts. Give fewer --restarts.")
+        return starts
 
 
 EFFORT = tuple(each.name for each in fields(Effort))

@@ -141,18 +141,21 @@ def _rows_in_memory(source: Any, symbols: Symbols, characters: bool) -> Any:
         source = source.to_numpy()
     if not is_row(source) or (hasattr(source, "keys") and not hasattr(source, "ndim")):
         raise TableError("Give a file's path, a list of sequences, or a list of symbols.")
-    items = source if isinstance(source, np.ndarray) else list(source)
-    if isinstance(items, np.ndarray) and items.ndim == 2 and items.shape[1] == 1:
-        items = items[:, 0]  # one sequence as a column, as hmmlearn takes it
+    items = _flattened(source) if isinstance(source, np.ndarray) else list(source)
     if getattr(items, "dtype", np.dtype(object)).kind in "biuf" and np.ndim(items) in (1, 2):
         return np.atleast_2d(items)
     if not any(_is_sequence(item, symbols, characters) for item in items):
         return [items]
-    rows = [split(item, symbols, characters) if isinstance(item, str) else item for item in items]
+    rows = [split(i, symbols, characters) if isinstance(i, str) else _flattened(i) for i in items]
     for number, row in enumerate(rows, 1):
         if not is_row(row) or not hasattr(row, "__len__") or not len(row):
             raise TableError(f"Sequence {number} must be a list of one or more symbols.")
     return rows
+
+
+def _flattened(item: Any) -> Any:
+    """A sequence may be one column, as hmmlearn takes it."""
+    return item[:, 0] if isinstance(item, np.ndarray) and item.shape[1:] == (1,) else item
 
 
 def _is_sequence(item: object, symbols: Symbols, characters: bool) -> bool:

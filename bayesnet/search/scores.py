@@ -16,7 +16,7 @@ from conceptlab.core.table import Floats
 SCORES = {"bic": "BIC", "mdl": "BIC", "aic": "AIC", "bdeu": "BDeu", "k2": "K2"}
 LIKELIHOOD = "likelihood"
 MOST_STATES, MOST_VARIABLES, LARGEST_TABLE = 1000, 3000, 2**20
-_CACHED_COUNTS = 2**15
+_CACHED_COUNTS, _MOST_COUNTS = 2**15, 10**8
 Family = tuple[int, ...]
 
 
@@ -117,12 +117,13 @@ class Scorer:
 def check_searchable(states: States) -> None:
     if len(states) > MOST_VARIABLES:
         raise LimitError(f"A search takes {MOST_VARIABLES:,} variables; these are {len(states):,}.")
-    for name, own in states.items():
-        if len(own) > MOST_STATES:
-            raise LimitError(
-                f"{name} has {len(own):,} states, and a search takes {MOST_STATES:,}. "
-                "Leave it out with --ignore."
-            )
+    name = max(states, key=lambda name: len(states[name]))
+    most = min(MOST_STATES, _MOST_COUNTS // sum(map(len, states.values())))
+    if len(states[name]) > most:
+        raise LimitError(
+            f"{name} has {len(states[name]):,} states, and a search of these variables takes "
+            f"{most:,}. Leave it out with --ignore."
+        )
 
 
 @kernel

@@ -194,6 +194,7 @@ def test_sequences_as_people_save_them(text, write):
         (lambda: bayesnet.baum_welch([["ACGT"], ["GGTA"]], 2), "--characters"),
         (lambda: bayesnet.baum_welch(["a b"], 0), "--states"),
         (lambda: HMM([0.5, 0.6], np.eye(2), np.eye(2)), "sums to 1.1"),
+        (lambda: bayesnet.baum_welch(["a b"], 200, restarts=10_000), "fewer --restarts"),
         (lambda: HMM.read("asia"), "three variables"),
     ],
 )
@@ -225,3 +226,8 @@ def test_a_damaged_file_gives_its_symbols_or_our_error(write):
             lines = [line for line in text.split("\n") if not line.lstrip().startswith("# ")]
             read = [BOXES.symbols[code] for code in found.codes if code < 2]
             assert read == re.findall("red|white", " ".join(lines))
+
+
+def test_sequences_as_columns():
+    found = read_sequences([np.array([[0], [1]]), np.array([[1], [1], [0]])])
+    assert (found.codes.tolist(), found.ends.tolist()) == ([0, 1, 1, 1, 0], [2, 5])

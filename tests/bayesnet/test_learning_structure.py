@@ -12,8 +12,11 @@ from joint_table import random_network
 
 import bayesnet
 from bayesnet.learning.outline import outline_of
+from bayesnet.search import scores
 from bayesnet.search.equivalence import skeleton, undecidable_edges
+from bayesnet.search.scores import check_searchable
 from conceptlab import ConceptLabError
+from conceptlab.core import kernel
 
 
 def written_out(rows, states, parents, name):
@@ -212,3 +215,22 @@ def test_ways_to_write_a_structure(structure, write):
 def test_bad_options(options, message):
     with pytest.raises(ConceptLabError, match=message):
         bayesnet.learn("playtennis", **options)
+
+
+def test_a_search_refuses_counts_that_would_not_fit():
+    with pytest.raises(ConceptLabError, match="1,000 states, and a search of these variables"):
+        check_searchable({f"v{n}": tuple(map(str, range(1000))) for n in range(101)})
+
+
+@pytest.mark.parametrize("cached", [1, 40, 2**15])
+def test_counting_in_batches_scores_each_further_parent(cached, monkeypatch):
+    monkeypatch.setattr(scores, "_CACHED_COUNTS", cached)
+    monkeypatch.setattr(kernel, "PLAIN_SECONDS", math.inf)
+    random, sizes = np.random.default_rng(cached), np.array([2, 3, 3, 2])
+    rows, weights = random.integers(sizes, size=(60, 4)), random.random(60)
+    scorer = scores.Scorer(rows, weights, sizes, scores.Score(scores.LIKELIHOOD))
+    counts = np.zeros(sizes)
+    np.add.at(counts, tuple(rows.T), weights)
+    given = counts.sum(axis=0, keepdims=True)
+    expected = sum(c * math.log(c / g) for c, g in np.broadcast(counts, given) if c)
+    assert scorer.with_each_parent(0, (1, 2))[3] == pytest.approx(expected)
