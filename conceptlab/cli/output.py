@@ -51,13 +51,12 @@ def protect_inputs(output: str, inputs: Iterable[str | None]) -> None:
                 raise FileError(f"Writing {output} would replace the input. Choose another name.")
 
 
-def emit_table(table: Table, save: str | None, inputs: Sequence[str | None] = ()) -> None:
+def emit_table(table: Table, save: str | None) -> None:
     """Write CSV to a file, or else to standard output."""
     if save is None:
         for chunk in csv_chunks(table):
             print_file(chunk)
         return
-    protect_inputs(save, inputs)
     write_csv(table, save)
     remark(f"Wrote {counted(len(table), 'row')} to {save}.")
 
@@ -90,7 +89,6 @@ class View:
     def show(self, result: Result, inputs: Sequence[str | None] = ()) -> None:
         self.print(lambda: result.blocks(self.steps), lambda: result.to_json(self.steps))
         if self.draw is not None:
-            protect_inputs(self.draw, inputs)
             result.draw(self.draw)
             remark(f"Drew {self.draw}.")
 

@@ -6,15 +6,17 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.cli.output import View, emit_table, print_json, protect_inputs, remark, view_options
+from conceptlab.cli.output import View, emit_table, print_json, remark, view_options
 from conceptlab.cli.tables import format_options, say_how_read
 from conceptlab.core.errors import TableError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import Categorical, Column, Numeric, Table
+from conceptlab.core.writing import check_table_name
 from conceptlab.learning.decisions import Losses, decide
-from conceptlab.learning.model import Model, load
+from conceptlab.learning.model import Model, finite, load
 from conceptlab.show.document import Block, Heading
+from conceptlab.show.result import Result
 
 _MOST_EXPLAINED = 50
 
@@ -44,10 +46,13 @@ def predict(
     predictions are scored. --steps gives the reasons for the first rows, and --draw for one.
 
     \b
-    Example:  conceptlab predict tennis.json playtennis --row 1 --draw path.png
+    Examples:  conceptlab fit c45 playtennis --save tennis.json
+               conceptlab predict tennis.json playtennis --row 1 --draw path.png
     """
+    if save is not None:
+        check_table_name(save)
     model: Model = load(saved)
-    table, inputs = model.schema.read(source, labelled=True, **reading), [saved, source, losses]
+    table = model.schema.read(source, labelled=True, **reading)
     unseen = list(model.schema.unseen(table))
     say_how_read(
         table, [f"new values {model.new_value_rule}: {listed(unseen, 5)}"] if unseen else []
@@ -55,20 +60,14 @@ def predict(
     is_explained = row is not None or view.draw is not None
     if is_explained and (row or 1) > len(table):
         raise TableError(f"There is no row {row or 1}: {table.name} has {len(table):,}.")
-    answers = model.answers(table)
+    answers = finite(model.answers(table))
     decisions = [] if losses is None else _decisions(model, table, losses)
     if (score := _score(model, table, answers)) and row is None:
         remark(score)
     if save is not None or not (row or view.steps or view.as_json or view.as_latex):
-        emit_table(_predictions(model, table, answers, probabilities, decisions), save, inputs)
-    if row is not None and losses is not None:
-        shares = model.probabilities(table.take([row - 1]))[0]
-        view.show(
-            decide(dict(zip(model.schema.classes or (), shares, strict=True)), losses), inputs
-        )
-        return
+        emit_table(_predictions(model, table, answers, probabilities, decisions), save)
     if row is not None:
-        view.show(model.reasons(table.take([row - 1])), inputs)
+        view.show(_explained(model, table.take([row - 1]), losses))
         return
     if view.as_json:
         extra = {"decisions": list(Table(tuple(decisions)))} if decisions else {}
@@ -76,9 +75,15 @@ def predict(
     elif view.steps or view.as_latex:
         view.print(lambda: _reasons(model, table), dict)
     if view.draw is not None:
-        protect_inputs(view.draw, inputs)
         model.reasons(table.take([0])).draw(view.draw)
         remark(f"Drew row 1 to {view.draw}.")
+
+
+def _explained(model: Model, row: Table, losses: str | None) -> Result:
+    if losses is None:
+        return model.reasons(row)
+    shares = zip(model.schema.classes or (), model.probabilities(row)[0], strict=True)
+    return decide(dict(shares), losses)
 
 
 def _score(model: Model, table: Table, answers: NDArray[Any]) -> str:
@@ -86,7 +91,7 @@ def _score(model: Model, table: Table, answers: NDArray[Any]) -> str:
         return ""
     misses = answers[~gaps] - table.target.at(~gaps)
     if not model.schema.classes:
-        error = np.sqrt(np.mean(misses**2))
+        error = np.hypot.reduce(misses / np.sqrt(len(misses)), initial=0)
         return f"Root mean square error {error:.6g}, on {counted(len(misses), 'row')}."
     if not model.abstains:
         return _right_on(misses, "row")
@@ -145,7 +150,7 @@ def _as_json(model: Model, table: Table, answers: NDArray[Any], steps: bool) -> 
         "predictions": (schema.labels[answers] if schema.classes else answers).tolist(),
     }
     if (shares := model.shares(table)) is not None:
-        found |= {"classes": model.classes, "probabilities": shares.tolist()}
+        found |= {"classes": model.classes, "probabilities": finite(shares).tolist()}
     if steps:
         rows = range(min(len(table), _MOST_EXPLAINED))
         found["steps"] = [model.reasons(table.take([row])).to_json() for row in rows]

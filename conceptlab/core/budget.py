@@ -1,7 +1,10 @@
 """Time budgets for questions that can take exponential time, and what is known when one ends."""
 
 from dataclasses import dataclass
+from math import inf
+from numbers import Real
 from time import monotonic
+from typing import Any
 
 from conceptlab.core.errors import BudgetError, ConceptLabError
 
@@ -11,10 +14,11 @@ DEFAULT_BUDGET = 3.0
 class Deadline:
     """The moment, some seconds from now, at which a search must stop."""
 
-    def __init__(self, seconds: float) -> None:
-        if not isinstance(seconds, int | float) or not seconds > 0:
+    def __init__(self, seconds: Any) -> None:
+        is_number = isinstance(seconds, Real)
+        if not is_number or not seconds > 0:
             raise ConceptLabError(f"The budget must be a number of seconds above 0: {seconds!r}.")
-        self.seconds = seconds
+        self.seconds = inf if isinstance(seconds, int) and seconds > 10**300 else float(seconds)
         self.restart()
 
     def restart(self) -> None:

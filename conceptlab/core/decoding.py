@@ -26,7 +26,7 @@ def detect_encoding(data: bytes) -> str:
     cells = _foreign_cells(data)
     # Other encodings are seldom valid UTF-8, so a few cells that are not are damage, to be named.
     damaged = sum(cell.decode(errors="ignore").encode() != cell for cell in cells)
-    return "utf-8" if 4 * damaged <= len(cells) else _likeliest(b"\n".join(cells))
+    return "utf-8" if 4 * damaged <= len(cells) else _likeliest(b"\n".join([*cells, b""]))
 
 
 def _foreign_cells(data: bytes) -> list[bytes]:

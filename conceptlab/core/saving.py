@@ -54,7 +54,14 @@ def reporting_damage(path: PathLike) -> Iterator[None]:
     """Turn whatever goes wrong in making sense of a state into one error."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise FileError(f"The model {path} is damaged: {detail}. Save it again.") from None
 

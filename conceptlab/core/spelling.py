@@ -30,7 +30,8 @@ def spell(value: object) -> str:
     ['red', '3', '0.25', 'True', '', '']
     """
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value).strip(_INVISIBLE).strip()
+        text = value if value.isprintable() else encodable(value)
+        return unicodedata.normalize("NFC", text).strip(_INVISIBLE).strip()
     if isinstance(value, float) or (
         isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
     ):
@@ -44,6 +45,18 @@ def spell(value: object) -> str:
     return spell(
         value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
     )
+
+
+def encodable(text: str) -> str:
+    r"""Text without surrogates, which stand for bytes of an argument that the locale cannot read.
+
+    >>> encodable("caf\udcc3\udca9"), encodable("caf\udce9")
+    ('café', 'caf\\xe9')
+    """
+    try:
+        return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    except UnicodeEncodeError:
+        return text.encode(errors="backslashreplace").decode()
 
 
 def spell_all(texts: Sequence[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """The one table that every learner takes: immutable columns of categories or numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import TableError
-from conceptlab.core.phrases import counted, listed
-from conceptlab.core.spelling import find_name
+from conceptlab.core.phrases import counted, listed, shortened
+from conceptlab.core.spelling import find_name, spell
 
 Codes = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 Rows = slice | NDArray[Any]
 ABSENT = -1
 UNNAMED = "the table"
+_SHOWN_ROWS, _SHOWN_COLUMNS = 10, 20
 
 
 def code_type(values: int) -> np.dtype[Any]:
@@ -217,3 +218,22 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table {self.summary()}>"
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        def line(tag: str, cells: Iterable[object]) -> str:
+            texts = ("?" if cell is None else escape(shortened(spell(cell))) for cell in cells)
+            return f"<tr>{''.join(f'<{tag}>{text}</{tag}>' for text in texts)}</tr>"
+
+        columns = self.columns
+        if len(columns) > _SHOWN_COLUMNS:
+            more = Categorical("…", ("…",), np.zeros(_SHOWN_ROWS, np.int8))
+            columns = (*columns[: _SHOWN_COLUMNS - 2], more, columns[-1])
+        rows = [line("td", (c[row] for c in columns)) for row in range(min(len(self), _SHOWN_ROWS))]
+        more_rows = line("td", "…" * len(columns)) * (len(self) > _SHOWN_ROWS)
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.summary())}</p><table>'
+            f"<thead>{line('th', (column.name for column in columns))}</thead>"
+            f"<tbody>{''.join(rows)}{more_rows}</tbody></table></div>"
+        )

@@ -55,7 +55,7 @@ def write_csv(table: Table, path: PathLike) -> None:
     """Write UTF-8, gzipped if the name ends in .gz."""
     check_table_name(path)
     name = str(path).lower()
-    chunks = (chunk.encode() for chunk in csv_chunks(table))
+    chunks = (chunk.encode(errors="backslashreplace") for chunk in csv_chunks(table))
     write_file(
         path, (gzip.compress(c, 3, mtime=0) for c in chunks) if name.endswith(".gz") else chunks
     )

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar, Self, Unpack
 
 import numpy as np
@@ -11,7 +12,7 @@ from conceptlab.core.errors import FileError, OptionError, TableError
 from conceptlab.core.files import PathLike
 from conceptlab.core.reading.frames import is_row
 from conceptlab.core.reading.options import TableOptions
-from conceptlab.core.saving import State, load_state, reporting_damage, save_state
+from conceptlab.core.saving import State, load_state, reporting_damage, save_state, saved_text
 from conceptlab.core.table import Floats, Table
 from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.show.result import Result
@@ -58,13 +59,13 @@ class Model(Result):
     def predict(self, rows: Any, **options: Unpack[TableOptions]) -> NDArray[Any]:
         """A label or a number for each row of any table. Columns are matched by name."""
         answers = self.answers(self.schema.encoded(rows, **options))
-        return self.schema.labels.take(answers) if self.schema.classes else answers
+        return self.schema.labels.take(answers) if self.schema.classes else finite(answers)
 
     def probabilities(self, rows: Any, **options: Unpack[TableOptions]) -> Floats:
         """An array of rows by `classes`."""
         if (shares := self.shares(self.schema.encoded(rows, **options))) is None:
             raise OptionError(f"This model of {self.schema.target} gives no probabilities.")
-        return shares
+        return finite(shares)
 
     def decide(self, rows: Any, losses: Any, **options: Unpack[TableOptions]) -> NDArray[Any]:
         """For each row, the action with the least expected loss. See `Losses.of`."""
@@ -91,13 +92,29 @@ class Model(Result):
         save_state(path, self.kind, {**self.schema.state(), "model": self.state()})
 
 
-def restored(state: State) -> Any:
-    """The model that a saved state describes, or None if no package knows its kind."""
+def finite(numbers: NDArray[Any]) -> NDArray[Any]:
+    """A model's answers or shares for some rows, unless its arithmetic overflowed."""
+    if numbers.dtype.kind == "f" and not (is_finite := np.isfinite(numbers)).all():
+        raise TableError(
+            f"The answer for row {np.argwhere(~is_finite)[0, 0] + 1} is too large for a number. "
+            "Check that the row is on the scale of the training rows."
+        )
+    return numbers
+
+
+@cache
+def _class_of(kind: str) -> Any:
     from importlib.metadata import entry_points
 
-    for point in entry_points(group="conceptlab.models", name=state["kind"]):
-        return point.load().from_state(state["model"], Schema.from_state(state))
-    return None
+    return next(
+        (point.load() for point in entry_points(group="conceptlab.models", name=kind)), None
+    )
+
+
+def restored(state: State) -> Any:
+    """The model that a saved state describes, or None if no package knows its kind."""
+    kind = _class_of(saved_text(state["kind"]))
+    return None if kind is None else kind.from_state(state["model"], Schema.from_state(state))
 
 
 def load(path: PathLike) -> Any:

@@ -118,6 +118,8 @@ class Schema:
         )
         require(0 < len(attributes) == len(dict(attributes)), "its attributes are not distinct")
         require(classes != () and state["decimal"] in (None, ".", ","), "its target is not valid")
+        domains = [values or () for _, values in (*attributes, (target, classes))]
+        require(all(len(set(values)) == len(values) for values in domains), "a value is repeated")
         header = saved_texts(state["header"])
         require(target not in dict(attributes), "its target is an attribute too")
         schema = cls(dict(attributes), target, classes, header, state["decimal"])

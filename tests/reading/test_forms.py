@@ -92,6 +92,24 @@ def test_encodings(name, encoding, write, run):
     assert list(read_table(path)) == list(conceptlab.example(name))
 
 
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("是 否", "gbk"),
+        ("男 女", "gbk"),
+        ("да нет", "cp1251"),
+        ("晴れ 雨", "cp932"),
+        ("men’s 2–3", "cp1252"),
+        ("°C café", "cp1252"),
+        ("élevée fraîche", "mac-roman"),
+        ("~{ab~} x+AOkA6Q-", "ascii"),
+    ],
+)
+def test_a_few_foreign_words_among_numbers(words, encoding, write):
+    rows = "".join(f"{n}.5,{words.split()[n % 2]}\n" for n in range(200))
+    assert read_table(write("x,y\n" + rows, encoding=encoding)).target.values == (*words.split(),)
+
+
 def test_text_that_turns_foreign_late(write):
     path = write("a,b\n" + "plain,yes\n" * 30_000 + "青绿,no\n")
     assert read_table(path)["a"].values == ("plain", "青绿")

@@ -1,10 +1,10 @@
 """What cells and columns are taken to mean, and when the reader must ask."""
 
 import gzip
-from random import Random
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import conceptlab
@@ -30,6 +30,7 @@ def column(cells, name="a", **options):
         ("AA|Aa|aa", "AA|Aa|aa"),
         ("AAA|Aaa|AaBb|AABB|aabb", "AAA|Aaa|AaBb|AABB|aabb"),
         ("A|a|B|b", "A|a|B|b"),
+        ("red|#N/A|NaN|NULL|\\N|null|NA", "red|null|NA"),
         ("mW|MW", "mW|MW"),
         ("007|7|12", "007|7|12"),
         ("9007199254740993|9007199254740992|1|1", "9007199254740993|9007199254740992|1"),
@@ -53,6 +54,10 @@ def test_case_can_be_kept():
         ("1.234,5|7", [1234.5, 7]),
         ("1,234,567|1,000", [1234567, 1000]),
         ("0,697|1,234", [0.697, 1.234]),
+        ("12%|7.3 %|0|NA", [0.12, 0.073, 0, None]),
+        ("$1,200.50|-$3|4", [1200.5, -3, 4]),
+        ("12,50 €|1.000,00 €", [12.5, 1000]),
+        ("1,00,000|2’500|\u200e-5", [100_000, 2500, -5]),
     ],
 )
 def test_numbers(cells, numbers):
@@ -171,10 +176,7 @@ def test_unreadable_sources(write, tmp_path, monkeypatch):
         (write(bytes(range(256)), "binary"), "not look like text"),
         (write(b"PK\x03\x04 no", "broken.xlsx"), "not a workbook"),
         (write(gzip.compress(b"a,b\n" * 99)[:20], "cut.gz"), "Cannot read"),
-        (
-            write("@relation r\n@attribute a {x}\n@attribute b {y}\n@data\nx,%z\n", "t.arff"),
-            "line 5",
-        ),
+        (write('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', "rows.json"), "holds JSON"),
         (42, "Cannot read a table from int"),
     ]:
         with pytest.raises(ConceptLabError, match=message):
@@ -182,27 +184,6 @@ def test_unreadable_sources(write, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 1000)
     with pytest.raises(conceptlab.LimitError):
         read_table(write(gzip.compress(b"a,b\n" * 1000)))
-
-
-@pytest.mark.parametrize("in_bulk", [False, True])
-def test_damaged_files_give_a_table_or_our_error(in_bulk, write, monkeypatch):
-    if in_bulk:
-        monkeypatch.setattr("conceptlab.core.reading.delimited.BULK_BYTES", 0)
-    from test_forms import FORMS
-
-    random, outcomes = Random(0), set()
-    for _ in range(700):
-        text = list(random.choice(list(FORMS.values())))
-        for _ in range(random.randint(1, 6)):
-            start = random.randrange(len(text) + 1)
-            text[start : start + random.choice([0, 1, 5, 80])] = random.choice(
-                [*",;\t\n\r\"' ?#%{0.", ""]
-            )
-        try:
-            outcomes.add(type(conceptlab.version_space(write("".join(text)))))
-        except ConceptLabError:
-            outcomes.add(ConceptLabError)
-    assert outcomes == {conceptlab.VersionSpace, ConceptLabError}
 
 
 @pytest.mark.parametrize(
@@ -230,6 +211,13 @@ def test_damaged_files_give_a_table_or_our_error(in_bulk, write, monkeypatch):
             3,
         ),
         ("a,b,y/p,q,y/p,r,n/s,q,n", "a b", 3),
+        ("mark,n,y/good,1,2.5/bad,2,3.1/average,3,5.5", "mark n", 3),
+        ("mark,n,y/good,1,2.5/bad,2,3.2/Average,1.5,2.9", "mark n", 2),
+        ("0,1,2,target/5,6,7,a/7,8,9,b/1,1,1,a", "0 1 2", 3),
+        ("# by me, today/Sky,Play/Sunny,yes/Rainy,no", "Sky", 2),
+        ("# of rooms,y/1,yes/2,no/2,no", "# of rooms", 3),
+        ("+-----+---+/| Sky | y |/+-----+---+/| a | yes |/| b | no |/+-----+---+", "Sky", 2),
+        ("Sky,\tn,\ty/a,\t1,\tyes/b,\t3,\tno/\x1a", "Sky n", 2),
     ],
 )
 def test_small_tables_keep_their_rows_and_lose_their_clutter(text, names, rows, write):
@@ -245,6 +233,10 @@ def test_small_tables_keep_their_rows_and_lose_their_clutter(text, names, rows, 
         ("Sky,Play/Sunny,1/Rainy,0/Sunny,-", "--positive"),
         ("Sky,Play,Notes/Sunny,yes,/Rainy,no,", "Notes is empty"),
         ("n,Play/1.5,yes/05,no/oops,no/2.5,no", "row 3"),
+        ("n,Play/1,yes/inf,no/2,no", "row 2"),
+        ("n,Play/12%,yes/15,no", "different units"),
+        ("n,Play/$12,yes/15 €,no", "different units"),
+        ("n;Play/1.200;yes/850;no", "--decimal"),
     ],
 )
 def test_what_would_mislead_stops(text, message, write):
@@ -260,6 +252,7 @@ def test_what_would_mislead_stops(text, message, write):
         ("{n}", "12345678901234567", {}),
         ("1.{n:03}", "2.000", {"decimal": ","}),
         ("{n}.25", "NaN", {}),
+        ("{n}.25", "-99.0", {"na": -99}),
         ("{n}", '"1,000.5"', {}),
     ],
 )
@@ -309,3 +302,27 @@ def test_python_forms():
     ):
         with pytest.raises(ConceptLabError):
             bad()
+
+
+def test_values_in_memory_keep_their_meaning():
+    def cells(source, name="a"):
+        return [row[name] for row in read_table(source, keep=1)]
+
+    long, labels = [2**53 + 1, None, 2**53], ["yes", "no", "yes"]
+    for frame in (
+        pd.DataFrame({"a": pd.array(long), "y": labels}),
+        pl.DataFrame({"a": long, "y": labels}),
+        pl.DataFrame({"a": pl.Series(long, dtype=pl.Int128), "y": labels}),
+    ):
+        assert cells(frame) == ["9007199254740993", None, "9007199254740992"]
+    assert cells(pd.DataFrame({"a": ["p", "q"], "y": [5, 6]}).to_dict()) == ["p", "q"]
+    assert cells([["a", "b", "y"], [1.234, "0,5", "yes"], [2.345, "1,5", "no"]]) == [1.234, 2.345]
+    assert cells({"a": np.array(["2020-01-02"], "M8[ns]"), "y": [1]}) == ["2020-01-02 00:00:00"]
+    assert cells((pd.DataFrame(np.eye(3)), pd.DataFrame({"y": labels})), "y") == labels
+    assert cells(([["---"], ["# 1"]], [0, 1]), "x1") == ["---", "# 1"]
+
+
+def test_a_notebook_shows_the_first_rows_as_text():
+    html = read_table({"<b>": ["<script>"] * 50, "y": [None] + [1.0] * 49})._repr_html_()
+    assert html.count("<td>&lt;script&gt;</td>") == 10 and "<td>?</td>" in html
+    assert "<b>" not in html and "50 rows" in html

@@ -18,6 +18,7 @@ from conceptlab.core.reading.sheet import Sheet, blanked, check_width
 from conceptlab.core.reading.tidy import tidied
 from conceptlab.core.reading.weka import is_arff, read_arff
 from conceptlab.core.reading.workbook import WORKBOOK_MARKS, read_workbook
+from conceptlab.core.spelling import encodable
 from conceptlab.core.table import Table
 
 _DOS_END = b"\x1a"
@@ -29,7 +30,7 @@ def source_name(source: object) -> str:
     if isinstance(source, Example | Table):
         return source.name
     if isinstance(source, str | os.PathLike):
-        return "standard input" if source == "-" else os.fspath(source)
+        return "standard input" if source == "-" else encodable(os.fsdecode(source))
     return ""
 
 
