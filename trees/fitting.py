@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from conceptlab.core.errors import OptionError
+from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.phrases import counted
 from conceptlab.core.reading.tables import column_positions
 from conceptlab.learning.fills import Fill, filled, learn_fills
 from conceptlab.learning.folds import held_out
-from conceptlab.learning.training import Training
+from conceptlab.learning.training import LARGEST, Training
 from trees.accounts import Grown
 from trees.algorithms import INCREMENTAL, OBLIQUE, SEARCHED
 from trees.combinations import Combination, sources, widened, with_sums
@@ -41,10 +41,8 @@ def fit(rows: Training, settings: Settings) -> Tree:
         rows, grouping = as_categories(rows, settings.bins)
         rows, leaving = without_near_ids(rows, settings.bins)
         return searched(rows, settings, grouping + leaving)
-    if not rows.classes and settings.prune in ("pessimistic", "entropy-cost", "mdl"):
-        raise OptionError(f"--prune {settings.prune} is for classes. Try cost-complexity.")
-    if not rows.classes and settings.criterion:
-        raise OptionError(f"A regression is by squared error, not {settings.criterion}.")
+    if not rows.classes:
+        _check_regression(rows, settings)
     rows = _in_whole_rows(without_crowded_gaps(rows, settings))
     if settings.algorithm in OBLIQUE:
         from trees.multivariate.growth import grow
@@ -75,6 +73,15 @@ def _fitted(rows: Training, grower: Grower, settings: Settings) -> Tree:
     method = (settings.algorithm, impurity_of(rows, settings), str(settings.prune))
     extras = (made.account, made.combinations, made.is_proved)
     return Tree(schema, nodes, *method, len(rows), rows.notes, history, *extras)
+
+
+def _check_regression(rows: Training, settings: Settings) -> None:
+    if settings.prune in ("pessimistic", "entropy-cost", "mdl"):
+        raise OptionError(f"--prune {settings.prune} is for classes. Try cost-complexity.")
+    if settings.criterion:
+        raise OptionError(f"A regression is by squared error, not {settings.criterion}.")
+    if 0 < rows.targets.max() - rows.targets.min() < 1 / LARGEST:  # its squares would underflow
+        raise LimitError(f"{rows.schema.target} varies by less than {1 / LARGEST:g}. Rescale it.")
 
 
 def _in_whole_rows(rows: Training) -> Training:

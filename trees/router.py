@@ -120,12 +120,14 @@ class Router:
 
     @cached_property
     def _signposts(self) -> Signposts:
-        """Rows stop at a test of many categories, if its signs would take too much memory."""
+        """Rows stop at the least used tests of many categories, to bound the signs' memory."""
         nodes = self._nodes
         tests = np.flatnonzero(self._is_test) if len(nodes) > 1 else np.zeros(1, int)
         columns, by_cut = np.maximum(nodes.column[tests], 0), ~np.isnan(nodes.threshold[tests])
         values = np.where(by_cut | (len(nodes) == 1), 0, self._arities[columns])
-        by_code = (values > 0) & ((values <= _FEW_VALUES) | (values.sum() <= _MOST_SIGNS))
+        busiest, signs = (-nodes.weight[tests]).argsort(), np.empty_like(values)
+        signs[busiest] = values[busiest].cumsum()
+        by_code = (values > 0) & ((values <= _FEW_VALUES) | (signs <= _MOST_SIGNS))
         sizes = SIGNS + 1 + np.where(by_code, values + values % 2, 2)
         starts, sign = sizes.cumsum() - sizes, ~np.arange(len(nodes), dtype=np.int32)
         words = sign[tests].repeat(sizes)

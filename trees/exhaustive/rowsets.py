@@ -11,6 +11,7 @@ from conceptlab.core.table import Floats
 from conceptlab.learning.training import Training
 
 MOST_ATTRIBUTES, MOST_VALUES, WORD = 400, 2000, 64
+_BLOCK = 64  # values, whose rows take three bytes each until they are packed
 
 
 class RowSets:
@@ -38,8 +39,11 @@ class RowSets:
         codes = np.array([column.codes for column in columns], np.int16).take(self._row_at, axis=1)
         codes[:, self._row_at < 0] = -1
         owners = np.arange(len(arities)).repeat(arities)
-        has_value = codes[owners] == (np.arange(len(owners)) - self.value_starts[owners])[:, None]
-        self.words = np.packbits(has_value, axis=1, bitorder="little").view("<u8")
+        values = (np.arange(len(owners)) - self.value_starts[owners]).astype(np.int16)[:, None]
+        self.words = np.empty((len(owners), self.class_starts[-1]), "<u8")
+        for block in (slice(first, first + _BLOCK) for first in range(0, len(owners), _BLOCK)):
+            has_value = codes[owners[block]] == values[block]
+            self.words[block] = np.packbits(has_value, axis=1, bitorder="little").view("<u8")
         masks = [int.from_bytes(row.tobytes(), "little") for row in self.words]
         self.values = [masks[a:b] for a, b in pairwise(self.value_starts.tolist())]
         starts = (self.class_starts[:-1] * WORD).tolist()

@@ -19,6 +19,7 @@ from trees.sprouts import Sprout
 UNLIMITED = -1
 ERROR = 2**32
 _MOST_PAIRS, _MOST_BYTES, _BYTES_PER_ENTRY = 2**22, 2**30, 250
+_WORK_FOR_THREADS, _WORK_IN_A_BLOCK = 2_000_000, 200_000_000
 
 
 @dataclass(slots=True)
@@ -94,25 +95,25 @@ class Search:
             entry.lower = entry.upper
 
     def _solve_two_levels(self, parts: list[int]) -> None:
-        if not (fresh := [part for part in dict.fromkeys(parts) if (part, 2) not in self._known]):
-            return
-        per_pair = len(self._counted) + 4 * len(self.sets.classes)
-        work = len(fresh) * len(self._owners) ** 2 * per_pair
-        words, answers = self.sets.as_words(fresh), np.empty((len(fresh), 2), np.int64)
+        """As many of the parts as there is time for."""
+        fresh = [part for part in dict.fromkeys(parts) if (part, 2) not in self._known]
+        each = len(self._owners) ** 2 * (len(self._counted) + 4 * len(self.sets.classes))
+        work, varied = each * len(fresh), [*self._varied.tolist(), NONE]
+        solve, threads = solve_all.given(work * 2e-6), cores() if work > _WORK_FOR_THREADS else 1
         known = (self._counted, self._owners, self.sets.class_starts)
-        solve = solve_all.given(work * 2e-6)
 
-        def solve_block(block: slice) -> None:
+        def solve_block(block: list[int]) -> None:
+            if self._deadline.passed:
+                return
+            words, answers = self.sets.as_words(block), np.empty((len(block), 2), np.int64)
             with np.errstate(over="ignore"):
-                solve(*known, words[block], np.int64(ERROR), answers[block])
+                solve(*known, words, np.int64(ERROR), answers)
+            for part, (cost, root) in zip(block, answers.tolist(), strict=True):
+                self._known[part, 2] = _Entry(cost, cost, varied[root])
 
-        blocks = 1 if work < 2e6 else cores()
-        length = -(-len(fresh) // blocks)
-        starts = range(0, len(fresh), length)
-        in_threads(solve_block, (slice(n, n + length) for n in starts), blocks > 1)
-        varied = [*self._varied.tolist(), NONE]
-        for part, (cost, root) in zip(fresh, answers.tolist(), strict=True):
-            self._known[part, 2] = _Entry(cost, cost, varied[root])
+        length = max(1, min(-(-len(fresh) // threads), _WORK_IN_A_BLOCK // each))
+        blocks = (fresh[first : first + length] for first in range(0, len(fresh), length))
+        in_threads(solve_block, blocks, threads > 1)
 
     def _greedy(self, rows: int, depth: int) -> int:
         entry = self.entry(rows, depth)

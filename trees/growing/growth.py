@@ -8,10 +8,10 @@ import numpy as np
 
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import in_threads
-from trees.growing.candidates import NO_GAIN, Candidates, average_gain
+from trees.growing.candidates import Candidates, average_gain
 from trees.growing.grower import NODES, Sapling, tally
 from trees.growing.harvest import grafted, harvest
-from trees.growing.lists import FLAG_BITS, sorted_lists
+from trees.growing.lists import FLAG_BITS, Entries, sorted_lists
 from trees.growing.nursery import Nursery, Seed
 from trees.growing.task import Task
 from trees.nodes import Ints, Nodes
@@ -22,14 +22,20 @@ _CELLS_WORTH_THREADS = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """The grower's view of one node. `first_sides` has each column's rows before its best cut."""
+    """The grower's view of one node. `places` gives each column's number among the `lists`."""
 
     node: int
     rows: Ints
     weights: Floats
     candidates: Candidates
-    first_sides: dict[int, Ints]
     average: float
+    lists: Entries
+    places: Ints
+
+    def first_side(self, column: int) -> Ints:
+        """The rows before a column's best cut."""
+        entries = self.lists[self.places[column], : self.candidates["position"][column]]
+        return self.rows[entries >> FLAG_BITS]
 
 
 def grown(task: Task) -> Nodes:
@@ -72,14 +78,10 @@ def steps(task: Task, nodes: Nodes, wanted: Container[int]) -> Iterator[Step]:
             continue
         seed = nursery.seed()
         candidates = Nursery(watched, seed).weigh()
-        listed = task.kinds.listed.tolist()
-        sizes = np.where(candidates["status"] >= NO_GAIN, candidates["position"], 0)[listed]
-        sides = {
-            column: seed.rows[entries[:size] >> FLAG_BITS]
-            for column, entries, size in zip(listed, seed.lists, sizes, strict=True)
-        }
         average = average_gain(candidates, task.kinds.in_average)
-        yield Step(node, seed.rows, seed.weights, candidates, sides, average)
+        yield Step(
+            node, seed.rows, seed.weights, candidates, average, seed.lists, task.kinds.places
+        )
         nursery.advance()
         numbers.extend(nodes.children(node)[: nursery.tree.sizes[NODES] - len(numbers)])
 

@@ -43,6 +43,14 @@ def named_ties(history: History, nodes: Iterable[int]) -> dict[int, list[str]]:
     }
 
 
+def _halves(codes: Floats) -> Iterator[Floats]:
+    """The smaller side of each division in two."""
+    for size in range(1, len(codes) // 2 + 1):
+        for subset in combinations(codes, size):
+            if 2 * size < len(codes) or subset[0] == codes[0]:
+                yield np.array(subset)
+
+
 @dataclass(frozen=True, eq=False)
 class Weighing:
     """One column at one node. A branch's stats are as in `Nodes`."""
@@ -69,7 +77,7 @@ class Weighing:
 
     @cached_property
     def _first_side(self) -> Flags:
-        return np.isin(self.step.rows, self.step.first_sides[self.position])
+        return np.isin(self.step.rows, self.step.first_side(self.position))
 
     @cached_property
     def threshold(self) -> float | None:
@@ -101,15 +109,8 @@ class Weighing:
             for cut in midpoints(distinct[:-1], distinct[1:]).tolist():
                 yield number(cut), self.stats(self.cells > cut)
         elif self.threshold is None and self.history.task.rule.subsets:
-            for size in (
-                range(1, len(distinct) // 2 + 1) if 2 < len(distinct) <= _MOST_VALUES else ()
-            ):
-                for subset in combinations(distinct, size):
-                    if 2 * size < len(distinct) or subset[0] == distinct[0]:
-                        yield (
-                            self._subset(np.array(subset)),
-                            self.stats(~np.isin(self.cells, subset)),
-                        )
+            for subset in _halves(distinct) if 2 < len(distinct) <= _MOST_VALUES else ():
+                yield self._subset(subset), self.stats(~np.isin(self.cells, subset))
 
     def stats(self, sides: Any) -> Floats:
         """Of the rows whose value is known, given each row's branch."""
