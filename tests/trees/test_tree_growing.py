@@ -141,9 +141,28 @@ def test_limits_on_depth_and_leaves(learner):
 def test_limits_are_refused_quickly(monkeypatch):
     with pytest.raises(conceptlab.LimitError, match="2,001 classes"):
         trees.c45({"x": [0, 1, 2] * 667, "y": np.arange(2001) / 2})
+    with pytest.raises(conceptlab.LimitError, match="varies by less than 1e-100"):
+        trees.cart({"x": [0, 1, 2], "y": [1e-200, 2e-200, 4e-200]})
     monkeypatch.setattr("trees.dealing.MOST_CELLS", 100)
     with pytest.raises(conceptlab.LimitError, match="fill the gaps"):
         trees.id3(random_rows(0, 40, gaps=0.3))
+
+
+def test_a_wide_table_is_sorted_in_blocks():
+    """Only one column tells the classes apart, and it has gaps and near-equal numbers."""
+    x, y = np.random.default_rng(0).normal(size=(60, 900)), np.arange(60) % 2
+    x[:, 700] = 1 + (np.arange(60) + 60 * y) * 2.0**-52
+    x[:2, 699:702] = -np.nan
+    for learner in (trees.c45, trees.cart):
+        tree = learner((x, y), max_depth=1)
+        assert tree.importances["x701"] == 1 and (tree.predict(x[2:]) == y[2:]).all()
+
+
+def test_rows_pass_tests_that_have_no_room_for_signs(monkeypatch, either_engine):
+    monkeypatch.setattr("trees.router._MOST_SIGNS", 150)
+    codes = np.arange(400) % 100
+    frame = pd.DataFrame({"c": [f"v{n}" for n in codes], "y": [f"k{n % 4}" for n in codes]})
+    assert trees.cart(frame).predict(frame).tolist() == frame["y"].tolist()
 
 
 def test_a_least_gain():

@@ -35,7 +35,7 @@ class Step:
     def first_side(self, column: int) -> Ints:
         """The rows before a column's best cut."""
         entries = self.lists[self.places[column], : self.candidates["position"][column]]
-        return self.rows[entries >> FLAG_BITS]
+        return np.asarray(self.rows[entries >> FLAG_BITS])
 
 
 def grown(task: Task) -> Nodes:
@@ -71,6 +71,7 @@ def steps(task: Task, nodes: Nodes, wanted: Container[int]) -> Iterator[Step]:
     """Grow the wanted nodes again, which must include their ancestors."""
     nursery = _planted(task)
     watched = replace(task, rule=task.rule._replace(thorough=True))
+    places = task.kinds.places
     numbers = [0]  # of the new nodes, in the old tree
     while waiting := nursery.next_node():
         if (node := numbers[waiting[0]]) not in wanted:
@@ -79,9 +80,7 @@ def steps(task: Task, nodes: Nodes, wanted: Container[int]) -> Iterator[Step]:
         seed = nursery.seed()
         candidates = Nursery(watched, seed).weigh()
         average = average_gain(candidates, task.kinds.in_average)
-        yield Step(
-            node, seed.rows, seed.weights, candidates, average, seed.lists, task.kinds.places
-        )
+        yield Step(node, seed.rows, seed.weights, candidates, average, seed.lists, places)
         nursery.advance()
         numbers.extend(nodes.children(node)[: nursery.tree.sizes[NODES] - len(numbers)])
 
