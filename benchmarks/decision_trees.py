@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.datasets import make_classification, make_friedman1
+from sklearn.datasets import load_digits, load_iris, make_classification, make_friedman1
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import conceptlab
@@ -35,6 +35,27 @@ MADE = {
 }
 
 
+def sparse_indicators() -> tuple[np.ndarray, np.ndarray]:
+    random = np.random.default_rng(0)
+    x = (random.random((5000, 1000)) < 0.02).astype(float)
+    return x, (x[:, :40].sum(axis=1) + random.random(5000) > 1.2).astype(int)
+
+
+def many_classes() -> tuple[np.ndarray, np.ndarray]:
+    x = np.random.default_rng(0).normal(size=(20_000, 11))
+    first, second = (4 * x[:, 0]).round(), (3 * x[:, 1] + x[:, 10] / 3).round()
+    return x[:, :10], (25 * first + second).astype(int)
+
+
+OTHER_SHAPES = {
+    "iris": partial(load_iris, return_X_y=True),
+    "digits": partial(load_digits, return_X_y=True),
+    "200 by 10,000": partial(make_classification, 200, 10_000, random_state=0),
+    "5,000 by 1,000, 2% ones": sparse_indicators,
+    "20,000 by 10, 400 classes": many_classes,
+}
+
+
 @cache
 def table_of(name: str) -> Table:
     path, options = FILES[name]
@@ -46,32 +67,29 @@ def arrays_of(name: str) -> tuple[np.ndarray, np.ndarray]:
     """Both sides get categories as their codes, so they do the same work."""
     if name in MADE:
         return MADE[name](200_000, 20, random_state=0)
+    if name in OTHER_SHAPES:
+        return OTHER_SHAPES[name]()
     *x, y = (np.nan_to_num(c.at(slice(None)), nan=-1) for c in table_of(name).columns)
     return np.column_stack(x), y if name == "abalone" else y.astype(int)
 
 
-def estimators(name: str) -> tuple:
-    regresses = name == "abalone" or "regression" in name
-    pair = (
-        (CARTRegressor, DecisionTreeRegressor)
-        if regresses
-        else (CARTClassifier, DecisionTreeClassifier)
-    )
-    return pair[0](), pair[1](random_state=0)
+def estimators(name: str, **options: str) -> tuple:
+    if name == "abalone" or "regression" in name:
+        return CARTRegressor(), DecisionTreeRegressor(random_state=0)
+    return CARTClassifier(**options), DecisionTreeClassifier(random_state=0, **options)
 
 
-def cart_fit(name: str) -> Race:
+def cart_fit(name: str, **options: str) -> Race:
     """Ties make the trees differ a little, but not their fit to the training rows."""
-    (x, y), (ours, peer) = arrays_of(name), estimators(name)
+    (x, y), (ours, peer) = arrays_of(name), estimators(name, **options)
 
     def agree(a, b) -> bool:
-        alike = abs(a.get_n_leaves() / b.get_n_leaves() - 1) < 0.02
+        alike = abs(a.get_n_leaves() - b.get_n_leaves()) <= 0.02 * b.get_n_leaves()
         return alike and abs(a.score(x, y) - b.score(x, y)) < 1e-4
 
-    target = "15x" if name in MADE else "3x"
-    return Race(
-        lambda: ours.fit(x, y), "scikit-learn", lambda: peer.fit(x, y), agree, target=target
-    )
+    target = "2x" if options or name in OTHER_SHAPES else "15x" if name in MADE else "3x"
+    sides = partial(ours.fit, x, y), partial(peer.fit, x, y)
+    return Race(sides[0], "scikit-learn", sides[1], agree, target=target)
 
 
 def cart_predict(name: str) -> Race:
@@ -177,6 +195,10 @@ def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
             yield f"{job}: {name}", partial(race, name)
         if real:
             yield f"{job}: adult, as text", partial(cart_on_text, race is cart_predict)
+    for name in OTHER_SHAPES:
+        yield f"CART fit, other shapes: {name}", partial(cart_fit, name)
+    by_entropy = partial(cart_fit, "20,000 by 10, 400 classes", criterion="entropy")
+    yield "CART fit, other shapes: 400 classes, by entropy", by_entropy
     yield "CART whole process: 200,000 by 20, regression", cart_memory
     if real and WEKA.exists():
         for name in ("vote", "soybean", "credit-g", "mushroom", "spambase", "letter", "adult"):

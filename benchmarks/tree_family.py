@@ -22,6 +22,7 @@ FILES = {
     "car": ("car.data", {}),
     **{f"MONK-{n}": (f"monks-{n}.test", MONK) for n in (1, 2, 3)},
     "nursery": ("nursery.data.gz", {}),
+    "mushroom": ("agaricus-lepiota.data.gz", {"target": 1}),
     "adult": ("adult.data.gz", {}),
 }
 KNOWN, ROUND = 10_000, 100
@@ -76,6 +77,8 @@ def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
     for name in list(FILES)[:5]:
         for depth in (3, 4):
             yield f"optimal tree: {name}, depth {depth}", partial(optimal, name, depth)
+    for name, depth in (("nursery", 4), ("mushroom", 2), ("mushroom", 4)):
+        yield f"optimal tree: {name}, depth {depth}", partial(optimal, name, depth)
     by_entropy = partial(trees.cart, criterion="entropy")
     yield "100 ID5R updates: nursery", partial(update, "nursery", "id5r", trees.id3, "ID3")
     for name in ("nursery", "adult"):

@@ -17,6 +17,7 @@ from trees.growing.scans import (
     cut_by_entropy,
     cut_by_gini,
     cut_by_mean,
+    long_first_run,
     middle_cut,
     x_log_x,
 )
@@ -168,12 +169,13 @@ def weigh_cuts(
             continue
         least = max(least_side(rule, weight, len(known)), 1e-12 * total)
         candidate["status"], candidate["known"], candidate["penalty"] = TOO_LIGHT, size, 0
-        terms = Terms(weight, least, rule.least_rows, size - rule.least_rows, bar, margin)
-        spread = 0.0
         if weight < 2 * least:
             continue
 
-        entries = entries[: last_run + 1 if is_numeric else size]
+        entries, last, spread = entries[:size], size - rule.least_rows, 0.0
+        skipped = long_first_run(entries) if is_numeric else 0
+        last = min(last, last_run) if is_numeric else last
+        terms = Terms(weight, least, rule.least_rows, last, bar, margin, skipped)
         if runs is not None and not is_numeric:
             order_runs(entries, weights, moments, tallies, terms, runs, bench.spare)
         if runs is not None and by_mean:

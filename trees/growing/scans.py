@@ -22,6 +22,7 @@ class Terms(NamedTuple):
     """A cut must leave each side of the total its least weight, and fall by more than `bar`.
 
     A later cut replaces it only by falling further by the margin, so the lowest wins ties.
+    A scan begins at `start`: 0, or the end of a first run so long that the rest is quicker to sum.
     """
 
     total: float
@@ -30,6 +31,7 @@ class Terms(NamedTuple):
     last: int
     bar: float
     margin: float
+    start: int = 0
 
 
 class Tallies(NamedTuple):
@@ -80,6 +82,27 @@ def mass_of_halves(left: Floats, known: Floats, weight: float, rest: float, tabl
 
 
 @inner_kernel
+def long_first_run(entries: Entries) -> int:
+    """Its length if it holds most of the entries, as the zeros of a sparse column do; or 0."""
+    length = np.uint32(1)
+    while not entries[length] & NEW:
+        length = np.uint32(length + 1)
+    return int(length) if 2 * int(length) > len(entries) else 0
+
+
+@inner_kernel
+def _count_before_start(entries: Entries, weights: Floats, tallies: Tallies, terms: Terms) -> float:
+    """Put the classes' weights in `left`, and return their sum."""
+    (labels, known, left, _), weight = tallies, terms.total if terms.start else 0.0
+    for label in range(len(left)):
+        left[label] = known[label] if terms.start else 0
+    for entry in entries[terms.start : len(entries) if terms.start else 0]:
+        left[labels[entry >> FLAG_BITS]] -= weights[entry >> FLAG_BITS]
+        weight -= weights[entry >> FLAG_BITS]
+    return weight
+
+
+@inner_kernel
 def cut_by_mean(
     entries: Entries, weights: Floats, moments: Floats, mean: float, terms: Terms
 ) -> tuple[float, int]:
@@ -88,9 +111,12 @@ def cut_by_mean(
     A row's moment is its weight times its target.
     """
     total, best, margin = terms.total, terms.bar, terms.margin
-    position, bar, weight, excess = 0, best / total, 0.0, 0.0
-    for place in range(len(entries)):
-        entry, rest = entries[place], total - weight
+    position, bar, weight, excess = 0, best / total, total if terms.start else 0.0, 0.0
+    for entry in entries[terms.start : len(entries) if terms.start else 0]:
+        row = entry >> FLAG_BITS
+        weight, excess = weight - weights[row], excess - (moments[row] - mean * weights[row])
+    for place in range(terms.start, terms.last + 1):
+        entry, rest = entries[np.uint32(place)], total - weight
         if (excess * excess > bar * weight * rest) & (entry & NEW) and allows(terms, place, weight):
             best, position = total * excess * excess / (weight * rest), place
             bar = (best + margin) / total
@@ -105,13 +131,15 @@ def cut_by_gini(
 ) -> tuple[float, int]:
     """As cut_by_mean. Each side's sum of squared counts is kept up to date, row by row."""
     (labels, known, left, _), total, best, margin = tallies, terms.total, terms.bar, terms.margin
-    first = second = weight = 0.0
+    weight = _count_before_start(entries, weights, tallies, terms)
+    position, before, first, second = 0, 0.0, 0.0, 0.0
     for label in range(len(left)):
-        left[label], second = 0, second + known[label] * known[label]
-    position, before = 0, second / total
+        before += known[label] * known[label] / total
+        first += left[label] * left[label]
+        second += (known[label] - left[label]) * (known[label] - left[label])
     bar = before + best
-    for place in range(len(entries)):
-        entry, rest = entries[place], total - weight
+    for place in range(terms.start, terms.last + 1):
+        entry, rest = entries[np.uint32(place)], total - weight
         is_better = first * rest + second * weight > bar * weight * rest
         if is_better & (entry & NEW) and allows(terms, place, weight):
             best, position = first / weight + second / rest - before, place
@@ -133,12 +161,14 @@ def cut_by_entropy(
     in nats is at most Pearson's chi-square, which needs no logarithm and rules out most cuts.
     """
     (labels, known, left, table), total, best = tallies, terms.total, terms.bar
-    for label in range(len(left)):
-        left[label] = 0
+    weight, squares = _count_before_start(entries, weights, tallies, terms), 0.0
+    for label in range(len(left) if terms.start else 0):
+        squares += left[label] * left[label] / known[label] if known[label] > 0 else 0
     before, bar = entropy_mass(known, total, table), best
-    position, best_weight, cuts, weight, last, squares = 0, 0.0, 0, 0.0, 0.0, 0.0
-    for place in range(len(entries)):
-        entry, is_apart = entries[place], True
+    position, best_weight, cuts = 0, 0.0, 0
+    last = cells[rows[entries[0] >> FLAG_BITS]] if len(cells) else 0.0
+    for place in range(terms.start, terms.last + 1):
+        entry, is_apart = entries[np.uint32(place)], True
         if len(cells):
             value = cells[rows[entry >> FLAG_BITS]]
             is_apart, last = last + CLOSE < value, value
