@@ -52,7 +52,7 @@ OTHER_SHAPES = {
     "digits": partial(load_digits, return_X_y=True),
     "200 by 10,000": partial(make_classification, 200, 10_000, random_state=0),
     "5,000 by 1,000, 2% ones": sparse_indicators,
-    "20,000 by 10, 400 classes": many_classes,
+    "20,000 by 10, 473 classes": many_classes,
 }
 
 
@@ -197,8 +197,8 @@ def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
             yield f"{job}: adult, as text", partial(cart_on_text, race is cart_predict)
     for name in OTHER_SHAPES:
         yield f"CART fit, other shapes: {name}", partial(cart_fit, name)
-    by_entropy = partial(cart_fit, "20,000 by 10, 400 classes", criterion="entropy")
-    yield "CART fit, other shapes: 400 classes, by entropy", by_entropy
+    by_entropy = partial(cart_fit, "20,000 by 10, 473 classes", criterion="entropy")
+    yield "CART fit, other shapes: 473 classes, by entropy", by_entropy
     yield "CART whole process: 200,000 by 20, regression", cart_memory
     if real and WEKA.exists():
         for name in ("vote", "soybean", "credit-g", "mushroom", "spambase", "letter", "adult"):

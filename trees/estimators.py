@@ -24,7 +24,7 @@ from trees.algorithms import OBLIQUE
 from trees.fitting import fit
 from trees.incremental.learner import IncrementalTree
 from trees.rulesets.learner import fit_rules
-from trees.settings import checked
+from trees.settings import RULES, checked
 from trees.tree import Tree
 
 _OUR_NAMES = {"min_samples_leaf": "min_rows", "ccp_alpha": "alpha", "random_state": "seed"}
@@ -41,15 +41,18 @@ class _TreeEstimator(TakingGaps):
 
     def _learn(self, rows: Training) -> Tree:
         """The history is dropped: it holds the training rows, which a pickle would give away."""
-        options = {_OUR_NAMES.get(name, name): value for name, value in self.get_params().items()}
+        options = self.get_params()
         method = given({"method": options.pop("method", None)}, {"method": OBLIQUE}).get("method")
         algorithm = method or self._algorithm
-        if "seed" in options:
-            options["seed"] = seed_of(options["seed"])
+        if "random_state" in options:
+            options["random_state"] = seed_of(options["random_state"])
         if options.get("criterion") == "squared_error" and not rows.classes:
             options["criterion"] = None
-        if isinstance(least := options.get("min_rows"), float) and 0 < least < 1:
-            options["min_rows"] = math.ceil(least * len(rows))
+        if isinstance(least := options.get("min_samples_leaf"), float) and 0 < least < 1:
+            options["min_samples_leaf"] = math.ceil(least * len(rows))
+        # Checked before they are renamed, so that an error names the caller's own parameter.
+        options = given(options, {theirs: RULES[ours] for theirs, ours in _OUR_NAMES.items()})
+        options = {_OUR_NAMES.get(name, name): value for name, value in options.items()}
         tree = fit(rows, checked(algorithm=algorithm, **options))
         return replace(tree, history=None, account=None)
 

@@ -172,6 +172,14 @@ def test_an_oblique_tree_can_be_pruned(prune):
     assert "make a leaf" in tree.explain() and tree.picture().source
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_fold_may_have_more_linear_tests_than_the_whole_tree(seed):
+    rows = random_rows(Random(seed), 3, 14, numbers=2)
+    tree = trees.oblique(rows, "least-squares", prune="cost-complexity")
+    assert tree.leaves <= trees.oblique(rows, "least-squares").leaves
+    assert "cross-validation" in tree.explain()
+
+
 def test_the_least_gain_is_asked_of_the_winning_test():
     X, _ = rotated(200, 0)
     table = (X, X.sum(axis=1) > 0)
@@ -602,6 +610,7 @@ def test_each_from_the_command_line(algorithm, run, tmp_path):
         (lambda: trees.optimal("playtennis", weights=range(14)), "--weights is for"),
         (lambda: trees.oblique("playtennis", "svm"), "--method"),
         (lambda: estimators.ObliqueClassifier(method="id3").fit([[0], [1]], [0, 1]), "--method"),
+        (lambda: estimators.CARTClassifier(ccp_alpha=-1).fit([[0], [1]], [0, 1]), "ccp.alpha"),
         (lambda: trees.c45("playtennis").plot("a.png"), "two columns of numbers"),
         (lambda: trees.IncrementalTree().tree, "before the first row"),
         (lambda: trees.IncrementalTree().partial_fit("xor").add({"x1": 0, "x2": 1}), "needs its"),

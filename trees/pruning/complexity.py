@@ -103,7 +103,8 @@ def cross_validated(costs: Costs, rows: Training, regrow: Regrow, folds: int, se
     for fold in range(fold_of.max() + 1 if len(tried) > 1 else 0):
         nodes, held = regrow(rows.take(fold_of != fold), rows.take(fold_of == fold))
         scale = nodes.weight[0] / costs.nodes.weight[0] if costs.method == "entropy-cost" else 1
-        errors += replace(costs, nodes=nodes).totals(*losses(nodes, held), tried * scale)
+        own = replace(costs, nodes=nodes, arities=held.schema.arities)  # it has its own sums
+        errors += own.totals(*losses(nodes, held), tried * scale)
     best = np.flatnonzero(errors <= errors.min() + errors.max() * _ROUNDING)[-1]
     alpha = tried[best] if best + 1 < len(tried) else 2 * path.alphas[best]
     shown = replace(path, errors=errors / rows.weights.sum() if len(tried) > 1 else None)
