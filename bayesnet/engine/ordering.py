@@ -16,6 +16,12 @@ HEURISTICS = 3
 # No table over this many neighbours fits in memory, so such a variable needs no careful score.
 _CROWD = 48
 _CROWDED, _POSTPONED = 1e30, 1e60
+_SECONDS_PER_VARIABLE = 2e-4  # of a search in plain Python
+
+
+def expect_searches(variables: int, count: float) -> None:
+    """Say that many searches will follow, so that they are compiled from the first."""
+    _fill_order.given(count * variables * _SECONDS_PER_VARIABLE)
 
 
 def greedy_order(
@@ -26,7 +32,7 @@ def greedy_order(
     order, (marks, is_stale) = np.empty(count, np.int64), np.zeros((2, count), bool)
     known = factors, observed, wanted, last, heuristic, noise
     room = filings_for(factors), marks, is_stale, np.empty(count)
-    return order[: _fill_order.given(count * 2e-4)(*known, *room, order)]
+    return order[: _fill_order.given(count * _SECONDS_PER_VARIABLE)(*known, *room, order)]
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesnet.engine.buckets import Plan, plan_for
 from bayesnet.engine.factors import HIDDEN, Factors, Ints
-from bayesnet.engine.ordering import HEURISTICS, greedy_order
+from bayesnet.engine.ordering import HEURISTICS, expect_searches, greedy_order
 from conceptlab.core.table import Flags
 
 _MOST_ATTEMPTS, _MOST_EFFORT = 300, 4e8
@@ -70,6 +70,8 @@ class Planner:
     ) -> Plan:
         """Make attempts until they have cost about half as much as using the best plan would."""
         effort, attempts = 2 * planning_cells(best), 0
+        if (likely := min(best.cells * uses, _MOST_EFFORT) / effort) > HEURISTICS:
+            expect_searches(len(observed), likely)
         while effort * (attempts + 1) <= min(best.cells * uses, _MOST_EFFORT):
             if attempts == HEURISTICS:  # on a grid, a plain sweep beats every greedy order
                 order = np.array(sorted(self._ancestral, key=last.__getitem__))
