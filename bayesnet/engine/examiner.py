@@ -98,7 +98,8 @@ class Examiner:
         counts = sum(in_threads(examine_block, blocks, len(blocks) > 1 and not exact), found.counts)
         for row in np.flatnonzero(found.statuses != DONE).tolist():
             if found.statuses[row] == TOO_LARGE:
-                counts = counts + examine_block(slice(row, row + 1), self._own_plan(rows[row]), 1)
+                plan = self._own_plan(rows[row], exact)
+                counts = counts + examine_block(slice(row, row + 1), plan, 1)
             if found.statuses[row] != DONE and (excused is None or not excused[row]):
                 raise ImpossibleRow(row, rows[row])
         return found._replace(counts=counts)
@@ -113,9 +114,11 @@ class Examiner:
         layout, walk = Layout.room(self._factors), Walk.room(variables, largest)
         return self._blank.copy(), layout, tables, scales, rest, walk
 
-    def _own_plan(self, row: Array) -> Plan:
+    def _own_plan(self, row: Array, exact: bool) -> Plan:
         plan = self._planner.plan(self._factors, self._observed(row), self._wanted)
         limits.check_memory(plan, self._memory, advice="Observe more, or use fewer edges.")
+        if exact:
+            limits.check_exact_cells(plan.cells)
         return plan
 
 

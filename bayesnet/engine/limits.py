@@ -8,7 +8,7 @@ from conceptlab.core.errors import LimitError
 DEFAULT_MEMORY = 1.5
 MOST_MEMORY = 32.0  # offsets into a table have 32 bits
 MAX_FRACTIONS, MAX_FORMULA_TERMS, MAX_JOINT = 1_000_000, 20_000, 1_000_000
-SAMPLING = (
+_SAMPLING = (
     "A query can estimate posteriors instead, with --method likelihood-weighting or --method gibbs."
 )
 
@@ -17,7 +17,7 @@ def cells_within(memory: float) -> float:
     return memory * 2**30 / 8
 
 
-def check_memory(plan: Plan, memory: float, advice: str = SAMPLING) -> None:
+def check_memory(plan: Plan, memory: float, advice: str = _SAMPLING) -> None:
     if plan.cells > cells_within(memory):
         gib = plan.cells * 8 / 2**30
         needs = f"{gib:,.3g} GiB" if gib < math.inf else "more memory than any machine has"

@@ -23,8 +23,9 @@ def read_text(source: PathLike | IO[Any]) -> str:
     data = read_bytes(source)
     if not data or data.isspace():
         raise NetworkError("The file is empty. Check that it was saved.")
-    # An editor saves UTF-8 without changing the declaration, and little else is valid UTF-8.
-    declared = None if data.decode(errors="ignore").encode() == data else _DECLARED.match(data)
+    declared = _DECLARED.match(data)
+    if declared and data.decode(errors="ignore").encode() == data:
+        declared = None  # an editor saves UTF-8 under any declaration, and little else is valid so
     text = decode(data, declared[1].decode() if declared else detect_encoding(data))
     text = text.removesuffix("\x1a")  # the mark with which Windows' copy ends a file
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

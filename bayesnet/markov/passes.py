@@ -202,12 +202,13 @@ def _multiply(vector: Array, matrix: Array, product: Array, logs: bool) -> None:
                 total += vector[row] * matrix[row, column]
             product[column] = total
     else:
+        odd = len(vector) % 2
         for column in range(len(product)):
-            product[column] = 0
-        for row in range(len(vector)):
-            factor = vector[row]
+            product[column] = vector[0] * matrix[0, column] * odd
+        for row in range(odd, len(vector), 2):  # two rows at once halve the stores
+            a, b, first, second = vector[row], vector[row + 1], matrix[row], matrix[row + 1]
             for column in range(len(product)):
-                product[column] += factor * matrix[row, column]
+                product[column] += a * first[column] + b * second[column]
 
 
 @inner_kernel

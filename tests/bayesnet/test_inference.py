@@ -2,6 +2,7 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain, combinations
 from random import Random
 
@@ -14,6 +15,7 @@ import bayesnet
 from bayesnet import ImpossibleEvidenceError
 from bayesnet.engine import passes, solver
 from conceptlab.core import kernel
+from conceptlab.core.errors import LimitError
 from conceptlab.core.files import read_bytes
 
 
@@ -110,6 +112,24 @@ def test_rows_with_gaps(cases, exact):
         for row, found in zip(rows, network.query_rows(target, rows, exact=exact), strict=True):
             worlds = oracle.weights(network, {name: state for name, state in row.items() if state})
             assert list(found) == same(list(oracle.posterior(worlds, target).values()), exact)
+
+
+@pytest.mark.parametrize("plain_seconds", [-1, math.inf])
+def test_rows_in_little_memory_are_right_or_refused(cases, plain_seconds, monkeypatch):
+    monkeypatch.setattr(kernel, "PLAIN_SECONDS", plain_seconds)
+    answered = 0
+    for network, _, _, random in cases[:80]:
+        cramped = bayesnet.Network(network.nodes, memory=20 * 8 / 2**30)
+        rows = [
+            {n: random.choice([s, s, None]) for n, s in row.items()} for row in network.sample(4, 0)
+        ]
+        target = random.choice(network.variables)
+        with suppress(LimitError):
+            for row, found in zip(rows, cramped.query_rows(target, rows), strict=True):
+                worlds = oracle.weights(network, {n: state for n, state in row.items() if state})
+                assert list(found) == same(list(oracle.posterior(worlds, target).values()), False)
+            answered += 1
+    assert 20 < answered < 80
 
 
 def test_impossible_evidence_names_a_minimal_conflict(every_case, exact):
