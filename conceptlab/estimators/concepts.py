@@ -12,7 +12,7 @@ from conceptlab.concepts.rules import rule_set
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
-from conceptlab.estimators.adapter import Classifier, TakingGaps, WithoutWeights
+from conceptlab.estimators.adapter import Classifier, TakingGaps, WithoutWeights, seed_of
 from conceptlab.learning.training import Training
 
 
@@ -99,7 +99,8 @@ class RuleSetClassifier(_ConceptEstimator):
 
     def _learn(self, rows: Training) -> rule_set.RuleSet:
         options = self.get_params()
-        return rule_set.fit_rows(rows, seed=options.pop("random_state"), **options)
+        seed = options.pop("random_state")
+        return rule_set.fit_rows(rows, seed=None if seed is None else seed_of(seed), **options)
 
     def predict_proba(self, X: Any) -> Floats:
         return self._shares(X)

@@ -23,6 +23,7 @@ from conceptlab.learning.options import ABOVE_ZERO, Rule, number, whole
 from conceptlab.linear.model import LinearModel
 from conceptlab.neural.descent import require_two_classes, tamed
 from conceptlab.neural.slides import Perceptron
+from conceptlab.neural.passes import nudge
 from conceptlab.show.document import Block, Heading, Paragraph, abridged
 from conceptlab.show.formulas import formula
 from conceptlab.show.grids import MOST_LINES, matrix_blocks, short_vector, step_grid
@@ -45,13 +46,11 @@ def _primal_epoch(
 ) -> int:
     """Algorithm 2.1 with η = 1, where w[0] is b. The first updates' rows go in `log`."""
     for row in range(len(y)):
-        z = w[0]
+        z = w[0]  # summed in order, so that compiling cannot turn a tie
         for j in range(points.shape[1]):
             z += w[j + 1] * points[row, j]
         if y[row] * z <= 0:
-            w[0] += y[row]
-            for j in range(points.shape[1]):
-                w[j + 1] += y[row] * points[row, j]
+            nudge(w, y[row], points[row])
             updates = _counted(row, counts, log, updates)
     return updates
 
