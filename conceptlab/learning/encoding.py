@@ -10,7 +10,7 @@ import numpy as np
 from conceptlab.core.errors import LimitError, TableError
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.saving import State, require, saved_numbers
-from conceptlab.core.table import Categorical, Column, Floats, Table
+from conceptlab.core.table import Categorical, Column, Floats, Numeric, Table
 from conceptlab.learning.fills import filled, learn_fills
 from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.learning.training import LARGEST, Training
@@ -63,19 +63,20 @@ class Encoding:
                 f"{size:,} rows by {width:,} coordinates pass {MOST_CELLS:,} cells. Each category "
                 f"is a coordinate, so try --ignore {widest}, or fewer rows."
             )
-        coordinates, first = np.zeros((width, size)), 0
+        points, first, places = np.zeros((size, width)), 0, np.flatnonzero(self.is_numeric)
         for column in columns:
             if isinstance(column, Categorical):
                 known = (~column.missing).nonzero()[0]
-                coordinates[column.codes[known].astype(np.intp) + first, known] = 1
-            else:
-                coordinates[first] = column.numbers
+                points[known, column.codes[known].astype(np.intp) + first] = 1
             first += len(column.values) if isinstance(column, Categorical) else 1
-        if (too_large := np.abs(coordinates).max(axis=1, initial=0) > LARGEST).any():
+        numbers = np.array([c.numbers for c in columns if isinstance(c, Numeric)])
+        numbers = numbers.reshape(len(places), size)
+        if (too_large := np.abs(numbers).max(axis=1, initial=0) > LARGEST).any():
             raise LimitError(
-                f"{self.names[too_large.argmax()]} goes beyond {LARGEST:g}. Rescale it."
+                f"{self.names[places[too_large.argmax()]]} goes beyond {LARGEST:g}. Rescale it."
             )
-        return coordinates.T.copy()
+        points[:, slice(None) if len(places) == width else places] = numbers.T
+        return points
 
     def scaled(self, points: Floats) -> Floats:
         if self.centres is None or self.spreads is None:
@@ -95,7 +96,8 @@ class Encoding:
 
     def badly_scaled(self, points: Floats) -> str:
         """Name the columns that vary a hundred times more than the least varied one, if any do."""
-        spreads = np.where(self.is_numeric, np.ptp(points, axis=0), 1)
+        spreads, is_numeric = np.ones(points.shape[1]), self.is_numeric
+        spreads[is_numeric] = np.ptp(points if is_numeric.all() else points[:, is_numeric], axis=0)
         least = int(np.where(spreads > 0, spreads, np.inf).argmin())
         order = (-spreads).argsort(kind="stable")
         wide = order[spreads[order] > _BAD_RATIO * spreads[least]].tolist()
