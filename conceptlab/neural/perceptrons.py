@@ -22,8 +22,8 @@ from conceptlab.learning.intake import Intake, intake
 from conceptlab.learning.options import ABOVE_ZERO, Rule, number, whole
 from conceptlab.linear.model import LinearModel
 from conceptlab.neural.descent import require_two_classes, tamed
-from conceptlab.neural.slides import Perceptron
 from conceptlab.neural.passes import nudge
+from conceptlab.neural.slides import Perceptron
 from conceptlab.show.document import Block, Heading, Paragraph, abridged
 from conceptlab.show.formulas import formula
 from conceptlab.show.grids import MOST_LINES, matrix_blocks, short_vector, step_grid
