@@ -1,6 +1,7 @@
 """The fewest examples that leave only the target (Goldman and Kearns, 1995)."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,16 +14,15 @@ from conceptlab.bias.finding import (
     labelled_data,
 )
 from conceptlab.bias.setting import all_concepts, problem_over, target_of, without_rows
-from conceptlab.concepts.bits import bits_of
+from conceptlab.concepts.bits import bits_of, mask_with, transposed
 from conceptlab.concepts.clauses import components, simplified
 from conceptlab.concepts.data import Data
 from conceptlab.concepts.languages.cells.concept import Concept
 from conceptlab.concepts.languages.cells.universe import MOST_LISTED
-from conceptlab.concepts.languages.search.census import gathered
 from conceptlab.concepts.languages.search.sat import smaller_covers
 from conceptlab.concepts.wording import cells, label_word, written
 from conceptlab.core.budget import DEFAULT_BUDGET, Deadline
-from conceptlab.core.errors import OptionError
+from conceptlab.core.errors import BudgetError, OptionError
 from conceptlab.core.phrases import counted
 from conceptlab.core.status import DONE, UNDECIDED
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged, count_text
@@ -71,13 +71,43 @@ class Lesson(Finding):
 
 
 def _smallest_cover(needs: Sequence[int], deadline: Deadline) -> tuple[list[int], bool]:
-    """Instances that refute every rival. Families that share no instance are solved apart."""
-    chosen, is_smallest = list[int](), True
-    for family in components(simplified(needs)):
-        found, is_all = gathered(smaller_covers([list(bits_of(n)) for n in family], deadline))
-        chosen += found[-1] if found else {next(bits_of(need)) for need in family}
-        is_smallest &= is_all
-    return chosen, is_smallest
+    """Instances that refute every rival, and whether they are proved to be the fewest.
+
+    A smallest cover of some needs that meets the others too is a smallest of all, so only the
+    hardest of those that the last cover missed are added each time.
+    """
+    chosen, posed, needs = list[int](), list[int](), simplified(needs)
+    with suppress(BudgetError):
+        while missed := _missed(needs, chosen):
+            posed += _apart(missed)
+            chosen = [x for family in components(posed) for x in _exact_cover(family, deadline)]
+        return chosen, True
+    while missed := _missed(needs, chosen):
+        chosen += (next(bits_of(need)) for need in _apart(missed))
+    return chosen, False
+
+
+def _missed(needs: Sequence[int], chosen: Sequence[int]) -> list[int]:
+    shown = mask_with(chosen)
+    return [need for need in needs if not need & shown]
+
+
+def _apart(needs: Sequence[int]) -> Iterator[int]:
+    """From the first on, those that share no instance with an earlier one of them."""
+    taken = 0
+    for need in needs:
+        if not need & taken:
+            taken |= need
+            yield need
+
+
+def _exact_cover(needs: Sequence[int], deadline: Deadline) -> list[int]:
+    """Of the instances that meet the very same needs, the first stands for all."""
+    if len(needs) == 1:
+        return [next(bits_of(needs[0]))]
+    met = list(enumerate(transposed(needs, max(needs).bit_length())))
+    usable = mask_with({own: x for x, own in reversed(met)}.values())
+    return [*smaller_covers([list(bits_of(need & usable)) for need in needs], deadline)][-1]
 
 
 def teaching_sequence(

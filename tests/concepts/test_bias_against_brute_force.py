@@ -298,3 +298,10 @@ def test_assumptions_in_sympy():
         bias.entails(rows, [x], language="intervals", assume=assume).verdict for x in (2.4, 2.5)
     ]
     assert found == ["negative", "open"]
+
+
+def test_teaching_among_thousands_of_instances():
+    """Two positives and a negative for each constraint (Goldman and Kearns, 1995)."""
+    domains = {f"a{n}": range(4) for n in range(5)}
+    lesson = bias.teaching_sequence(domains, "a0 = 1 and a3 = 2", budget=60)
+    assert ([label for _, label in lesson], lesson.left[-1]) == ([True, True, False, False], 1)
