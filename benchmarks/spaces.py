@@ -109,7 +109,7 @@ def textbook(scratch: Path) -> Race:
 
 
 def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
-    random = np.random.default_rng(1)
+    random, dense = np.random.default_rng(1), np.random.default_rng(5)
     pairs = 1 - np.eye(30, dtype=int).repeat(2, axis=1)
     yield (
         "Haussler, 60 attributes: size, size of G, a vote, ten of G",
@@ -126,6 +126,7 @@ def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
         ("30 attributes, 100 negatives", random.random((100, 30)) < 0.5, "2x"),
         ("40 attributes, 100 negatives 6 apart", random.random((100, 40)).argsort() > 5, "2x"),
         ("60 attributes, 80 negatives 3 apart", random.random((80, 60)).argsort() > 2, "2x"),
+        ("36 attributes, 150 negatives 4 apart", dense.random((150, 36)).argsort() > 3, "2x"),
     ):
         yield f"size: {name}", partial(counting, negatives, target)
     yield (

@@ -8,7 +8,7 @@ from math import prod
 
 import numpy as np
 
-from conceptlab.concepts import exclusion
+from conceptlab.concepts import batches
 from conceptlab.concepts.bits import bit_matrix, union
 from conceptlab.concepts.buckets import cheap_order, count_in_order
 from conceptlab.concepts.clauses import components, simplified
@@ -20,7 +20,8 @@ _MAX_DEPTH = 200
 _INSTANT_TABLE = 12
 _MAX_ORDERED = 500
 _FEW_CLAUSES, _MANY_CLAUSES = 4, 2048
-_LONG_CLAUSE, _FEW_MISSED = 5.5, 3  # a mean length; the clauses that a random set misses
+_DENSE = 30  # the summed length of the clauses that a literal is in, on average
+_NEAR_A_TABLE, _SOME_CLAUSES = 30, 400
 
 
 class SetCounter:
@@ -58,7 +59,7 @@ class SetCounter:
         elif _are_sparse(width, clauses) and (order := cheap_order(clauses)):
             found = Bounds.exactly(count_in_order(clauses, order))
         elif _suit_batches(width, clauses):
-            count = exclusion.count_by_exclusion(clauses, self.deadline)
+            count = batches.count_in_batches(clauses, self.deadline)
             found = Bounds(0, 1 << width) if count is None else Bounds.exactly(count)
         elif _are_few_or_long(clauses):
             found = self._by_first_clause_missed(literals, clauses, depth)
@@ -109,11 +110,12 @@ def _are_sparse(width: int, clauses: Sequence[int]) -> bool:
 
 
 def _suit_batches(width: int, clauses: Sequence[int]) -> bool:
-    """Branching does better on short clauses, which fall apart, and on many over few literals."""
-    lengths = [clause.bit_count() for clause in clauses]
-    fits = width <= exclusion.MAX_LITERALS and _FEW_CLAUSES < len(clauses) < 25 * (width - 22)
-    is_long = sum(lengths) > _LONG_CLAUSE * len(clauses)
-    return fits and is_long and sum(0.5**length for length in lengths) < _FEW_MISSED
+    """Batches neither split a family nor use tables, so they suit those too dense and wide."""
+    if width > batches.MAX_LITERALS or len(clauses) <= _FEW_CLAUSES:
+        return False
+    if len(clauses) > _SOME_CLAUSES:
+        return _are_few_or_long(clauses)
+    return width > _NEAR_A_TABLE and sum(c.bit_count() ** 2 for c in clauses) > _DENSE * width
 
 
 def estimate(width: int, clauses: Sequence[int]) -> Bounds:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import conceptlab
-from conceptlab.concepts import counting, exclusion
+from conceptlab.concepts import batches, counting
 from conceptlab.concepts.bits import bits_of, union
 from conceptlab.core.budget import Deadline
 
@@ -138,8 +138,8 @@ def test_past_the_budget_what_is_known_is_marked():
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_exclusion_counts_as_testing_every_subset_does(seed, monkeypatch):
-    monkeypatch.setattr(exclusion, "_BATCH_CELLS", 2**8)
+def test_batches_count_as_testing_every_subset_does(seed, monkeypatch):
+    monkeypatch.setattr(batches, "_BATCH_CELLS", 2**8)
     random = Random(seed)
     clauses = [
         sum(1 << n for n in random.sample(range(16), random.randint(2, 10)))
@@ -147,14 +147,14 @@ def test_exclusion_counts_as_testing_every_subset_does(seed, monkeypatch):
     ]
     unused = 16 - union(clauses).bit_count()
     spread = [sum(1 << 5 * n for n in bits_of(clause)) for clause in clauses]
-    count = exclusion.count_by_exclusion(spread, Deadline(60))
+    count = batches.count_in_batches(spread, Deadline(60))
     assert count << unused == hitting(16, clauses).sum()
 
 
-def test_exclusion_at_the_width_of_a_word():
+def test_batches_at_the_width_of_a_word():
     """Each block of three literals must be hit, unless the set has the literal that all share."""
     clauses = [1 << 56 | 7 << start for start in range(0, 54, 3)] + [7 << 54]
-    assert exclusion.count_by_exclusion(clauses, Deadline(60)) == 2**56 + 3 * 7**18
+    assert batches.count_in_batches(clauses, Deadline(60)) == 2**56 + 3 * 7**18
 
 
 def test_thousands_of_values_that_no_positive_narrows_take_little_memory():
@@ -166,3 +166,10 @@ def test_thousands_of_values_that_no_positive_narrows_take_little_memory():
     tracemalloc.stop()
     assert list(map(repr, first[0])) == ["<?, 1>", "<?, 2>"]
     assert peak < 50e6
+
+
+def test_a_dense_family_counts_the_same_in_batches_as_by_tables(monkeypatch):
+    negatives = np.random.default_rng(0).random((70, 32)).argsort() > 5
+    size = one_positive(negatives, budget=60).size
+    monkeypatch.setattr(batches, "MAX_LITERALS", 0)
+    assert one_positive(negatives, budget=60).size == size

@@ -1,8 +1,8 @@
-"""Counting by inclusion and exclusion, on thousands of small families of clauses at once.
+"""Counting by branching, on thousands of small families of clauses at once.
 
-The sets that hit a family are those that hit all but its last clause, less those of them that
-take nothing from the last. So a family gives way to two smaller ones, and families of one size
-make one array. A family's `weight` is what it would add to the count if it had no clause.
+The sets that hit a family are those with some literal and those without it. So a family gives way
+to two smaller ones, and families of one size make one array. A family's `weight` is what it would
+add to the count if it had no clause.
 """
 
 from collections import defaultdict
@@ -21,13 +21,13 @@ Words = NDArray[np.int64]
 Batch = tuple[Words, Words]  # clauses by families, shortest first; and the families' weights
 
 
-def count_by_exclusion(clauses: Sequence[int], deadline: Deadline) -> int | None:
+def count_in_batches(clauses: Sequence[int], deadline: Deadline) -> int | None:
     """How many subsets of the clauses' literals hit them all; None if the deadline passes.
 
-    >>> count_by_exclusion([0b011, 0b110], Deadline(1))
+    >>> count_in_batches([0b011, 0b110], Deadline(1))
     5
     """
-    # The longest clause with the rarest literals comes last, and so is taken away first.
+    # With the busiest literals lowest, the first clause's lowest is a good one to branch on.
     uses = bit_matrix(clauses, union(clauses).bit_length()).sum(axis=0, dtype=np.int64)
     literals, total = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)].tolist(), 0
     first = sorted(packed(clauses, literals).tolist(), key=lambda mask: (mask.bit_count(), mask))
@@ -39,7 +39,7 @@ def count_by_exclusion(clauses: Sequence[int], deadline: Deadline) -> int | None
             waiting[len(batch[0])].append(batch)
             cells[len(batch[0])] += batch[0].size
         if not waiting or deadline.passed:
-            return None if waiting else total % 2**64  # numpy's sums wrap round, but the count fits
+            return None if waiting else total
         # Small families go first once they fill a batch, which bounds the memory.
         size = min((n for n in cells if cells[n] > _BATCH_CELLS), default=max(cells))
         families, weights = map(np.hstack, zip(*waiting.pop(size), strict=True))
@@ -47,35 +47,36 @@ def count_by_exclusion(clauses: Sequence[int], deadline: Deadline) -> int | None
         if size <= _FEW_CLAUSES:
             total, found = total + _in_full(families, weights), []
         else:
-            found = [(families[:-1], weights), *_by_size(*_missing_last(families, weights))]
+            literal, halves = families[0] & -families[0], weights >> 1
+            found = [*_by_size(families, families & literal == 0, halves)]
+            found += _by_size(*_simplified(families & ~literal, halves))
 
 
 def _in_full(families: Words, weights: Words) -> int:
-    """One term for each subset of a family's clauses. Odd subsets are in the second plane."""
+    """Inclusion and exclusion. The odd subsets of a family's clauses are in the second plane."""
     unions = np.zeros((2, 1 << max(0, len(families) - 1), len(weights)), np.int64)
     unions[1] = families[0] if len(families) else -1
     for done, clause in enumerate(families[1:]):
         np.bitwise_or(unions[::-1, : 1 << done], clause, out=unions[:, 1 << done : 2 << done])
-    even, odd = (np.abs(weights) >> np.bitwise_count(unions.view(np.uint64))).sum(axis=1)
-    return int((even - odd) @ np.sign(weights))
+    even, odd = (weights >> np.bitwise_count(unions.view(np.uint64))).sum(axis=1)
+    return int((even - odd).sum())
 
 
-def _missing_last(families: Words, weights: Words) -> tuple[Words, NDArray[np.bool_], Words]:
-    """The other clauses without the last's literals, which of them still matter, and weights."""
-    rest, weights = families[:-1] & ~families[-1], -weights >> np.bitwise_count(families[-1])
-    rest |= np.bitwise_count(rest).astype(np.int64) << MAX_LITERALS
-    rest.sort(axis=0)
-    rest &= (1 << MAX_LITERALS) - 1
-    matters, lacking = np.ones(rest.shape, np.bool_), ~rest
-    for place, shorter in enumerate(rest[: min(_COMPARED, len(rest) - 1)], 1):
+def _simplified(clauses: Words, weights: Words) -> tuple[Words, NDArray[np.bool_], Words]:
+    """Sort each family's clauses, and say which still matter and what the family then weighs."""
+    clauses |= np.bitwise_count(clauses).astype(np.int64) << MAX_LITERALS
+    clauses.sort(axis=0)
+    clauses &= (1 << MAX_LITERALS) - 1
+    matters, lacking = np.ones(clauses.shape, np.bool_), ~clauses
+    for place, shorter in enumerate(clauses[: min(_COMPARED, len(clauses) - 1)], 1):
         matters[place:] &= shorter & lacking[place:] != 0
     # A clause that shares no literal is a mere factor, and an empty one is a factor of 0.
-    kept = rest * matters
+    kept = clauses * matters
     shared = np.bitwise_or.reduce(kept[1:] & np.bitwise_or.accumulate(kept[:-1]), axis=0)
-    is_alone = matters & (rest & shared == 0)
-    lengths = np.bitwise_count(rest) * is_alone
+    is_alone = matters & (clauses & shared == 0)
+    lengths = np.bitwise_count(clauses) * is_alone
     factors = ((np.int64(1) << lengths) - is_alone).prod(axis=0)
-    return rest, matters ^ is_alone, (weights >> lengths.sum(axis=0, dtype=np.int64)) * factors
+    return clauses, matters ^ is_alone, (weights >> lengths.sum(axis=0, dtype=np.int64)) * factors
 
 
 def _by_size(clauses: Words, kept: NDArray[np.bool_], weights: Words) -> Iterator[Batch]:
