@@ -90,7 +90,7 @@ class Problem:
     @cached_property
     def scored_rows(self) -> Rows:
         """The rows as errors are counted on them: no gap is filled to suit its label."""
-        return replace(self.rows, fills_gaps=False)
+        return replace(self.rows, fills_gaps=False) if self.rows.has_gaps else self.rows
 
     @cached_property
     def engine(self) -> Engine:

@@ -56,14 +56,15 @@ class _Search:
         """The useful tests, each after the errors that it leaves and the positives then lost."""
         kept, admitted = covered & self.rows.positives, covered & self.rows.negatives
         total, admits, ranked = self.rows.positives.bit_count(), admitted.bit_count(), []
-        for place, test in enumerate(offered):
-            if not place % _CHECKED_EVERY:
-                self.deadline.check()
-            lost = total - (kept & self.tests[test]).bit_count()
-            if lost <= self.tolerate:
-                left = (admitted & self.tests[test]).bit_count()
-                if left < admits:
-                    ranked.append((lost + left, lost, test))
+        tests, needed = self.tests, total - self.tolerate
+        for start in range(0, len(offered), _CHECKED_EVERY):
+            self.deadline.check()
+            ranked += [
+                (total - keeps + left, total - keeps, test)
+                for test in offered[start : start + _CHECKED_EVERY]
+                if (keeps := (kept & tests[test]).bit_count()) >= needed
+                and (left := (admitted & tests[test]).bit_count()) < admits
+            ]
         return sorted(ranked)
 
     def children(self, chosen: Chosen, covered: int, offered: list[int]) -> Iterator[Node]:
