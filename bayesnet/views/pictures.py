@@ -165,7 +165,7 @@ def _bar_label(node: Node, belief: Array, note: str, colour: str) -> str:
 
 
 def percent(p: Any) -> str:
-    if 0 < p < 0.0005 or 0.9995 <= p < 1 - 1e-14:
+    if 0 < p < 0.0005 or 0.9995 <= p < 1 - 1e-12:
         return "<0.1%" if p < 0.5 else ">99.9%"
     return f"{float(p):.1%}"
 

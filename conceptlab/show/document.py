@@ -1,7 +1,7 @@
 """The blocks that every explanation is made of. All their text is plain, never markup."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -62,6 +62,15 @@ def abridged(grid: Grid, total: int) -> Iterator[Block]:
     yield grid
     if total > len(grid.rows):
         yield Paragraph(f"... and {total - len(grid.rows):,} more rows")
+
+
+def titled(blocks: Iterable[Block]) -> tuple[str, list[Block]]:
+    """A document's opening heading, and the rest."""
+    match list(blocks):
+        case [Heading(text), *rest]:
+            return text, rest
+        case every:
+            return "conceptlab", every
 
 
 def visible(text: str) -> str:

@@ -49,7 +49,8 @@ _LINE, _SMALL_LINE, _MARGINS = 68, 82, 2.5
 def escape(text: str) -> str:
     if isinstance(text, Math):
         return f"${text.latex()}$"
-    return visible(text).translate(_ESCAPES).replace("--", "-{}-")
+    safe = visible(text).translate(_ESCAPES).replace("--", "-{}-")
+    return safe.replace(r"\textbar{}   ", r"\textbar{}\quad ")  # a level of a tree
 
 
 def as_latex(blocks: Iterable[Block]) -> str:

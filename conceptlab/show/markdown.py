@@ -20,10 +20,18 @@ def escape(text: str) -> str:
 
     >>> print(escape("a*b <i> $1"))
     a\*b \<i\> \$1
+    >>> print(escape("1. Row 2."))
+    1\. Row 2.
     """
     if isinstance(text, Math):
         return f"${text.latex()}$"
-    return re.sub(r"[][\\`*_<>#|$&~]|^[-+=]", r"\\\g<0>", visible(text).strip())
+    return re.sub(r"[][\\`*_<>#|$&~]|^[-+=]|(?<=\d)[.)](?= |$)", _escaped, visible(text).strip())
+
+
+def _escaped(found: re.Match[str]) -> str:
+    """A full stop or bracket is markup only after a line's opening number."""
+    is_plain = found[0] in ".)" and not found.string[: found.start()].isdigit()
+    return found[0] if is_plain else f"\\{found[0]}"
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:

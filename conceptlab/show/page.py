@@ -1,14 +1,14 @@
 """One HTML file that needs no server and no network."""
 
-import base64
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from conceptlab.show.document import Block
+from conceptlab.show.document import Block, titled
 from conceptlab.show.html import as_html, escape, tag
-from conceptlab.show.stage import Stage, button
+from conceptlab.show.pictures import Picture
+from conceptlab.show.stage import Stage, button, figure, image
 
 _ASSETS = Path(__file__).with_name("assets")
 _SHARED = (_ASSETS / "page.css", _ASSETS / "page.js")
@@ -42,8 +42,28 @@ class Page:
     stage: Stage
     appendix: str = ""
 
+    @classmethod
+    def staged(cls, stage: Stage, answer: Iterable[Block], working: Iterable[Block]) -> Self:
+        title, rest = (stage.title, answer) if stage.title else titled(answer)
+        if stage.is_whole:
+            return cls(title, stage)
+        parts = _section("The answer, as text", rest), _section("All the working", working)
+        return cls(title, stage, "".join(parts))
+
+    @classmethod
+    def still(
+        cls, picture: Picture, answer: Iterable[Block], working: Iterable[Block] = ()
+    ) -> Self:
+        title, rest = titled(answer)
+        words = tag("div", as_html(rest), class_="sheet") if rest else ""
+        stage = Stage(figure(image(picture, title)) + words)
+        return cls(title, stage, _section("The working", working, is_open=True))
+
     @property
     def html(self) -> str:
+        import base64
+        import hashlib
+
         script = self._joined(".js")
         return _DOCUMENT.format(
             title=escape(self.title),
@@ -67,7 +87,7 @@ class Page:
         return f"<Page: {self.title}>"
 
 
-def section(title: str, blocks: Iterable[Block], is_open: bool = False) -> str:
+def _section(title: str, blocks: Iterable[Block], is_open: bool = False) -> str:
     """A part that a reader can open and close; nothing if it is empty."""
     body = as_html(blocks)
     return body and tag("details", tag("summary", escape(title)), body, open=is_open)

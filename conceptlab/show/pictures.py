@@ -14,6 +14,7 @@ Picture: TypeAlias = Graph | Plot
 PICTURE_KINDS = (".svg", ".png", ".pdf", ".dot", ".html")
 # Graphviz's titles are its own names for nodes, which a browser would show as tips.
 _UNWANTED = re.compile(r"<title>.*?</title>|<!--.*?-->|<metadata>.*?</metadata>", re.DOTALL)
+_PATH, _FINE_DETAIL = re.compile(r'<path d="[^"]*"'), re.compile(r"(?<=\.\d\d)\d+| \n")
 
 
 def picture_kind(path: PathLike) -> str:
@@ -45,4 +46,5 @@ def rendered(picture: Picture, kind: str) -> bytes:
 
 def inline_svg(picture: Picture) -> str:
     svg = rendered(picture, "svg").decode()
-    return _UNWANTED.sub("", svg[svg.index("<svg") :])
+    svg = _UNWANTED.sub("", svg[svg.index("<svg") :])
+    return _PATH.sub(lambda path: _FINE_DETAIL.sub("", path[0]), svg)

@@ -65,8 +65,8 @@ def layer(axes: Axes, slide: int) -> Iterator[None]:
             artist.set_gid(f"slide-{slide}-{number}")
 
 
-def button(text: str, action: str, label: str | None = None, **attributes: object) -> str:
-    return tag("button", text, data_do=action, aria_label=label, title=label, **attributes)
+def button(markup: str, action: str, label: str | None = None, **attributes: object) -> str:
+    return tag("button", markup, data_do=action, aria_label=label, title=label, **attributes)
 
 
 def figure(content: str, tools: str = "") -> str:

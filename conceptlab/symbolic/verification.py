@@ -2,14 +2,13 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from conceptlab.core.errors import LimitError
 from conceptlab.core.phrases import counted, shortened
 from conceptlab.show import dot
 from conceptlab.show.document import Block, Formula, Heading, Paragraph
-from conceptlab.show.html import as_html
 from conceptlab.show.stage import Stage
 from conceptlab.symbolic import findings, tree
 from conceptlab.symbolic.checker import PROVED, REFUTED, UNDECIDED, Outcome, decide
@@ -155,15 +154,20 @@ class Verification(MathResult):
         return [Heading("Given"), *given] if given else []
 
     def stage(self) -> Stage:
-        parts = [as_html(self._given() or [Heading("Steps")]), *self.step_parts()]
-        stage = page.sheet([*parts, page.summary_part(self.verdict, self.summary())])
-        return replace(stage, title=f"A derivation in {counted(len(self.steps), 'step')}")
+        return page.verification(self._given(), self.shown_steps(), self.verdict, self.summary())
 
-    def step_parts(self) -> Iterator[str]:
+    def shown_steps(self) -> list[page.ShownStep]:
         writer = Writer(self.theory.document)
-        for n, step in enumerate(self.steps, 1):
-            blocks = _claim(step, writer, n), _findings(step, writer), _method(step, writer)
-            yield page.step_part(n, step.verdict, *blocks)
+        return [
+            page.ShownStep(
+                n,
+                step.verdict,
+                _claim(step, writer, n),
+                _findings(step, writer),
+                _method(step, writer),
+            )
+            for n, step in enumerate(self.steps, 1)
+        ]
 
     def remarks(self) -> list[str]:
         """How anything that the text leaves unsaid was read."""

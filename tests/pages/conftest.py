@@ -23,7 +23,7 @@ def visit(browser, run, tmp_path):
     def visit(*source, **settings):
         path = tmp_path / f"{len(pages)}.html"
         if isinstance(source[0], str):
-            assert run(*source, "--draw", path).exit_code in (0, 1)
+            assert run(*source, "--draw", path).exit_code == (source[0] == "verify")
         else:
             source[0].draw(path)
         pages.append(page := browser.new_page(reduced_motion="reduce", **settings))

@@ -1,6 +1,7 @@
 """A network's page in Chromium, against Python's posteriors."""
 
 import random
+import re
 
 import pytest
 
@@ -66,6 +67,15 @@ def test_impossible_evidence_is_named_and_can_be_taken_back(visit):
     assert_agree(page, net, {"smoke": "yes", "either": "no"})
     page.click("text=Clear all")
     assert_agree(page, net, {})
+
+
+def test_of_several_conflicts_one_minimal_one_is_named(visit):
+    net = bayesnet.example("asia")
+    page = visit(net.marginals(given={"tub": "yes", "asia": "no", "lung": "yes"}))
+    click(page, net, "either", "no")
+    named = dict(re.findall(r"(\w+) = (\w+)", page.inner_text(".status")))
+    assert net.probability(named) == 0
+    assert all(net.probability({k: v for k, v in named.items() if k != left}) for left in named)
 
 
 def test_soft_evidence_and_interventions_hold(visit):

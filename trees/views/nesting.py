@@ -28,7 +28,7 @@ def heaviest_tests(nodes: Nodes, also: Iterable[int] = ()) -> list[int]:
 
 
 class Nesting:
-    """Only the `tests` have their branches shown. `cards` gathers the nodes that are."""
+    """Only the `tests` have their branches shown. `shown` lists the nodes in `html`."""
 
     def __init__(
         self,
@@ -49,9 +49,7 @@ class Nesting:
         self._slides: dict[int | None, dict[int, str]] = defaultdict(dict)
         for number, slide in enumerate(slides):
             self._slides[slide.node][number] = slide.effect
-
-    def html(self, **attributes: object) -> str:
-        return tag("ul", self._item(0, "", False), class_="tree", **attributes)
+        self.html = self._item(0, "", False)
 
     def _first(self, node: int, effect: str) -> int | None:
         return next((n for n, each in self._slides[node].items() if each == effect), None)

@@ -31,6 +31,7 @@ actions.fold = ({ parentNode: item }) => {
 };
 
 actions.node = (node) => {
+  pause();
   if (node.matches(".picked")) return showCard();
   showCard(node.parentNode.id);
   node.classList.add("picked");
@@ -43,6 +44,7 @@ actions.outline = (button) => {
 
 function followRow() {
   const { value, dataset } = follow.selectedOptions[0];
+  pause();
   show(lastSlide);
   follow.value = value;
   showCard(value);

@@ -38,9 +38,9 @@ def tree_stage(
         if steps := slides(tree, history, {0, *grown_tests}):
             words = Wording(history.grown, history.rows.schema)
             grown = Nesting(words, "g", grown_tests, fold, steps)
-            trees = grown.html(**during(0, len(steps) - 1))
+            trees = tag("ul", grown.html, class_="tree", **during(0, len(steps) - 1))
             cards = _cards(grown, range(len(history.grown)), steps)
-    trees += final.html(**during(len(steps)))
+    trees += tag("ul", final.html, class_="tree", **during(len(steps)))
     cards += _cards(final, origins, steps)
     cards += "".join(_card(f"row{n}", route.blocks) for n, route in enumerate(routes))
     last = [Heading("The tree"), *outline.summary(tree)]

@@ -77,6 +77,7 @@ function go(number) {
 }
 
 function pause() {
+  if (!player) return;
   clearInterval(player);
   player = null;
   one("[data-do=play]").textContent = "Play";
@@ -106,7 +107,7 @@ if (slider) {
     Home: actions.start, End: () => step(lastSlide),
   };
   addEventListener("keydown", (event) => {
-    const isTaken = event.altKey || event.ctrlKey || event.metaKey || event.target.closest("select, details");
+    const isTaken = event.altKey || event.ctrlKey || event.metaKey || event.target.closest("select");
     if (isTaken || !keys[event.key]) return;
     event.preventDefault();
     keys[event.key]();

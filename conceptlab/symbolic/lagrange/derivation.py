@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from conceptlab.show.document import Block, Heading
-from conceptlab.show.html import as_html, for_notebook
+from conceptlab.show.html import for_notebook
 from conceptlab.show.pictures import Picture, inline_svg, is_plot
-from conceptlab.show.stage import Stage, chapters, image
+from conceptlab.show.stage import Stage
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.checker import PROVED
 from conceptlab.symbolic.expressions import Expression
@@ -116,16 +116,13 @@ class Derivation(MathResult):
         return report.as_json(self, steps)
 
     def stage(self) -> Stage:
-        parts = []
-        for heading, *body in chapters(self.blocks(steps=True)):
-            if heading == Heading("The algebra, step by step"):
-                facts = body[: len(list(self.check.theory.document.of("fact")))]
-                parts += [as_html([heading, *facts]), *self.check.step_parts()]
-            else:
-                parts.append(as_html([heading, *body]))
-        if is_plot(picture := self.picture()):
-            parts[-1] = image(picture, "The objective's contours and the constraints") + parts[-1]
-        return replace(page.sheet(parts), title="From the problem to its optimum")
+        parts: list[page.Part] = []
+        for title, body in report.sections(self, steps=False):
+            if title == report.ALGEBRA:
+                parts += [[Heading(title), *report.facts(self)], *self.check.shown_steps()]
+            elif body:
+                parts.append([Heading(title), *body])
+        return page.derivation(parts, picture if is_plot(picture := self.picture()) else None)
 
     def _repr_html_(self) -> str:
         picture = self.picture()

@@ -21,15 +21,16 @@ from conceptlab.symbolic.views.plain import plain
 if TYPE_CHECKING:
     from conceptlab.symbolic.lagrange.derivation import Derivation
 
+ALGEBRA = "The algebra, step by step"
 Section = tuple[str, list[Block]]
 
 
 def blocks(d: Derivation, steps: bool) -> Iterator[Block]:
-    for title, body in _sections(d, steps):
+    for title, body in sections(d, steps):
         yield from [Heading(title), *body] if body else ()
 
 
-def _sections(d: Derivation, steps: bool) -> Iterator[Section]:
+def sections(d: Derivation, steps: bool) -> Iterator[Section]:
     writer = Writer(d.problem.theory.document)
     remarks = map(Paragraph, writer.document.remarks)
     yield "Primal problem", [*writer.preamble(), *remarks, *_primal(writer, d.primal)]
@@ -43,17 +44,16 @@ def _sections(d: Derivation, steps: bool) -> Iterator[Section]:
     yield "Eliminated variables", [*map(writer.line, d.solved), *provided]
     removed = d.dual.removed if d.dual else ()
     yield "Eliminated multipliers", [writer.line(node, note=why) for node, why in removed]
-    yield "The algebra, step by step", list(_algebra(d)) if steps else []
+    yield ALGEBRA, [*facts(d), *d.check.chain(steps=False)] if steps else []
     yield _dual_section(d, writer)
     yield "Solution", list(_solution(writer, d.solution)) if d.solution else []
     yield "What this rests on", [*map(Paragraph, [*theory(d), _checked(d)])]
 
 
-def _algebra(d: Derivation) -> Iterator[Block]:
+def facts(d: Derivation) -> Iterator[Block]:
     document = d.check.theory.document
     for fact in document.of("fact"):
         yield Writer(document).line(f"fact {fact.labels[0]}:", fact.node)
-    yield from d.check.chain(steps=False)
 
 
 def _statement(writer: Writer, sense: str, objective: Node, variables: Iterable[Variable]) -> Block:
@@ -148,7 +148,7 @@ def _values(writer: Writer, values: dict[str, Any], *opening: str) -> Block:
 
 def flow_chart(d: Derivation) -> dot.Graph:
     graph = dot.new_graph("From the primal problem to its dual", d.convexity.reason)
-    sections = [(title, body) for title, body in _sections(d, steps=False) if body][:-1]
+    sections = [(title, body) for title, body in sections(d, steps=False) if body][:-1]
     main = [title for title, _ in sections if not title.endswith(("feasibility", "slackness"))]
     for title, body in sections:
         fill = dot.PALE_BLUE if title == main[-1] else dot.PAPER

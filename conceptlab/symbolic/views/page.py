@@ -1,38 +1,58 @@
 """A derivation's page: a sheet whose parts appear one by one, each step with its verdict."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from conceptlab.show.document import Block, Formula, Paragraph
-from conceptlab.show.html import as_html, escape, tag
-from conceptlab.show.stage import Stage, during, scene
+from conceptlab.core.phrases import counted
+from conceptlab.show.document import Block, Formula, Heading, Paragraph
+from conceptlab.show.html import as_html, tag
+from conceptlab.show.plot import Plot
+from conceptlab.show.stage import Stage, during, image, scene
 
 _ASSETS = (Path(__file__).with_suffix(".css"),)
 _SIGNS = {"proved": "✓", "refuted": "✗", "undecided": "?"}
 
 
-def sheet(parts: Sequence[str]) -> Stage:
+@dataclass(frozen=True)
+class ShownStep:
+    number: int
+    verdict: str
+    claim: Iterable[Formula]
+    findings: Iterable[Block]
+    method: Iterable[Block]
+
+
+Part = ShownStep | Sequence[Block]
+
+
+def verification(
+    given: Sequence[Block], steps: Sequence[ShownStep], verdict: str, summary: str
+) -> Stage:
+    parts = [as_html(given or [Heading("Steps")]), *map(_part, steps)]
+    parts.append(tag("div", as_html([Paragraph(summary)]), class_=f"conclusion {verdict}"))
+    return _sheet(f"A derivation in {counted(len(steps), 'step')}", parts)
+
+
+def derivation(parts: Iterable[Part], plot: Plot | None) -> Stage:
+    *earlier, last = map(_part, parts)
+    drawn = "" if plot is None else image(plot, "The objective's contours and the constraints")
+    return _sheet("From the problem to its optimum", [*earlier, drawn + last])
+
+
+def _sheet(title: str, parts: Sequence[str]) -> Stage:
     sections = (tag("section", part, **during(n)) for n, part in enumerate(parts))
-    return Stage(scene(tag("div", *sections, class_="sheet"), slides=len(parts)), _ASSETS, True)
+    main = scene(tag("div", *sections, class_="sheet"), slides=len(parts))
+    return Stage(main, _ASSETS, is_whole=True, title=title)
 
 
-def step_part(
-    number: int,
-    verdict: str,
-    lines: Iterable[Formula],
-    findings: Iterable[Block],
-    method: Iterable[Block],
-) -> str:
-    """The method is folded away, and any counterexample is in plain view."""
-    badge = tag("span", escape(f"{_SIGNS[verdict]} {number}: {verdict}"), class_="verdict")
-    claim = tag("div", as_html(replace(line, note="") for line in lines), class_="claim")
-    how = as_html(method)
+def _part(part: Part) -> str:
+    """A step's method is folded away, and any counterexample is in plain view."""
+    if not isinstance(part, ShownStep):
+        return as_html(part)
+    badge = tag("span", f"{_SIGNS[part.verdict]} {part.number}: {part.verdict}", class_="verdict")
+    claim = tag("div", as_html(replace(line, note="") for line in part.claim), class_="claim")
+    how = as_html(part.method)
     details = how and tag("details", tag("summary", "How it was checked"), how)
-    return tag(
-        "div", claim, badge, tag("div", as_html(findings), details), class_=f"step {verdict}"
-    )
-
-
-def summary_part(verdict: str, text: str) -> str:
-    return tag("div", as_html([Paragraph(text)]), class_=f"conclusion {verdict}")
+    findings = tag("div", as_html(part.findings), details)
+    return tag("div", claim, badge, findings, class_=f"step {part.verdict}")

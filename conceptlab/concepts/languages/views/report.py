@@ -9,11 +9,9 @@ from conceptlab.concepts.languages.answers.boundary import Boundary
 from conceptlab.concepts.languages.answers.solutions import Solutions
 from conceptlab.concepts.languages.answers.steps import Step
 from conceptlab.concepts.languages.search.census import Uncounted
-from conceptlab.concepts.listing import Listing
 from conceptlab.concepts.wording import (
     LISTED_MEMBERS,
     at_least,
-    hypotheses,
     row_title,
     rows_grid,
     stopping_notice,
@@ -125,25 +123,18 @@ def working_blocks(space: Solutions, steps: Sequence[Step]) -> Iterator[Block]:
         ]
         yield Grid(left, ["after row", "left"])
     else:
-        yield from (Heading("Start"), _step_grid(steps[0]))
+        yield from (Heading("Start"), steps[0].grid())
         for before, step in pairwise(steps):
             yield Heading(row_title(step.row, step.instance, step.positive))
             changes = list(_changes(space, before, step))
             yield Bullets(changes or ["Every member of S and G already fits this row."])
-            yield _step_grid(step)
+            yield step.grid()
     if is_cut_short(space, steps):
         yield from stopping_notice(steps[-1].row, len(examples))
 
 
 def is_cut_short(space: Solutions, steps: Sequence[Step]) -> bool:
     return len(steps) <= len(space.rows) and not (steps and steps[-1].size == 0)
-
-
-def _step_grid(step: Step) -> Grid:
-    rows = []
-    for name, side in (("S", step.specific or ()), ("G", step.general or ())):
-        rows += Listing(side[:LISTED_MEMBERS], len(side), len(side)).rows(f"{name}{step.row}")
-    return Grid(rows if step.size is None else [*rows, ["Left", hypotheses(step.size)]])
 
 
 def _changes(space: Solutions, before: Step, after: Step) -> Iterator[str]:
