@@ -165,14 +165,20 @@ class Names:
         text = wanted if isinstance(wanted, str) and wanted in self._exact else spell(wanted)
         return self._exact[text] if text in self._exact else self._alike.get(name_key(text))
 
+    def position(self, wanted: object, kind: str = "column") -> int:
+        """As `find`, but an unknown name is an error that lists the known ones."""
+        if (position := self.find(wanted)) is None:
+            known = listed(self._names, 30)
+            raise UnknownValueError(f"There is no {kind} {wanted!r}. Choose from: {known}.")
+        return position
+
+    def __len__(self) -> int:
+        return len(self._names)
+
     def positions(self, wanted: Iterable[str]) -> dict[str, int]:
         """Where each of the wanted names is, for those that are here."""
         return {name: place for name in wanted if (place := self.find(name)) is not None}
 
 
 def find_name(wanted: object, names: Sequence[str], kind: str = "column") -> int:
-    """The position of a name; an unknown one is an error that lists the known ones."""
-    index = Names(names).find(wanted)
-    if index is None:
-        raise UnknownValueError(f"There is no {kind} {wanted!r}. Choose from: {listed(names, 30)}.")
-    return index
+    return Names(names).position(wanted, kind)

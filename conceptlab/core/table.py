@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from conceptlab.core.errors import TableError
 from conceptlab.core.phrases import counted, listed, shortened
-from conceptlab.core.spelling import find_name, spell
+from conceptlab.core.spelling import Names, spell
 
 Codes = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
@@ -165,10 +165,14 @@ class Table:
         return tuple(column.name for column in self.attributes)
 
     def __len__(self) -> int:
-        return len(self.columns[0])
+        return len((self.attributes or self.columns)[0])
 
     def __getitem__(self, name: str) -> Column:
-        return self.columns[find_name(name, [column.name for column in self.columns])]
+        return self.columns[self._names.position(name)]
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names([column.name for column in self.columns])
 
     def __iter__(self) -> Iterator[dict[str, str | float | None]]:
         """Each row as a dict, None where a cell is missing."""

@@ -11,7 +11,7 @@ import pytest
 from test_forms import FORMS, ROWS, ods, workbook
 
 from conceptlab import ConceptLabError, LimitError, read_table
-from conceptlab.core.reading import delimited, layout, sheet
+from conceptlab.core.reading import delimited, gathering, sheet
 from conceptlab.core.reading.numerals import parse_number, parse_numbers
 
 PIECES = [*",;\t\n\r\"' ?#%{}0.|\\-e$", "", "\r\n", "NA", "inf", "# ", "---", "Total", "é", "1,5"]
@@ -52,7 +52,7 @@ def test_text_and_arff_under_any_options():
 
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), (" ", ".")])
 def test_polars_and_the_csv_module_read_damage_alike(separator, mark, monkeypatch):
-    monkeypatch.setattr(layout, "HEAD_ROWS", 7)
+    monkeypatch.setattr(gathering, "HEAD_ROWS", 7)
     monkeypatch.setattr(delimited, "BULK_ROWS", 0)
     random, outcomes = Random(0), []
     rows = [[("red", "blue")[n % 2], f"{n - 5}{mark}25", ("yes", "no")[n % 2]] for n in range(14)]

@@ -12,7 +12,7 @@ import pytest
 
 import conceptlab
 from conceptlab import read_table
-from conceptlab.core.reading import delimited, layout
+from conceptlab.core.reading import delimited, gathering
 
 ROWS = [
     ["Sky", "Density", "Wind", "Play"],
@@ -75,7 +75,7 @@ def either_way(request, monkeypatch):
     if request.param == "in bulk":
         monkeypatch.setattr(delimited, "BULK_BYTES", 0)
         monkeypatch.setattr(delimited, "BULK_ROWS", -1)
-        monkeypatch.setattr(layout, "HEAD_ROWS", 7)
+        monkeypatch.setattr(gathering, "HEAD_ROWS", 7)
 
 
 @pytest.mark.parametrize("form", FORMS)

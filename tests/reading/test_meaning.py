@@ -30,7 +30,6 @@ def column(cells, name="a", **options):
         ("AA|Aa|aa", "AA|Aa|aa"),
         ("AAA|Aaa|AaBb|AABB|aabb", "AAA|Aaa|AaBb|AABB|aabb"),
         ("A|a|B|b", "A|a|B|b"),
-        ("red|#N/A|NaN|NULL|\\N|null|NA", "red|null|NA"),
         ("mW|MW", "mW|MW"),
         ("007|7|12", "007|7|12"),
         ("9007199254740993|9007199254740992|1|1", "9007199254740993|9007199254740992|1"),
@@ -39,6 +38,13 @@ def column(cells, name="a", **options):
 )
 def test_categories(cells, values):
     assert column(cells).values == tuple(values.split("|"))
+
+
+def test_the_marks_of_programs_are_gaps_in_files_only(write):
+    cells = ["red", "#N/A", "NaN", "NULL", "\\N", "null", "NA"]
+    path = write("a,y\n" + "".join(f"{cell},yes\n" for cell in cells))
+    assert read_table(path)["a"].values == ("red", "null", "NA")
+    assert column("red|#N/A").values == ("red", "#N/A")
 
 
 def test_case_can_be_kept():
@@ -252,6 +258,8 @@ def test_what_would_mislead_stops(text, message, write):
         ("{n}", "12345678901234567", {}),
         ("1.{n:03}", "2.000", {"decimal": ","}),
         ("{n}.25", "NaN", {}),
+        ('"{n},25"', "2.000", {}),
+        ("{n}", "2.000", {"decimal": ","}),
         ("{n}.25", "-99.0", {"na": -99}),
         ("{n}", '"1,000.5"', {}),
     ],

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from conceptlab.core.reading.layout import Layout, Row
 from conceptlab.core.reading.numerals import digit_code_among, evident_mark, parse_numbers
+from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import LONGEST_NUMBER, Cells, Sheet, Words, is_blank
 from conceptlab.core.table import ABSENT, code_type, recode
 
@@ -23,17 +24,20 @@ _GAPS = ("", "?", "NA")
 
 
 def read_bulk(
-    data: bytes, separator: str, layout: Layout, head: Sequence[Row], as_text: bool
+    data: bytes, separator: str, layout: Layout, head: Sequence[Row], form: Format
 ) -> Sheet | None:
     """Read the rows below the header, or return None if they need care."""
     sample = [row.cells for row in head if row.line >= layout.first_line]
     width = len(sample[0]) if sample else 0
     if not separator.isascii() or width < layout.width or any(len(r) != width for r in sample):
         return None
+    if any("\n" in cell for cells in sample for cell in cells):
+        return None
     if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
         return None
-    mark = evident_mark(map(str.strip, chain.from_iterable(sample))) or "."
-    measured = [not as_text and _is_measured(cells, mark) for cells in zip(*sample, strict=True)]
+    mark = form.decimal or evident_mark(map(str.strip, chain.from_iterable(sample))) or "."
+    tops = zip(*sample, strict=True)
+    measured = [not form.as_text and _is_measured(cells, mark) for cells in tops]
     frame = _parse(data, separator, layout.first_line - 1, measured)
     if frame is None or frame.height < len(sample):
         return None

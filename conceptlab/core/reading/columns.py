@@ -59,8 +59,6 @@ class ColumnReader:
         keep_case: bool = False,
         usual_mark: str | None = None,
     ) -> None:
-        if decimal not in (None, ".", ","):
-            raise TableError(f"--decimal takes a point or a comma, not {decimal!r}.")
         self.sheet, self.decimal, self.keep_case = sheet, decimal, keep_case
         self.usual_mark = usual_mark
         self.notes: list[str] = []
@@ -191,7 +189,7 @@ class ColumnReader:
     def categories(self, name: str, cells: Cells) -> Categorical:
         """One value for each word, under its commonest spelling."""
         words = as_words(cells)
-        gaps = MISSING if words.are_categories else MISSING | PROGRAMS_GAPS
+        gaps = MISSING if self.sheet.lines is None else MISSING | PROGRAMS_GAPS
         distinct = [text for text in dict.fromkeys(words.texts) if text not in gaps]
         keys = distinct if self.keep_case else same_value_keys(distinct)
         values, code_of = distinct, dict(zip(distinct, count()))

@@ -8,16 +8,8 @@ from dataclasses import replace
 from itertools import islice
 
 from conceptlab.core.errors import TableError
-from conceptlab.core.reading.layout import (
-    HEAD_ROWS,
-    Row,
-    content_rows,
-    find_layout,
-    head_of,
-    is_filler,
-    sheet_of_rows,
-    usual_width,
-)
+from conceptlab.core.reading.gathering import HEAD_ROWS, content_rows, head_of, sheet_of_rows
+from conceptlab.core.reading.layout import Row, find_layout, is_filler, usual_width
 from conceptlab.core.reading.numerals import is_not_available, is_number
 from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import Sheet
@@ -48,7 +40,7 @@ def read_delimited(data: bytes, form: Format) -> Sheet:
         from conceptlab.core.reading.bulk import read_bulk
 
         head = head_of(content_rows(split_rows(_lines(data), separator), form))
-        sheet = read_bulk(data, separator, find_layout(head, form), head, form.as_text)
+        sheet = read_bulk(data, separator, find_layout(head, form), head, form)
     if sheet is None:
         sheet = sheet_of_rows(split_rows(_lines(data), separator), form)
     return replace(sheet, separator=separator)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import TableError
-from conceptlab.core.reading.layout import sheet_of_values
+from conceptlab.core.reading.gathering import sheet_of_values
 from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import (
     EXACT_INTEGERS,
@@ -61,17 +61,15 @@ def _is_x_and_y(source: Any) -> bool:
 
 def _sheet_of_x_and_y(x: Any, y: Any, form: Format) -> Sheet:
     sheet = sheet_in_memory(x, replace(form, header=False))
-    is_table = len(getattr(y, "shape", ())) == 2
-    found = sheet_in_memory(y, form) if is_table else _sheet_of_columns({"": y}, form)
+    if len(getattr(y, "shape", ())) != 2:
+        y = {getattr(y, "name", None): y}
+    found = sheet_in_memory(y, form)
     if len(found.columns) != 1 or not sheet.columns:
         raise TableError("In (X, y), X needs at least one column, and y just one.")
-    labels, name = (
-        found.columns[0],
-        getattr(y, "name", None) if not is_table else found.names and found.names[0],
-    )
+    (labels,), (name,) = found.columns, found.names or [""]
     if len(labels) != len(sheet):
         raise TableError(f"X has {len(sheet):,} rows, but y has {len(labels):,}.")
-    names = sheet.names and [*sheet.names, spell(name) or "y"]
+    names = sheet.names and [*sheet.names, name or "y"]
     return replace(sheet, names=names, columns=[*sheet.columns, labels])
 
 

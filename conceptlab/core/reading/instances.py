@@ -49,9 +49,9 @@ def read_instances(
     mark, wanted = None if training is None else training.decimal, {**kinds, **(target or {})}
     with naming_errors(source_name(source)):
         form = Format.of(options)
-        as_text = form.as_text or mark == "," or _spelling_matters(wanted)
+        as_text = form.as_text or _spelling_matters(wanted)
         form = replace(form, expected=[*dict.fromkeys([*kinds, *header])], as_text=as_text)
-        sheet = open_sheet(source, form)
+        sheet = open_sheet(source, replace(form, decimal=form.decimal or mark))
         names = names_of(sheet, options.get("names"), kinds, header)
         positions = Names(names).positions(wanted)
         if absent := [name for name in kinds if name not in positions]:

@@ -11,7 +11,7 @@ from conceptlab.core.spelling import MISSING, NARROW
 from conceptlab.core.table import Floats
 
 NOT_AVAILABLE = MISSING | {"na", "nan", "n/a", "#n/a", "null", "<na>", "\\n"}
-# Only programs write these, so they are gaps even among categories, where NA may be Namibia.
+# Only programs write these, so in a file they are gaps even among categories.
 PROGRAMS_GAPS = frozenset({"NaN", "nan", "#N/A", "NULL", "<NA>", "\\N"})
 DECIMAL_MARKS = (".", ",")
 

@@ -55,6 +55,8 @@ def checked_options(options: TableOptions) -> TableOptions:
             given[name] = list(given[name]) if is_list else [value]
     if not 0 <= given.get("skip", 0) < _MOST_LINES:
         raise TableError(f"--skip takes a number of lines, from 0 to below {_MOST_LINES:,}.")
+    if (mark := given.get("decimal", ".")) not in (".", ","):
+        raise TableError(f"--decimal takes a point or a comma, not {mark!r}.")
     return cast(TableOptions, given)
 
 
@@ -69,6 +71,7 @@ class Format:
     header: bool | None = None
     encoding: str | None = None
     separator: str | None = None
+    decimal: str | None = None
     sheet: str | None = None
     skip: int = 0
     expected: Sequence[str] = field(default_factory=tuple)
@@ -85,6 +88,6 @@ class Format:
             sheet=options.get("sheet"),
             skip=options.get("skip", 0),
             na=frozenset(map(spell, cast(Iterable[object], options.get("na", ())))),
-            as_text=any(map(options.get, ("categorical", "domains")))
-            or options.get("decimal") == ",",
+            decimal=options.get("decimal"),
+            as_text=any(map(options.get, ("categorical", "domains"))),
         )

@@ -14,7 +14,7 @@ from conceptlab.core.reading.identifiers import is_identifier
 from conceptlab.core.reading.options import Format, Name, TableOptions, checked_options
 from conceptlab.core.reading.sheet import Sheet
 from conceptlab.core.reading.sources import open_sheet, source_name
-from conceptlab.core.spelling import Names, find_name, spell
+from conceptlab.core.spelling import Names, spell
 from conceptlab.core.table import UNNAMED, Column, Table
 
 _DOMAIN_ADVICE = "Correct the cell, or add the value with --domain"
@@ -65,7 +65,8 @@ class ColumnChoices:
         self._sheet, self._names = sheet, names
         ignored = column_positions(options.get("ignore", ()), names)
         self._categorical = column_positions(options.get("categorical", ()), names)
-        declared = {_position(name, names): v for name, v in options.get("domains", {}).items()}
+        known = Names(names)
+        declared = {_position(name, known): v for name, v in options.get("domains", {}).items()}
         self._domains = {**sheet.domains, **declared}
         kept = column_positions(options.get("keep", ()), names)
         kept |= {*self._categorical, *self._domains, *also_kept}
@@ -141,21 +142,19 @@ def _target(chosen: Name | None, names: list[str], used: list[int], ids: list[in
                 f"Give --target one of: {listed(names)}."
             )
         return used[-1]
-    position = _position(chosen, names)
+    position = _position(chosen, Names(names))
     if position not in used:
         raise TableError(f"{names[position]} is both the target and ignored. Choose one.")
     return position
 
 
-def _position(column: Name, names: list[str]) -> int:
-    text = spell(column)
-    if text.isdecimal() and len(text) < 10 and Names(names).find(text) is None:
-        if not 1 <= int(text) <= len(names):
-            raise UnknownValueError(
-                f"There is no column {text}: they count from 1 to {len(names)}."
-            )
+def _position(column: Name, names: Names) -> int:
+    text, width = spell(column), len(names)
+    if text.isdecimal() and len(text) < 10 and names.find(text) is None:
+        if not 1 <= int(text) <= width:
+            raise UnknownValueError(f"There is no column {text}: they count from 1 to {width}.")
         return int(text) - 1
-    return find_name(column, names)
+    return names.position(column)
 
 
 def column_positions(columns: Name | Iterable[Name], names: list[str]) -> set[int]:
@@ -165,5 +164,5 @@ def column_positions(columns: Name | Iterable[Name], names: list[str]) -> set[in
         if (position := known.find(column)) is not None:
             positions.add(position)
         else:
-            positions |= {_position(part, names) for part in spell(column).split(",")}
+            positions |= {_position(part, known) for part in spell(column).split(",")}
     return positions

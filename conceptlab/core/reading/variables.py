@@ -86,7 +86,7 @@ def read_variables(
                 name, _without_na(cells, domain), domain, _UNKNOWN_STATE_ADVICE
             )
 
-        used = [position for position in choices.used if position not in choices.ids]
+        used = sorted(set(choices.used) - set(choices.ids))
         read = tuple(position for position in used if everything or position in own)
         if not read:
             raise lacking(list(known), names) if known else TableError("No column is left to read.")

@@ -7,7 +7,7 @@ from typing import Any
 from conceptlab.core.errors import ConceptLabError, TableError
 from conceptlab.core.phrases import listed
 from conceptlab.core.reading.extent import ODS_CONTENT, check_extent
-from conceptlab.core.reading.layout import sheet_of_values
+from conceptlab.core.reading.gathering import sheet_of_values
 from conceptlab.core.reading.options import Format
 from conceptlab.core.reading.sheet import Sheet
 from conceptlab.core.spelling import find_name
