@@ -65,5 +65,3 @@ def sheet_of_rows(rows: Iterable[Row], form: Format) -> Sheet:
         for builder, cells in zip(builders, columns, strict=True):
             builder.extend(cells)
     return Sheet(layout.names, [b.build() for b in builders], np.array(lines), layout.notes)
-
-

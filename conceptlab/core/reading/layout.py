@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from conceptlab.core.reading.header import LIKELY_DATA, LIKELY_HEADER, header_lo
 from conceptlab.core.reading.identifiers import counts_rows
 from conceptlab.core.reading.numerals import is_number
 from conceptlab.core.reading.options import Format
-from conceptlab.core.reading.sheet import Sheet, WordsBuilder, cells_of_values, check_width
+from conceptlab.core.reading.sheet import check_width
 from conceptlab.core.spelling import name_key, spell, spell_all
 
 _CLEAR_HEADER, _CERTAIN_HEADER = 5.0, 12.0
