@@ -2,19 +2,17 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
-from conceptlab.core.errors import ConceptLabError, FileError
+from conceptlab.core.errors import ConceptLabError
 from conceptlab.core.files import check_output
 from conceptlab.core.phrases import counted
-from conceptlab.core.status import UNDECIDED as UNDECIDED
 from conceptlab.core.table import Table
 from conceptlab.core.writing import csv_chunks, write_csv
 from conceptlab.show.document import Block, visible
@@ -42,13 +40,6 @@ def print_json(data: Any) -> None:
     is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
     text = json.dumps(data, ensure_ascii=not is_utf8, allow_nan=False)
     click.echo(text if text.isprintable() else json.dumps(data))
-
-
-def protect_inputs(output: str, inputs: Iterable[str | None]) -> None:
-    for source in filter(None, inputs):
-        with suppress(OSError):
-            if Path(output).samefile(source):
-                raise FileError(f"Writing {output} would replace the input. Choose another name.")
 
 
 def emit_table(table: Table, save: str | None) -> None:
@@ -86,7 +77,7 @@ class View:
         else:
             click.echo(as_text(blocks()))
 
-    def show(self, result: Result, inputs: Sequence[str | None] = ()) -> None:
+    def show(self, result: Result) -> None:
         self.print(lambda: result.blocks(self.steps), lambda: result.to_json(self.steps))
         if self.draw is not None:
             result.draw(self.draw)
