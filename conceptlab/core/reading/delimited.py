@@ -36,7 +36,7 @@ def read_delimited(data: bytes, form: Format) -> Sheet:
         separator = ";"
     separator = separator or find_separator(islice(_lines(data), form.skip, None))
     sheet = None
-    if len(data) > BULK_BYTES and data.count(b"\n") > BULK_ROWS:
+    if len(data) > BULK_BYTES and _likely_lines(data) > BULK_ROWS:
         from conceptlab.core.reading.bulk import read_bulk
 
         head = head_of(content_rows(split_rows(_lines(data), separator), form))
@@ -44,6 +44,11 @@ def read_delimited(data: bytes, form: Format) -> Sheet:
     if sheet is None:
         sheet = sheet_of_rows(split_rows(_lines(data), separator), form)
     return replace(sheet, separator=separator)
+
+
+def _likely_lines(data: bytes) -> float:
+    top = data[: 2**20]
+    return (top.count(b"\n") + 1) * len(data) / len(top)
 
 
 def _is_one_column_of_decimals(text: Iterable[str], form: Format) -> bool:
