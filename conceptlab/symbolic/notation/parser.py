@@ -53,6 +53,7 @@ class Parser(Cursor):
 
     def _quotient(self, top: Node) -> Node:
         node = Node("div", (top, self.factor()), at=top.at)
+        self._check_differentials(*node.args)
         if not self.at_factor():
             return node
         if tree.constant(node) is None or not self.peek().spaced:
@@ -61,6 +62,22 @@ class Parser(Cursor):
                 self.peek().at,
             )
         return _product(node, self._side_by_side())
+
+    def _check_differentials(self, top: Node, bottom: Node) -> None:
+        """Where L is defined, dL/dw is not meant as one new name over another."""
+        above, below = (top.args[-1] if top.op == "mul" else top).name, bottom.name
+        are_new = self.clues.declared.isdisjoint((above, below))
+        if (
+            are_new
+            and above[:1] == below[:1] == "d"
+            and below[1:]
+            and above[1:] in self.clues.declared
+        ):
+            raise NotationError(
+                f"This may be a derivative. Write diff({above[1:]}, {below[1:]}), or declare "
+                f"`scalar {above}`.",
+                top.at,
+            )
 
     def _side_by_side(self) -> Node:
         node = last = self.factor()
@@ -93,10 +110,10 @@ class Parser(Cursor):
                 "write `*` for a product.",
                 left.at,
             )
-        if left.op == "name" and left.name in {"Sigma", "Pi"} - self.clues.declared:
+        if left.op == "name" and left.name in words.OPERATOR_NAMES - self.clues.declared:
             raise NotationError(
-                f"The letter {left.name} is no sum or product. Write sum(...) or prod(...); for a "
-                "variable, declare it or write `*`.",
+                f"`{left.name}` is no sum or function here. Write sum(a[i], i=1..N), diff(f, x) or "
+                "log(x, 10); for a variable, declare it or write `*`.",
                 left.at,
             )
 

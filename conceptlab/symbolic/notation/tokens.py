@@ -11,7 +11,7 @@ from conceptlab.symbolic.limits import LONGEST_NAME
 from conceptlab.symbolic.notation import words
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴺᵀ"
-_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
+_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 _FRACTIONS = "½¼¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _LETTER = rf"[^\W\d_{_SUPERSCRIPTS}{_SUBSCRIPTS}{_FRACTIONS}\u0370-\u03ffℓℝ\U0001d400-\U0001d7ff]"
 # Words set apart at the end of a line, as in `&& \text{expand}`, unless they set a condition.

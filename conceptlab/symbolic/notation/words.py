@@ -27,6 +27,7 @@ FUNCTIONS = {
     "min": (2, 20),
 }
 RAISED_FUNCTIONS = _set("log exp sin cos tanh sinh cosh")  # as in sin^2 x
+OPERATOR_NAMES = _set("Sigma Pi sum prod diff grad lg tan")  # seldom meant as a factor
 FUNCTION_SPELLINGS = _spellings(
     {
         "log": "ln",
