@@ -77,7 +77,7 @@ def test_enjoysport_steps_as_in_mitchell(visit):
 def test_play_runs_from_the_start_to_the_end(visit):
     page = visit("space", "enjoysport")
     page.clock.install()
-    page.click("text=Play")
+    page.click("[data-do=play]")
     assert page.inner_text("nav output") == "0 / 5"
     page.clock.run_for(60_000)
     assert (page.inner_text("nav output"), page.inner_text("[data-do=play]")) == ("5 / 5", "Play")
@@ -86,7 +86,7 @@ def test_play_runs_from_the_start_to_the_end(visit):
 def test_picking_a_node_stops_play_and_keys_still_work_in_the_working(visit):
     page = visit(trees.id3("playtennis"))
     page.clock.install()
-    page.click("text=Play")
+    page.click("[data-do=play]")
     page.click("#g0 > .node")
     page.clock.run_for(60_000)
     assert page.inner_text("nav output") == "0 / 4" and "At the root" in notes(page)

@@ -148,14 +148,14 @@ def _values(writer: Writer, values: dict[str, Any], *opening: str) -> Block:
 
 def flow_chart(d: Derivation) -> dot.Graph:
     graph = dot.new_graph("From the primal problem to its dual", d.convexity.reason)
-    sections = [(title, body) for title, body in sections(d, steps=False) if body][:-1]
-    main = [title for title, _ in sections if not title.endswith(("feasibility", "slackness"))]
-    for title, body in sections:
+    parts = [(title, body) for title, body in sections(d, steps=False) if body][:-1]
+    main = [title for title, _ in parts if not title.endswith(("feasibility", "slackness"))]
+    for title, body in parts:
         fill = dot.PALE_BLUE if title == main[-1] else dot.PAPER
         lines = (getattr(block, "text", "") for block in body)
         if title in main or title.endswith("slackness"):
             graph.node(title.replace(":", ""), d.box(lines, title), fillcolor=fill)
-    edges = [*pairwise(main), *(("Lagrangian", t) for t, _ in sections if t.endswith("slackness"))]
+    edges = [*pairwise(main), *(("Lagrangian", t) for t, _ in parts if t.endswith("slackness"))]
     graph.edges((tail.replace(":", ""), head.replace(":", "")) for tail, head in edges)
     return graph
 
