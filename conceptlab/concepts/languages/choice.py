@@ -52,7 +52,7 @@ class Choice:
             choice = cls(
                 trees=read_hierarchy(hierarchy), was_typed=not isinstance(hierarchy, Mapping)
             )
-        if isinstance(language, Language) and not isinstance(language, type):
+        if not isinstance(language, str | type | None) and isinstance(language, Language):
             return replace(choice, own=language)._checked()
         for column, name in _parts(language):
             choice = choice._with(column, *_known(name))

@@ -33,7 +33,7 @@ class Scale:
     gap: int = field(default=ABSENT, kw_only=True)
     is_finite: ClassVar[bool] = True
 
-    @property
+    @cached_property
     def size(self) -> int:
         return len(self.values)
 
@@ -268,7 +268,7 @@ class RealLine(Intervals):
     cuts: Floats
     is_finite = False
 
-    @property
+    @cached_property
     def size(self) -> int:
         return 2 * len(self.cuts) + 1
 

@@ -69,8 +69,11 @@ class _Search:
 
     def children(self, chosen: Chosen, covered: int, offered: list[int]) -> Iterator[Node]:
         rows, ranked = self.rows, self._ranked(covered, offered)
-        order, lost_so_far = [test for *_, test in ranked], (rows.positives & ~covered).bit_count()
-        passing = (self.tests[test] for test in reversed(order))
+        order, lost_so_far = (
+            [test for _, _, test in ranked],
+            (rows.positives & ~covered).bit_count(),
+        )
+        passing = map(self.tests.__getitem__, reversed(order))
         stuck = [*accumulate(passing, and_, initial=covered & rows.negatives)]
         for place, (_, lost, test) in enumerate(ranked):
             unavoidable = stuck.pop()
