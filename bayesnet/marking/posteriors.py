@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from math import prod
 from typing import Any, Self
 
@@ -12,20 +13,19 @@ from bayesnet.entries import Kind
 from bayesnet.errors import ImpossibleEvidenceError, QueryError
 from bayesnet.evidence import Evidence
 from bayesnet.files import read
-from bayesnet.marking.drawing import chances, drawn_question
+from bayesnet.marking.generating import by_enumeration, chances, fresh_question
+from bayesnet.marking.probabilities import Assignment, Claim, Reader
 from bayesnet.network import Network
 from bayesnet.node import assignment_text, state_index
 from conceptlab.core.files import PathLike
-from conceptlab.core.labels import NEGATIVE, POSITIVE
 from conceptlab.core.phrases import listed
-from conceptlab.marking.answers import Line, Words, entries, sides, tidy
-from conceptlab.marking.marks import Finding
-from conceptlab.marking.numbers import Slips, Written, number, required_number, shown, vector
-from conceptlab.marking.problems import Dice, Problem
+from conceptlab.marking.answers import Line, tidy
+from conceptlab.marking.dice import Dice
+from conceptlab.marking.marks import Finding, Mark
+from conceptlab.marking.numbers import Slips, shown
+from conceptlab.marking.problems import Problem
 from conceptlab.show.document import Block, Grid, Paragraph
 
-_EVIDENCE = -1  # stands beside the states' numbers, for P(evidence)
-_ANSWER = r"(the )?(p|posterior|probability|answer|答案?|后验(概率)?)?"
 _MOST_DOUBTED, _MOST_STATES, _MOST_EXACT_NODES = 6, 20, 10
 
 
@@ -44,96 +44,91 @@ class PosteriorProblem(Problem):
         self.node, self.given = net[name.strip()], Evidence.of(net, given).named(net)
         self.posterior = net.query(self.node.name, self.given, exact=len(net) <= _MOST_EXACT_NODES)
         name, states = self.node.name, self.node.states
-        self.words, self.values = Words(states), list(self.posterior.values())
+        self.values = list(self.posterior.values())
         self.asked = state_index(name, states, state.strip()) if state else None
         self.title = self.posterior.title(name if self.asked is None else self._event(self.asked))
         self.parts = [self._part(n) for n in range(len(states)) if self.asked in (None, n)]
+        asked = None if self.asked is None else states[self.asked]
+        self._reader = Reader(net, name, asked, self.given)
+        self.terms = self._reader.terms.words
 
     def _event(self, state: int) -> str:
         return f"{self.node.name}={self.node.states[state]}"
 
     def _part(self, state: int) -> str:
-        return "P(evidence)" if state == _EVIDENCE else self.posterior.title(self._event(state))
+        return self.posterior.title(self._event(state))
 
     def missing(self, findings: Sequence[Finding]) -> list[str]:
         """The last state's probability follows from the others'."""
         missing = super().missing(findings)
         return [] if len(missing) == 1 < len(self.parts) else missing
 
-    def _truth_named(self, truth: bool) -> int | None:
-        """Of two states, the one that means yes, or no."""
-        keys = [state.lower() for state in self.node.states]
-        yes = [n for n, key in enumerate(keys) if key in POSITIVE and keys[n - 1] in NEGATIVE]
-        return (yes[0] if truth else 1 - yes[0]) if len(keys) == 2 and yes else None
+    def check(self, answer: Any, complete: bool = False) -> Mark:
+        """Working alone, however true, is no answer."""
+        mark = super().check(answer, complete)
+        return replace(mark, must_be_whole=True) if mark.missing == self.parts else mark
 
-    def _is_variable(self, text: str) -> bool:
-        """By its name, or by its initial as in P(b | j, m)."""
-        name = self.node.name
-        return Words([name]).find(text) == 0 or text.strip().lower() == name[0].lower()
-
-    def _state(self, label: str, line: Line) -> int | None:
-        """The state that a label names; None if it names just the variable, or nothing."""
-        call = re.fullmatch(r"(?:p|pr|prob)\s*[(\[](.*)[)\]]", label, re.I)
-        event = (call[1] if call else label).partition("|")[0].strip()
-        if (state := self.words.find(event)) is not None:
-            return state
-        name, equals, value = event.partition("=")
-        if equals and self._is_variable(name):
-            truth = self._truth_named(value.strip().lower() in POSITIVE)
-            is_truth = self.words.find(value) is None and value.strip().lower() in ("t", "f")
-            if is_truth and truth is not None:
-                return truth
-            return self.words.require(value, line, f"a state of {self.node.name}")
-        sign = re.match(r"(\+)|[¬~!-]|not\s", event, re.I)
-        if sign and self._is_variable(event[sign.end() :]) and self._truth_named(True) is not None:
-            return self._truth_named(bool(sign[1]))
-        if self._is_variable(event) or re.fullmatch(_ANSWER, event.lower()):
-            return None
-        if event.lower() in ("e", "evidence", "z", "证据"):
-            return _EVIDENCE
-        raise line.error(f"This is not about {self.node.name}. {self.form()}")
-
-    def _claims(self, lines: Sequence[Line]) -> Iterator[tuple[int, Written, Line]]:
-        size = len(self.values)
+    def findings(self, lines: Sequence[Line]) -> list[Finding]:
         printed = tidy(self.posterior.title(self.node.name)), f"{tidy(self.node.name)} probability"
         lines = [
             Line(n, re.sub(r"; its logarithm.*|(?<=\s) \d+/\d+ =", "", text))
             for n, text in lines
             if " ".join(text.split()) not in printed
         ]
-        for entry in entries(self.words.shielded(lines)):
-            *labels, value = sides(entry.text)
-            if len(labels) > 1 and self.words.find(labels[1]) is not None:  # Rain = yes: 0.3
-                labels = [f"{labels[0]}={labels[1]}"] if self._is_variable(labels[0]) else labels
-            row = re.fullmatch(r"(.+?)[\s|;,]+([-+.]?\d.*)", value)
-            if not labels and row and number(row[1]) is None and not vector(value, size):
-                labels, value = [row[1]], row[2]
-            elif not labels and not re.search(r"\d", value):
-                raise entry.error(self.form())
-            state = self._state(labels[0], entry) if labels else None
-            whole = vector(value, size) if state is None and number(value) is None else None
-            if whole and len(whole) == size:
-                yield from ((n, each, entry) for n, each in enumerate(whole))
-                continue
-            written = required_number(value, entry)
-            if state is None:
-                state = self._truth_named(True) if self.asked is None else self.asked
-            if state is None:
-                raise entry.error(f"Which state of {self.node.name} is this for? {self.form()}")
-            yield state, written, entry
+        claims = list(self._reader.claims(lines))
+        is_answered = any(self._answered(claim, may_lack_bar=False) is not None for claim in claims)
+        states = [self._answered(claim, may_lack_bar=not is_answered) for claim in claims]
+        pairs = sorted(zip(states, claims, strict=True), key=lambda pair: pair[0] is not None)
+        return [self._working(c) if state is None else self._answer(state, c) for state, c in pairs]
 
-    def findings(self, lines: Sequence[Line]) -> Iterator[Finding]:
-        for state, written, line in sorted(self._claims(lines), key=lambda claim: claim[0]):
-            weight = self.posterior.evidence_probability or 0
-            if state == _EVIDENCE:
-                joint = "That is just one term of the sum over the states."
-                fault = written.fault(weight, [(p * weight, joint) for p in self.values])
-            else:
-                truth = self.values[state]
-                quotient = f"{shown(float(truth * weight))} / {shown(float(weight))} = "
-                working = quotient if self.given and weight else ""
-                fault = written.fault(truth, self.slips(state), working + shown(float(truth)))
-            yield Finding(self._part(state), *line, fault)
+    def _answered(self, claim: Claim, may_lack_bar: bool) -> int | None:
+        """The state whose posterior is claimed. Some write it as P(a), without a bar."""
+        (event, given), *others = claim.factors
+        if others or [name for name, _ in event] != [self.node.name]:
+            return None
+        if not isinstance(event[0][1], str):  # it is the soft evidence
+            return None
+        state = self.node.states.index(event[0][1])
+        if given is None or (len(given) == len(self.given) and dict(given) == self.given):
+            return state
+        if given or not may_lack_bar:
+            return None
+        agrees = claim.value.agrees
+        return None if agrees(self._prior[state]) and not agrees(self.values[state]) else state
+
+    def _answer(self, state: int, claim: Claim) -> Finding:
+        truth, weight = self.values[state], self.posterior.evidence_probability or 0
+        quotient = f"{shown(float(truth * weight))} / {shown(float(weight))} = "
+        working = (quotient if self.given and weight else "") + shown(float(truth))
+        fault = claim.value.fault(truth, self.slips(state), working)
+        return Finding(self._part(state), *claim.line, fault)
+
+    def _working(self, claim: Claim) -> Finding:
+        """Any other chance is marked as what it says."""
+        truth, part = 1.0, ""
+        for event, given in ((event, given or []) for event, given in claim.factors):
+            if not (below := self._chance(given, claim.line)):
+                raise claim.line.error("What follows the bar is impossible, so this has no value.")
+            truth *= self._chance([*event, *given], claim.line) / below
+            part += f"P({' | '.join(self._text(each) for each in (event, given) if each)})"
+        slips = []
+        if part == "P(evidence)":
+            slips += [(p * truth, "That is just one term of the sum.") for p in self.values]
+        elif self.given:
+            slips += [(p, f"That is {self._part(n)}.") for n, p in enumerate(self.values)]
+        return Finding(part, *claim.line, claim.value.fault(truth, slips))
+
+    def _text(self, pairs: Assignment) -> str:
+        is_evidence = dict(pairs) == self.given
+        return "evidence" if is_evidence else assignment_text(*zip(*pairs, strict=True))
+
+    def _chance(self, pairs: Assignment, line: Line) -> float:
+        states = dict(pairs)
+        clashes = [(state, states[name]) for name, state in pairs if state != states[name]]
+        chance = self.network.probability(states, exact=False)
+        if chance is None or not all(isinstance(state, str) for state in chain(*clashes)):
+            raise line.error("This step cannot be checked. Start it with # to leave it unmarked.")
+        return 0 if clashes else float(chance)
 
     def _under(self, given: Mapping[str, Any]) -> list[float]:
         try:
@@ -198,10 +193,13 @@ class PosteriorProblem(Problem):
     def solution(self) -> Posterior:
         return self.posterior
 
+    def worked(self) -> Iterator[Block]:
+        return by_enumeration(self.network, self.node.name, self.given)
+
     @classmethod
-    def drawn(cls, dice: Dice, variant: str) -> Self | None:
+    def generated(cls, dice: Dice, variant: str) -> Self | None:
         """A short fraction, which no classic slip comes near."""
-        network, variable, given = drawn_question(dice, variant == "bayes")
+        network, variable, given = fresh_question(dice, variant == "bayes")
         truth = network.query(variable, given)["yes"]
         if truth.denominator > 50 or not 1 <= 20 * truth <= 19:
             return None
@@ -219,9 +217,7 @@ class PosteriorProblem(Problem):
         yield Grid(list(chances(self.network)), ["probability", "value"])
 
     def form(self) -> str:
-        if self.asked is not None:
-            return "Write one number, as a fraction or to three decimals."
-        return f"Write a line for each state, such as {self.node.states[0]} = 0.123."
+        return self._reader.form
 
     def key(self) -> str:
         states = range(len(self.values)) if self.asked is None else [self.asked]

@@ -16,7 +16,7 @@ from conceptlab.core.files import check_output, naming_errors, write_file
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.status import REFUTED
 from conceptlab.core.table import Table
-from conceptlab.core.writing import check_table_name, csv_cell
+from conceptlab.core.writing import csv_cell
 from conceptlab.marking.answers import tidy
 from conceptlab.marking.marks import Mark, Marks
 from conceptlab.marking.numbers import number
@@ -44,7 +44,7 @@ def check() -> None:
     """Mark a student's answer, and say where it first goes wrong.
 
     An ANSWER is a text file, a folder of them, or - for standard input. The exit status is 0 if
-    all are right, 1 if one is wrong, and 2 if one cannot be read.
+    all are right, 1 if one is wrong or incomplete, and 2 if one cannot be read.
 
     \b
     Example:  conceptlab check gains playtennis -a "Outlook = 0.246" -a "Wind = 0.033"
@@ -65,9 +65,10 @@ def report(
     answers: Mapping[str, Any] = dict(answer_files(files)) or {"answer": "\n".join(lines)}
     result = None
     if save is not None:
-        check_table_name(save)
+        if not save.lower().endswith(".csv"):
+            raise OptionError(f"Cannot write the marks to {save}. End the name with .csv.")
         check_output(save)
-        if os.path.realpath(save) in map(os.path.realpath, answers):
+        if any(Path(os.path.realpath(save)).is_relative_to(os.path.realpath(f)) for f in files):
             raise OptionError(f"{save} is among the answers. Save the marks outside their folder.")
     elif len(files) < 2 and not any(map(os.path.isdir, files)):
         with naming_errors("".join(files)):

@@ -38,7 +38,8 @@ def exercise(
 ) -> None:
     """Make a fresh problem; or, given an ANSWER, mark it against that problem.
 
-    --steps adds the worked solution. The kinds, and their variants with the default first:
+    An answer must give every part. --steps adds the worked solution. The kinds, and their
+    variants with the default first:
 
     \b
       space      steps, final

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from conceptlab.core.errors import ConceptLabError, LimitError
@@ -44,9 +45,12 @@ _COMMANDS |= {"times": "*", "cdot": "*", "sqrt": "√", "neg": "¬", "left": "",
 _COMMANDS |= {"{": "{", "}": "}", "%": "%", ",": " "}
 _SHIELD = 0xF0000  # a private plane, where a name's punctuation hides from the parsers
 _UNSHIELD = {_SHIELD + code: code for code in range(128)}
-_ABOUT_THE_WORK = (
-    r"(name|student|id|date|course|title|homework|hw|assignment|question|q|exercise|ex|problem|"
-    r"task|week|sheet)(?![a-z])(?!.*=)|姓名|学号|班级|日期|作业|习题|sep=.?$"
+_ABOUT_THE_WRITER = (
+    r"(name|student|id|date|course|title)(?![a-z])(?!.*=)|姓名|学号|班级|日期|sep=.?$"
+)
+_TASK = (
+    r"^(?:(?:homework|hw|assignment|question|q|exercise|ex|problem|task|week|sheet)(?![a-z])|作业|习题)"
+    r"(?:: [a-z]+ \d+|[\s.#]*[\d.]*)[\s:]*|support vector machine|(?:hard|soft).margin|'s\b"
 )
 _LIKE_AN_ANSWER = r"[=<>?∅{]|:\s*\S|\d[.,/]\d|\d\s*%|(?<!\d)\d{1,3}$"
 
@@ -54,9 +58,9 @@ _LIKE_AN_ANSWER = r"[=<>?∅{]|:\s*\S|\d[.,/]\d|\d\s*%|(?<!\d)\d{1,3}$"
 class AnswerError(ConceptLabError, ValueError):
     """An answer cannot be read. `line` counts from 1, and is 0 if no one line is at fault."""
 
-    def __init__(self, message: str, line: int = 0) -> None:
-        super().__init__(message)
-        self.line = line
+    def __init__(self, advice: str, line: int = 0, text: str = "") -> None:
+        super().__init__(f"Line {line}, {text!r}: {advice}" if line else advice)
+        self.advice, self.line, self.text = advice, line, text
 
 
 class Line(NamedTuple):
@@ -67,13 +71,25 @@ class Line(NamedTuple):
 
     def error(self, advice: str) -> AnswerError:
         text = shortened(unshielded(self.text).strip())
-        return AnswerError(f"Line {self.number}, {text!r}: {unshielded(advice)}", self.number)
+        return AnswerError(unshielded(advice), self.number, text)
 
     @property
-    def is_title(self) -> bool:
-        """Whether this could be a heading or a student's name, and not a mistyped answer."""
-        is_labelled = re.match(_ABOUT_THE_WORK, self.text.strip(), re.I)
-        return bool(is_labelled) or not re.search(_LIKE_AN_ANSWER, self.text)
+    def is_prose(self) -> bool:
+        return not re.search(_LIKE_AN_ANSWER, re.sub(_TASK, "", self.text.strip(), flags=re.I))
+
+    def is_remark(self, terms: Iterable[str]) -> bool:
+        """Whether this is a name, a title or a greeting: prose without one of a problem's terms.
+
+        >>> [Line(1, text).is_remark(["Wind"]) for text in ("Thanks", "Wnid, I think", "Q1: 0.5")]
+        [True, False, False]
+        """
+        if re.match(_ABOUT_THE_WRITER, self.text.strip(), re.I):
+            return True
+        text = re.sub(_TASK, "", self.text.strip(), flags=re.I).casefold()
+        keys = {tidy(term).casefold() for term in terms}
+        is_named = any(re.search(rf"(?<![a-z\d]){re.escape(key)}(?![a-z])", text) for key in keys)
+        misspelt = (get_close_matches(word, keys, 1, 0.75) for word in re.findall(r"\w{4,}", text))
+        return self.is_prose and not is_named and not any(misspelt)
 
 
 def tidy(text: str) -> str:
@@ -96,14 +112,22 @@ def text_of(answer: Any) -> str:
         return read_text(os.fspath(answer))
     if isinstance(answer, Mapping):
         return "\n".join(f"{key} = {_value_text(value)}" for key, value in answer.items())
-    return _value_text(answer)
+    return "\n".join(answer) if _is_strings(answer) else _value_text(answer)
+
+
+def _is_strings(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
 
 
 def _value_text(value: Any) -> str:
-    if isinstance(value, str) or not isinstance(value, Iterable):
+    """A list's members are parted by semicolons, and an inner list is bracketed."""
+    if not _is_list(value):
         return str(value)
-    items = list(value)
-    return ("\n" if all(isinstance(item, str) for item in items) else "; ").join(map(str, items))
+    return "; ".join(f"({_value_text(each)})" if _is_list(each) else str(each) for each in value)
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def lines_of(text: str) -> list[Line]:
@@ -148,7 +172,9 @@ def entries(lines: Iterable[Line]) -> Iterator[Line]:
     for line in lines:
         before_label = r"[,;](?=\s*[^\W\d][^,;(\[]*(?:[=:(]|\s[-+.]?\d))"
         waiting = ""
-        text = re.sub(r"\s(is|are)\s+(?=[-+.(]?\d)", " = ", unadorned(line.text))
+        text = re.sub(
+            r"(\s(is|are)\s+|(?<=[^\s=])(为|是|等于)\s*)(?=[-+.(]?\d)", " = ", unadorned(line.text)
+        )
         for part in parts_of(text, before_label):
             waiting = f"{waiting}, {part}" if waiting else part
             if re.search(r"[=:]|\s[-+.]?\d", waiting):

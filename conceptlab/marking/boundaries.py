@@ -10,7 +10,13 @@ from conceptlab.concepts.hypothesis import Hypothesis
 from conceptlab.core.phrases import counted, listed
 from conceptlab.marking.answers import Line, Words, unadorned
 
-FORM = "Write lines such as S = <a, ?, b>, G = <a, ?, ?>, <?, ?, b> and size = 3."
+FORM = "Write lines such as S = <a, ?, b> and G = <a, ?, ?>, <?, ?, b>, and size = a number."
+TERMS = ("S", "G", "size", "boundary", "empty", "unchanged", "边界", "大小")
+_IN_WORDS = {
+    "S": r"(?:the )?(?:(?:most )?specific boundary|特[殊化]边界)(?:\s*s(?![a-z]))?",
+    "G": r"(?:the )?(?:(?:most )?general boundary|(?:一般|泛化)边界)(?:\s*g(?![a-z]))?",
+    "size": r"the size|版本空间的?大小",
+}
 _ROW = r"(?:after\s*)?(?:row|example|step|instance|样例|样本|第)"
 _KEY = re.compile(
     r"(?:^|(?<=[\s,;=>)}\]]))"
@@ -20,6 +26,10 @@ _KEY = re.compile(
     r"|[(\[](?P<index>\d{1,7})[)\]](?=\s*[=:]))?"
     r"(?:\s*[=:]|,(?=\s*[sg]_?\d)|(?=\s*[<({\[∅]|\s+\d)|\s*$)",
     re.I,
+)
+_VERB = (
+    r"((?:^|(?<=[\s:]))(?:[sg]_?\d*|size|大小))"
+    r"(?:\s+(?:is|are|becomes)\b|\s*[为是]|\s*(?=unchanged|不变))(?![^<(]*[>)])"
 )
 _HEADING = re.compile(rf"{_ROW}\s*(\d{{1,7}})(?:\s*(?:行|步|个样[例本]))?[\s:,.)]*", re.I)
 _PRINTED = re.compile(r"Version space of |Order\s+<")
@@ -46,6 +56,9 @@ def claims(lines: Sequence[Line], attributes: Attributes) -> list[Claim]:
     row, values = None, Words(chain(attributes.names, *attributes.values))
     for line in values.shielded(lines):
         text = unadorned(line.text)
+        for name, words in _IN_WORDS.items():
+            text = re.sub(words, name, text, flags=re.I)
+        text = re.sub(_VERB, r"\1 = ", text, flags=re.I)
         if _PRINTED.match(text):
             row = None
             continue
@@ -55,7 +68,11 @@ def claims(lines: Sequence[Line], attributes: Attributes) -> list[Claim]:
             row, text = None, text[ending.end() :]
         keys = [key for key in _KEY.finditer(text) if not _is_inside(text, key.start())]
         starts = [*(key.start() for key in keys), len(text)]
-        if (before := text[: starts[0]].strip()) and not heading:
+        before = text[: starts[0]].strip()
+        # A heading may restate its row, but may say nothing of the answer.
+        if heading and re.search(r"\b([SG]\d*|size)\b", re.sub(r"[<(].*[>)]", "", before)):
+            raise line.error(FORM)
+        if before and not heading:
             if not found:
                 raise line.error(FORM)
             found[-1].pieces.append(Line(line.number, before))

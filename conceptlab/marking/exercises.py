@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from conceptlab.core.errors import FileError, OptionError
 from conceptlab.core.files import PathLike, write_file
 from conceptlab.learning.options import given, whole
-from conceptlab.marking.marks import Mark, Marks
-from conceptlab.marking.problems import Dice, Problem, kind_named
+from conceptlab.marking.dice import Dice
+from conceptlab.marking.marks import Mark, Marks, Worded
+from conceptlab.marking.problems import Problem, kind_named
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
-from conceptlab.show.html import as_html, for_notebook, tag
+from conceptlab.show.html import as_html, tag
 from conceptlab.show.latex import as_latex
 from conceptlab.show.markdown import as_markdown
-from conceptlab.show.result import Picture, Result, Text, titled
+from conceptlab.show.result import Picture, Text, titled
 from conceptlab.show.stage import Stage
 
-_PAGE_CHARACTERS = 110
 _DOCUMENT = r"""\documentclass{article}
 \usepackage[a4paper,margin=18mm]{geometry}
 \setlength{\parskip}{1ex}
@@ -33,17 +33,11 @@ _DOCUMENT = r"""\documentclass{article}
 """
 
 
-class Sheet(Result):
+class Sheet(Worded):
     """Something to hand out."""
 
     def markdown(self, steps: bool = False) -> Text:
         return Text(as_markdown(self.blocks(steps)))
-
-    def _repr_html_(self) -> str:
-        return for_notebook(self.answer())
-
-    def __repr__(self) -> str:
-        return str(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,8 +107,7 @@ class Solution(Sheet):
     def answer(self) -> Iterator[Block]:
         yield Heading(f"Solution: {self.exercise.name}")
         yield Grid([[line] for line in self.exercise.key.splitlines()])
-        for block in self.exercise.problem.worked():
-            yield from _narrowed(block) if isinstance(block, Grid) else [block]
+        yield from self.exercise.problem.worked()
 
     def picture(self) -> Picture:
         return self.exercise.problem.solution().picture()
@@ -122,18 +115,6 @@ class Solution(Sheet):
     def to_json(self, steps: bool = False) -> dict[str, Any]:
         about = {name: getattr(self.exercise, name) for name in ("kind", "variant", "seed")}
         return about | {"key": self.exercise.key, "solution": self.markdown()}
-
-
-def _narrowed(grid: Grid) -> Iterator[Grid]:
-    """A table too wide for a page goes on below itself, with its first column again."""
-    widths = [max(map(len, column)) + 2 for column in zip(*grid.rows, strict=True)]
-    cut = sum(total <= _PAGE_CHARACTERS for total in accumulate(widths))
-    if not grid.header or not 1 < cut < len(widths):
-        yield grid
-        return
-    for kept in (range(min(cut, 3)), [0, *range(min(cut, 3), len(widths))]):
-        header, *rows = ([row[n] for n in kept] for row in (grid.header, *grid.rows))
-        yield Grid(rows, header)
 
 
 def is_sheet(path: PathLike) -> bool:
@@ -144,9 +125,11 @@ def save_sheet(sheets: Iterable[Sheet], path: PathLike, steps: bool = False) -> 
     """Write exercises, or their solutions, as .md or as a whole .tex document."""
     if not is_sheet(path):
         raise FileError(f"Cannot write a sheet to {path}. End the name with .md or .tex.")
-    blocks = [block for sheet in sheets for block in sheet.blocks(steps)]
-    is_latex = Path(path).suffix.lower() == ".tex"
-    text = _DOCUMENT % as_latex(blocks) if is_latex else as_markdown(blocks) + "\n"
+    each = [sheet.blocks(steps) for sheet in sheets]
+    if Path(path).suffix.lower() == ".tex":  # a sheet that would be cut starts a new page
+        text = _DOCUMENT % "\n\n\\filbreak\n".join(map(as_latex, each))
+    else:
+        text = "\n\n".join(map(as_markdown, each)) + "\n"
     write_file(path, text.encode())
 
 
@@ -161,5 +144,5 @@ def exercise(kind: str, seed: int = 1, variant: str | None = None) -> Exercise:
     variant = maker.variants[0] if variant is None else variant
     given({"seed": seed, "variant": variant}, {"seed": whole(0), "variant": maker.variants})
     dice = Dice(f"{kind} {variant} {seed}")
-    tries = (maker.drawn(dice, variant) for _ in count())
+    tries = (maker.generated(dice, variant) for _ in count())
     return Exercise(kind, variant, int(seed), next(filter(None, tries)))

@@ -28,20 +28,24 @@ class Finding:
         object.__setattr__(self, "given", shortened(unshielded(self.given), 200))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class _Report(Result):
-    title: str
-    solution: Callable[[], Result]
-
-    def picture(self) -> Picture:
-        """The right answer's."""
-        return self.solution().picture()
+class Worded(Result):
+    """Shows as words alone, since its picture would give the answer away."""
 
     def _repr_html_(self) -> str:
         return for_notebook(self.answer())
 
     def __repr__(self) -> str:
         return str(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Report(Worded):
+    title: str
+    solution: Callable[[], Result]
+
+    def picture(self) -> Picture:
+        """The right answer's."""
+        return self.solution().picture()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -15,6 +15,7 @@ from conceptlab.core.phrases import listed
 from conceptlab.core.table import Floats, Table
 from conceptlab.learning.rational import fraction, fractions
 from conceptlab.marking.numbers import Written, shown, shown_all
+from conceptlab.show.formulas import text
 
 MOST_ROWS = 200
 _NOISE = 1e-7
@@ -39,7 +40,8 @@ class Optimum:
         self.y = np.where(labels == (model.machines[0].classes or (1,))[0], 1, -1)
         cells = fractions(self.points) if is_exact else self.points
         kernel_used = model.kernel.converted(fraction) if is_exact else model.kernel
-        self.gram = kernel_used.block(cells, cells)
+        lifted = kernel_used.lifted(cells)
+        self.gram = kernel_used.block(lifted, lifted)
         numbers = [model.b, *model.b_interval, *model.alpha]
         self.b, self.b_low, self.b_high, *alpha = (n if is_exact else round(n, 10) for n in numbers)
         self.alpha = np.array(alpha)
@@ -92,9 +94,9 @@ class Optimum:
             alpha = np.array([each.value for each in given.values()])
             doubts = np.array([each.slack for each in given.values()])
             if abs(alpha @ self.y) > doubts.sum() + _NOISE * alpha.max():
-                yield f"The sum of α y is {shown(_neat(alpha @ self.y))}, but must be 0. {right}"
+                yield f"The sum of α y is {_neat(alpha @ self.y)}, but must be 0. {right}"
             if (factor := _factor(given, self.alpha)) is not None:
-                yield f"Every α is {shown(factor)} times its right value. {right}"
+                yield f"Every α is {factor} times its right value. {right}"
             yield from (f"{fault} {right}" for fault in self._broken_conditions(alpha, doubts))
         for row, each in given.items():
             if each.value > 0 and self.functional[row] > 1 + _NOISE:
@@ -111,7 +113,7 @@ class Optimum:
             return
         first = next((row for row in used if not is_at_cost[row]), None)
         b = float(self.b) if first is None else self.y[first] - scores[first]
-        source = "the right b" if first is None else f"b = {shown(_neat(b))} from row {first + 1}"
+        source = "the right b" if first is None else f"b = {_neat(b)} from row {first + 1}"
         functional, doubt = self.y * (scores + b), np.abs(gram - gram[first or 0]) @ doubts + _NOISE
         for row, value in enumerate(functional):
             is_short = value < 1 - doubt[row] and not is_at_cost[row]
@@ -119,8 +121,8 @@ class Optimum:
                 need = "<= 1" if is_at_cost[row] else "= 1" if alpha[row] else ">= 1"
                 yield (
                     f"A KKT condition is broken at row {row + 1}: α{row + 1} = "
-                    f"{shown(_neat(alpha[row]))} needs y f(x) {need}, but your multipliers, with "
-                    f"{source}, give {shown(_neat(value))}."
+                    f"{_neat(alpha[row])} needs y f(x) {need}, but your multipliers, with "
+                    f"{source}, give {_neat(value)}."
                 )
 
     def _beyond(self, row: int) -> str:
@@ -152,7 +154,7 @@ class Optimum:
             return coarse or right
         if (factor := _factor(given, self.w)) is not None:
             return (
-                f"The direction is right, but w is scaled by {shown(factor)}: on the margin "
+                f"The direction is right, but w is scaled by {factor}: on the margin "
                 f"y f(x) must be exactly 1. {right}"
             )
         if _all_agree(given, self.alpha.astype(float) @ self.points):
@@ -164,7 +166,7 @@ class Optimum:
         doubts = np.abs(self.points) @ [each.slack for each in given.values()] + b.slack + _NOISE
         for row in np.flatnonzero(functional < 1 - doubts):
             where = "is misclassified" if functional[row] < 0 else "lies inside the margin"
-            value = shown(_neat(functional[row]))
+            value = _neat(functional[row])
             return f"With your w and b, row {row + 1} {where}: y f(x) = {value}, below 1. {right}"
         if functional.min() < 1 - _NOISE:
             return right
@@ -174,22 +176,34 @@ class Optimum:
             + right
         )
 
-    def boundary_fault(self, w: Sequence[Written], b: Written) -> str:
-        """Any multiple of w·x + b = 0 is the same hyperplane."""
+    def boundary_fault(self, w: Sequence[Written], b: Written, has_sides: bool) -> str:
+        """Any multiple of w·x + b = 0 is the same hyperplane, but a negative one swaps sides."""
         place = int(np.argmax(abs(self.w)))
         ends = np.linspace(*w[place].span, 201) / float(self.w[place] or math.inf)
         for factor in filter(None, ends.tolist()):
             offset = factor * min(max(b.value / factor, self.b_low), self.b_high)
             if _all_agree(dict(enumerate(w)), self.w * factor) and b.agrees(offset):
-                return ""
+                reversal = (
+                    "The sign is reversed: f(x) must be positive on the side of the class +1."
+                )
+                return reversal if has_sides and factor < 0 else ""
         right = f"It should have w = {shown_all(self.w)} and b = {shown(self.b)}, or a multiple."
         sides = np.sign(self.y * (self.points @ [each.value for each in w] + b.value))
-        wrong = np.flatnonzero(sides != (1 if sides.sum() >= 0 else -1))
+        wrong = np.flatnonzero(sides != (1 if has_sides or sides.sum() >= 0 else -1))
         if not self.is_hard:
             return right
         if len(wrong):
             return f"Row {wrong[0] + 1} is not on its own side of it. {right}"
         return f"That separates the rows, but not by the widest margin. {right}"
+
+    def row_fault(self, quantity: str, row: int, given: Written) -> str:
+        """Of f(x), y f(x) or the slack, with whichever optimal b suits best."""
+        ends = self.scores[row] + np.array([self.b_low, self.b_high])
+        ends = ends if quantity == "f(x)" else ends * self.y[row]
+        low, high = sorted(np.maximum(0, 1 - ends) if quantity == "the slack" else ends)
+        return given.fault(
+            min(max(given.value, low), high) if high - low > _NOISE else _rounded(low)
+        )
 
     def judge_b(self, given: Written) -> tuple[str, str]:
         """A fault and a note."""
@@ -208,6 +222,11 @@ class Optimum:
         return given.fault(self.b, slips, f"y - w·x at row {row}, which is {shown(self.b)}"), ""
 
 
+def _rounded(value: Any) -> Any:
+    """An iterative solver's 0 and 1 are a little off."""
+    return round(value, 7) if isinstance(value, float) else value
+
+
 def _all_agree(given: Mapping[int, Written], truth: Any) -> bool:
     return all(each.agrees(truth[place]) for place, each in given.items())
 
@@ -220,7 +239,7 @@ def _coarse(given: Mapping[int, Written], truth: Any) -> str:
     return ""
 
 
-def _factor(given: Mapping[int, Written], truth: Any) -> Any:
+def _factor(given: Mapping[int, Written], truth: Any) -> str | None:
     """The positive number, not near 1, by which the given vector is a multiple of the true one."""
     place = int(np.argmax(abs(truth)))
     factor = given[place].value / float(truth[place]) if truth[place] else 0
@@ -228,7 +247,5 @@ def _factor(given: Mapping[int, Written], truth: Any) -> Any:
     return _neat(factor) if is_scaled else None
 
 
-def _neat(value: float) -> Any:
-    """A short fraction, where a float is one but for rounding."""
-    near = fraction(float(value)).limit_denominator(50)
-    return near if abs(near - value) < 1e-9 else value
+def _neat(value: Any) -> str:
+    return text(float(value), tidy=True)

@@ -5,8 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from inspect import signature
 from pathlib import Path
-from random import Random
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from conceptlab.core.errors import ConceptLabError, OptionError
 from conceptlab.core.files import PathLike
@@ -14,28 +13,12 @@ from conceptlab.core.spelling import find_name, spell
 from conceptlab.core.table import Table
 from conceptlab.core.writing import write_csv
 from conceptlab.marking.answers import AnswerError, Line, lines_of, text_of
+from conceptlab.marking.dice import Dice
 from conceptlab.marking.marks import Finding, Mark, Marks
-from conceptlab.show.document import Block, Grid, Heading
+from conceptlab.show.document import Block, Grid
 from conceptlab.show.result import Result
 
-Item = TypeVar("Item")
-_MOST_TITLES = 8
-
-
-class Dice:
-    """Draws from `random()` alone, the one method whose stream Python promises never to change."""
-
-    def __init__(self, seed: str) -> None:
-        self._next = Random(seed).random
-
-    def between(self, low: int, high: int) -> int:
-        return low + int(self._next() * (high - low + 1))
-
-    def pick(self, items: Sequence[Item]) -> Item:
-        return items[self.between(0, len(items) - 1)]
-
-    def some(self, items: Iterable[Item], count: int) -> list[Item]:
-        return sorted(items, key=lambda _: self._next())[:count]
+_MOST_REMARKS = 8
 
 
 class Problem(ABC):
@@ -44,6 +27,7 @@ class Problem(ABC):
     variants: ClassVar[tuple[str, ...]]  # of exercises; the first is the default
     title: str
     parts: Sequence[str]  # of a whole answer, as findings name them
+    terms: Sequence[str] = ()  # a line with one of these words is never taken for a remark
 
     @abstractmethod
     def findings(self, lines: Sequence[Line]) -> Iterable[Finding]:
@@ -54,7 +38,7 @@ class Problem(ABC):
 
     @classmethod
     @abstractmethod
-    def drawn(cls, dice: Dice, variant: str) -> Self | None:
+    def generated(cls, dice: Dice, variant: str) -> Self | None:
         """One try at a fresh problem; None if it came out dull or untidy."""
 
     @abstractmethod
@@ -80,21 +64,26 @@ class Problem(ABC):
 
     def check(self, answer: Any, complete: bool = False) -> Mark:
         """Mark text, a dict of parts, or the file at a `Path`. If `complete`, no part may lack."""
-        lines, notes = lines_of(text_of(answer)), list[str]()
-        first_error = None
+        lines = {line.number: line for line in lines_of(text_of(answer))}
+        remarks: list[AnswerError] = []
         while True:
             try:
-                findings = list(self.findings(lines)) if lines else []
+                findings = list(self.findings(list(lines.values()))) if lines else []
                 break
             except AnswerError as error:
-                if error.line != lines[0].number or not lines[0].is_title:
+                line = lines.pop(error.line, None)
+                if line and line.is_remark(self.terms) and len(remarks) < _MOST_REMARKS:
+                    remarks.append(error)
+                elif line and line.is_prose:
+                    advice = f"{error.advice} If the line is only a remark, start it with #."
+                    raise line.error(advice) from None
+                else:
                     raise
-                first_error = first_error or error
-                if len(notes) == _MOST_TITLES:
-                    raise first_error from None
-                notes.append(f"Line {lines.pop(0).number} was taken for a title, and not marked.")
         if not findings:
-            raise first_error or AnswerError(f"There is nothing to mark. {self.form()}")
+            raise remarks[0] if remarks else AnswerError(f"There is nothing to mark. {self.form()}")
+        notes = [
+            f"Line {r.line}, {r.text!r}, was taken for a remark and not marked." for r in remarks
+        ]
         return Mark(self.title, self.solution, findings, self.missing(findings), complete, notes)
 
     def check_all(
@@ -128,24 +117,18 @@ class TableProblem(Problem):
 
 
 def answer_files(paths: Iterable[PathLike]) -> Iterator[tuple[str, Path]]:
-    """Each file with its name. A folder stands for the files in it, less hidden ones."""
+    """Each file with its name. A folder stands for all the files below it, less hidden ones."""
     for path in map(Path, paths):
         if not os.path.isdir(path):  # noqa: PTH112  (never raises)
             yield str(path), path
-        elif files := sorted(f for f in path.iterdir() if f.is_file() and f.name[0] != "."):
+        elif files := sorted(file for file in path.rglob("*") if _is_answer(file, path)):
             yield from ((str(file), file) for file in files)
         else:
             raise AnswerError(f"The folder {path} holds no answers.")
 
 
-def without(blocks: Iterable[Block], *headings: str) -> Iterator[Block]:
-    """Leave out the sections whose headings start so."""
-    is_wanted = True
-    for block in blocks:
-        if isinstance(block, Heading):
-            is_wanted = not block.text.startswith(headings)
-        if is_wanted:
-            yield block
+def _is_answer(file: Path, folder: Path) -> bool:
+    return file.is_file() and not any(part[0] == "." for part in file.relative_to(folder).parts)
 
 
 def kinds() -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Marking S, G and the size of a version space of conjunctions (Mitchell, 2.5)."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -14,9 +14,10 @@ from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import ABSENT
 from conceptlab.marking.answers import Line
-from conceptlab.marking.boundaries import FORM, Claim, Notation, claims, size_in
+from conceptlab.marking.boundaries import FORM, TERMS, Claim, Notation, claims, size_in
+from conceptlab.marking.dice import Dice
 from conceptlab.marking.marks import Finding
-from conceptlab.marking.problems import Dice, TableProblem
+from conceptlab.marking.problems import TableProblem
 from conceptlab.marking.stories import story, table_of
 from conceptlab.show.document import Block, Bullets, Paragraph, count_text
 
@@ -33,6 +34,7 @@ class SpaceProblem(TableProblem):
         self.table, self.each_row = read_table(table, **options), each_row
         self.space = version_space(self.table)
         self.title = f"the version space of {self.space.examples.concept}"
+        self.terms = [*TERMS, *self.space.attributes.names, *chain(*self.space.attributes.values)]
         self._spaces = {len(self.table): self.space}
         self._asked = range(1 if each_row else len(self.table), len(self.table) + 1)
         self.parts = [*(self._part(name, row) for row in self._asked for name in "SG"), "the size"]
@@ -103,7 +105,7 @@ class SpaceProblem(TableProblem):
         return self.space
 
     @classmethod
-    def drawn(cls, dice: Dice, variant: str) -> Self | None:
+    def generated(cls, dice: Dice, variant: str) -> Self | None:
         """Every row must tell, and a positive row must remove a member of G."""
         target, domains = story(dice, (2, 2, 3, 3))
         hidden = {place: dice.pick(v) for place, v in dice.some(enumerate(domains.values()), 2)}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Table
-from conceptlab.marking.problems import Dice
+from conceptlab.marking.dice import Dice
 
 Domains = Mapping[str, Sequence[str]]
 

@@ -174,6 +174,31 @@ def test_trees(algorithm, seed):
         assert [(not finding.fault, finding.line) for finding in mark.findings] == verdicts
 
 
+@pytest.mark.parametrize(("algorithm", "seed"), list(product(["id3", "cart"], range(4))))
+def test_a_rules_conditions_may_come_in_any_order(algorithm, seed):
+    random, task = Random(seed), marking.exercise("tree", seed, algorithm)
+    table, lines, path, rules = task.problem.table, [], [], []
+    assert all(grow(cells(table), table.attribute_names, algorithm, random, 0, lines))
+    for line in lines:
+        condition, _, label = line.strip().partition(": ")
+        path[line.count("  ") :] = [condition]
+        if label:
+            order = random.sample(table.attribute_names, 3)
+            mixed = sorted(path, key=lambda each: order.index(each.split()[0]))
+            rules.append(f"IF {' AND '.join(mixed)} THEN {label}")
+    assert task.check(random.sample(rules, len(rules))).right == len(lines) + 1
+
+
+def test_gains_of_named_subsets():
+    problem, table = marking.problem("gains", "playtennis"), read_table("playtennis")
+    for above, tested in product(range(4), repeat=2):
+        for value in table.attributes[above].values:
+            gain = score("gain", [row for row in cells(table) if row[above] == value], tested)
+            label = f"Gain({value}, {table.attribute_names[tested]})"
+            assert problem.check(f"{label} = {gain:.4f}")
+            assert problem.check(f"{label} = {gain + 0.003:.4f}").mistake
+
+
 @pytest.mark.parametrize(("algorithm", "impurity"), [("id3", entropy), ("cart", gini)])
 def test_cuts_of_numbers(algorithm, impurity):
     random = Random(0)
@@ -214,6 +239,16 @@ def test_posteriors(variant, seed):
     for value, words in (slips | {prior: "prior"}).items():
         assert words in task.check(value).mistake.fault
     assert not task.check(f"{float(truth) + 0.002:.3f}")
+    assert task.solution.explain().endswith(f"= {truth} = {float(truth):.3f}")
+    random = Random(seed)
+    for _ in range(6):  # any other chance is marked as what it says
+        pairs = [(node.name, random.choice(["yes", "no"])) for node in nodes]
+        pairs, cut = random.sample(pairs, random.randint(1, len(pairs))), random.randint(1, 2)
+        value = chance(**dict(pairs)) / chance(**dict(pairs[cut:]))
+        sides = (", ".join(map("=".join, side)) for side in (pairs[:cut], pairs[cut:]) if side)
+        label = f"{task.key}\nP({' | '.join(sides)})"
+        assert task.check(f"{label} = {value}").right == 2
+        assert task.check(f"{label} = {value + Fraction(1, 500)}").mistake.line == 2
 
 
 def is_optimal(points, y, alpha, C):
@@ -246,6 +281,19 @@ def test_machines(variant, seed):
         moved[[i, j]] += Fraction(1, 20) * np.array([1, -y[i] * y[j]])
         assert not is_optimal(points, y, moved, C)
         assert task.check(right | {"alpha": moved}).mistake.part == "alpha"
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_kernels_against_libsvm(kernel):
+    peers = pytest.importorskip("sklearn.svm")
+    rows = np.array(cells(read_table("lihang-five-points"))).astype(int)
+    options = {"kernel": kernel, "gamma": 0.5, "C": 2}
+    options |= {"degree": 2, "coef0": 1} if kernel == "poly" else {}
+    peer = peers.SVC(tol=1e-10, **options).fit(rows[:, :2], rows[:, 2])
+    problem = marking.problem("svm", "lihang-five-points", **options)
+    for row, value in enumerate(peer.decision_function(rows[:, :2]), 1):
+        assert problem.check(f"f(x{row}) = {value:.3f}")
+        assert not problem.check(f"f(x{row}) = {value + 0.01:.3f}")
 
 
 @pytest.mark.parametrize("C", [math.inf, Fraction(1, 2), Fraction(1, 4)])

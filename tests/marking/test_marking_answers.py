@@ -9,6 +9,7 @@ import bayesnet
 import conceptlab
 import trees
 from conceptlab import marking
+from conceptlab.marking.answers import lines_of
 
 _CALLS = {"JohnCalls": "true", "MaryCalls": "true"}
 _AGES = [["age", "size", "buys"], ["<=30", "S", "no"], [">40", "S", "yes"], [">40", "L", "yes"]]
@@ -31,6 +32,9 @@ _PROBLEMS = {
     "melon c45": ("tree", "watermelon-2.0", {"algorithm": "c45"}),
     "melon cart": ("tree", "watermelon-2.0", {"algorithm": "cart"}),
     "burglary": ("posterior", "burglary", {"variable": "Burglary", "given": _CALLS}),
+    "rain": ("posterior", "sprinkler", {"variable": "Rain=true", "given": {"WetGrass": "true"}}),
+    "loan zh": ("gains", "lihang-loan", {}),
+    "loan tree": ("tree", "lihang-loan", {}),
     "points": ("svm", "lihang-points", {}),
     "five": ("svm", "lihang-five-points", {}),
     "free b": ("svm", [["x", "y"], [0, -1], [2, 1]], {"C": 0.25}),
@@ -68,10 +72,10 @@ RIGHT = [
     ("gains", "outlook 0,247; humidity 0,15; wind 0,05; best: OUTLOOK", 4),
     ("gains", "| attribute | gain | split info |\n|---|---|---|\n| Outlook | .247 | 1.577 |", 2),
     ("gains", 'Attribute,Gain\n"Outlook","0,247"\nWind,0.048', 2),
-    ("gains", "sep=,\nratio,,attribute,gain,note\n0.156,,Outlook,0.247,best\n,,Wind,0.048,", 3),
+    ("gains", "sep=,\nratio,,attribute,gain,note\n0.156,,Outlook,0.247,best\n,,Wind,0.048,", 4),
     ("gains", "attribute gain ratio\nOutlook  0.247 0.156", 2),
     ("age tree", "age<=30: no\nage >40: yes", 3),
-    ("gains", "Outlook = 0.940 - 0.694 = 0.246 (best)", 1),
+    ("gains", "Outlook = 0.940 - 0.694 = 0.246 (best)", 2),
     ("gains", "H(S|Outlook) = 0.694\nEntropy(Ssunny) = 0.971\nWind: ratio = 0.049", 3),
     ("sunny", "Gain(Ssunny, Humidity) = .970\nTemperature = .570\nWind = .019\nOutlook = 0", 4),
     ("ratios", "Outlook = 0.156\nWind = 4.9%\nbest = Outlook", 3),
@@ -99,6 +103,33 @@ RIGHT = [
     ("points", "alpha1 = alpha3 = 0,25; α₂ = 0\nw* = (0,5; 0,5)^T b* = -2", 3),
     ("points", "support vectors: (3,3), (1,1)\ngeometric margin = 1.41\nx1 + x2 = 4", 3),
     ("five", "alpha = 0.5 0 2 0 2.5\nSV: x1, x3, x5\nf(x) = sign(-x1 + 2 x2 - 2)", 3),
+    ("melon", FIGURE_4_4.replace("是", "好瓜").replace("否", "坏瓜"), 14),
+    ("tennis", DRAWN.replace("→ Yes", "→ Y").replace("→ No", "→ N") + "\nThanks", 8),
+    (
+        "loan tree",
+        "如果 有自己的房子=是 则 是\n若有工作=是且有自己的房子=否，那么是\n"
+        "如果有自己的房子=否 并且 有工作=否 则 否",
+        5,
+    ),
+    ("loan zh", "年龄的信息增益为0.083\ng(D, A3) = 0.420\n最优特征为有自己的房子", 3),
+    ("melon space", "特殊边界S：（*，蜷缩，浊响）\n版本空间的大小为3", 2),
+    ("sport", "S2 is <Sunny,Warm,?,Strong,Warm,Same>\nRow 3: S unchanged\nThe size is 28\nBye", 3),
+    ("sport", {"S": ("Sunny", "Warm", "?", "Strong", "?", "?")}, 1),
+    ("sport", {"G": [("Sunny", *"?????"), ("?", "Warm", *"????")]}, 1),
+    ("sport", {"G": ["<Sunny,?,?,?,?,?>", "<?,Warm,?,?,?,?>"]}, 1),
+    ("gains", "Gain(Sunny, Humidity) = 0.971\nEntropy(Sunny) = 0.971\nGain(Wind | Rain) = .971", 3),
+    ("gains", "Outlook = Sunny: Temperature = 0.571\nH(S | Outlook=Rain, Wind=Weak) = 0", 2),
+    ("gains", "Exercise: gains 3\nOutlook's gain is 0.247 <- best\nThanks\nOutlook is the best", 3),
+    ("sunny", "Gain(Srain, Wind) = 0.971\nGain(D1, Wind) = 0.020", 2),
+    ("rain", "P(Rain=true) = 0.5\nP(Rain=true | WetGrass=true) = 0.708", 2),
+    ("rain", "20240017\nP(WetGrass=true) = 0.6471\nP(Rain=true, WetGrass=true) = 0.4581\n0.708", 3),
+    ("rain", "P(w | r) P(r) = 0.9162 × 0.5 = 0.4581\nP(r | w) = P(r, w) / P(w) = 0.708", 2),
+    ("rain", "P(Rain) = <0.5, 0.5>\nP(Rain | WetGrass) = <0.708, 0.292>", 4),
+    ("rain", "P(Rain) = 0.708", 1),
+    ("points", {"w": ["1/2", "1/2"], "b": "-2"}, 2),
+    ("points", "Hard-margin SVM\n-x1 - x2 + 4 = 0\nf(x) = w·x + b = 0.5 x1 + 0.5 x2 - 2", 2),
+    ("points", "|w| = √2/2\n||w||² = 1/2\nΣ α y = 0\nf(x3) = -1, y f(x2) = 1.5\nξ = (0, 0, 0)", 8),
+    ("rbf", "y f(x4) = 1\nf(x1) = -1\nξ2 = 0", 3),
     ("free b", "b = -1", 1),
     ("free b", "b = 0", 1),
     ("no w", "w = (0, 0), margin = ∞", 2),
@@ -153,6 +184,24 @@ WRONG = [
     ("points", "x1 + x2 - 3 = 0", "not by the widest margin"),
     ("points", "margin = inf", "It should be"),
     ("no w", "margin = 2", "It should be 2/|w| = inf"),
+    ("gains", "Gain(Sunny, Humidity) = 0.152", "whole table"),
+    ("gains", "Gain(Humidity | Outlook=Sunny) = 0.152", "whole table"),
+    ("gains", "Wind = 0.048 (best)", "not the best"),
+    ("gains", "Wind 0.048 <- best", "not the best"),
+    ("gains", "name | gain | best\nWind | 0.048 | yes", "not the best"),
+    ("gains", "The best is Wind\nWind = 0.048", "not the best"),
+    ("gains", "best Humidity\nWind = 0.048", "not the best"),
+    ("gains", "Wind = Humidity = 0.048", "0.15184"),
+    ("sport", "G is empty\nsize = 6", "A member is missing"),
+    ("melon", "纹理{清晰: 好瓜, 稍糊: 坏瓜, 模糊: 坏瓜}", "stops too early"),
+    ("rain", "P(Rain=true | WetGrass=false) = 0.708", "It should be 0.11873"),  # .0419 / .3529
+    ("rain", "P(WetGrass | Rain) = 0.708", "That is P(Rain=true | WetGrass=true)"),
+    ("rain", "P(Rain=true) = 0.708\nP(Rain=true | WetGrass=true) = 0.708", "It should be 0.5"),
+    ("rain", "P(r | w) = P(w | r) = 0.708", "It should be 0.9162"),
+    ("points", "f(x) = sign(-x1 - x2 + 4)", "sign is reversed"),
+    ("points", "|w| = 0.5", "0.70711"),
+    ("points", "f(x3) = 1", "It should be -1"),
+    ("rbf", "support = 1, 2, 3", "Row 4 is missing: it has y f(x) = 1 "),
     ("free b", "b = 1", "from -1 to 0"),
 ]
 UNREADABLE = [
@@ -165,10 +214,22 @@ UNREADABLE = [
     ("gains", "\nWind = __import__('os')", 2, "Write a number"),
     ("gains", "best: Outlok\nWind = 0.048", 1, "not an attribute"),
     ("gains", "name | gain | ration\nWind | 0.048 | 0.5", 2, "What is 'ration'"),
-    ("gains", "Gain(Ssunny, Wind) = 0.019", 1, "--at"),
+    ("gains", "Gain(D1, Wind) = 0.048", 1, "Which rows"),
+    ("gains", "H(Wind | Outlook) = 0.694", 1, "Which rows"),
+    ("gains", "name | gain | gian\nWind | 0.048 | 0", 2, "What is 'gian'"),
+    ("gains", "Wind = 0.048\nHumidty wins", 2, "start it with #"),
+    ("gains", "Q1: 0.5\nWind = 0.048", 1, "not an attribute"),
+    ("loan zh", "Ent(是) = 0", 1, "Which rows"),
+    ("sport", "G has nothing\nsize = 6", 1, "start it with #"),
+    ("sport", "Row 3: G loses a member\nsize = 28", 1, "Write lines"),
+    ("tennis", "Outlook{Sunny: Maybe, Overcast: Yes, Rain: Yes}", 1, "no condition"),
+    ("tennis", "if Wind=Weak then Yes\nif Humidity=High then No", 2, "every test on its path"),
+    ("burglary", "P(b | e) = 0.284", 1, "the evidence, or Earthquake"),
+    ("rain", "P(Rain | Rain=true, Rain=false) = 1", 1, "impossible"),
+    ("points", "the margin is wide\nb = -2", 1, "start it with #"),
     ("tennis", "Outlook = Sunny\nHumidity = High: No", 2, "Indent it"),
     ("tennis", "Outlook{Sunny: No", 1, "braces"),
-    ("burglary", "P(Alarm) = 0.3", 1, "not about Burglary"),
+    ("burglary", "P(Alarum) = 0.3", 1, "no variable or state"),
     ("points", "w = (1, 2, 3)", 1, "Give 2 numbers"),
     ("points", "b = -2\nb = 2", 2, "second time"),
     ("points", "b = 9^9^9^9", 1, "Write a number"),
@@ -201,6 +262,34 @@ def test_unreadable(name, answer, line, words):
     assert caught.value.line == line
 
 
+def test_no_wrong_line_passes_for_a_remark():
+    for name, answer, _ in WRONG:
+        claims = [line for line in lines_of(answer) if line.text != "name | gain | best"]
+        assert not any(line.is_remark(problem(name).terms) for line in claims), answer
+
+
+@pytest.mark.parametrize(
+    "answer", ["P(evidence) = 0.6471", "P(Rain=true) = 0.5", "P(r | ¬w) = 0.119"]
+)
+def test_true_working_alone_is_no_answer(answer):
+    mark = problem("rain").check(answer)
+    assert (mark.verdict, mark.right) == ("incomplete", 1)
+
+
+def test_a_whole_svm_has_every_index_and_either_margin():
+    rest = "\nsupport = 1, 3\nb = -2\ngeometric margin = √2"
+    whole = "α1 = α3 = 1/4, α2 = 0\nw1 = w2 = 1/2"
+    assert problem("points").check(whole + rest, complete=True)
+    assert problem("points").check("α2 = 0\nw1 = 1/2" + rest).missing == ["alpha", "w"]
+
+
+@pytest.mark.parametrize("measure", ["gain", "ratio"])
+def test_the_solution_below_a_gap_is_marked_right(measure):
+    for at in ("纹理=清晰", "纹理=稍糊", "色泽=乌黑", "脐部=凹陷", "触感=软粘"):
+        below = marking.problem("gains", "watermelon-2.0a", measure=measure, at=at)
+        assert below.check({"best": below.solution().text().split()[0]}), at
+
+
 def test_what_the_learners_print_is_right():
     assert problem("sport").check(str(conceptlab.version_space("enjoysport"))).right == 3
     for exact in (False, True):
@@ -228,7 +317,7 @@ def test_damaged_answers_are_marked_or_refused():
     pieces = [*"<>(){}[]=:;,|?*/√%-+.0123456789 \n\t∅αS\\$\0²½", "1e999", "1/0", " in ", "->", "G3"]
     verdicts = set()
     for _ in range(800):
-        name, text, _ = random.choice(RIGHT)
+        name, text, _ = random.choice([case for case in RIGHT if isinstance(case[1], str)])
         for _ in range(random.randint(1, 3)):
             start = random.randrange(len(text) + 1)
             end = start + random.choice([0, 1, 1, 6])

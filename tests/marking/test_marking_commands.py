@@ -2,13 +2,31 @@ import csv
 import json
 import shutil
 import subprocess
+import zlib
 
 import pytest
 
 from conceptlab import marking
 from conceptlab.marking.problems import kinds
+from conceptlab.show.document import Grid
 
 VARIANTS = [(kind, v) for kind, point in kinds().items() for v in point.load().variants]
+# Checksums of the tables that seed 1 has always given.
+TABLES = {
+    "gain": 464333377,
+    "ratio": 1855959909,
+    "gini": 2048197868,
+    "network": 575301599,
+    "bayes": 2495696789,
+    "steps": 290350729,
+    "final": 1715194223,
+    "hard": 2376278655,
+    "soft": 586572083,
+    "five": 2447618338,
+    "id3": 2493588429,
+    "c45": 904531102,
+    "cart": 1494599411,
+}
 MELON = "姓名：李明\r\nS：（＊，蜷缩，浊响）\r\nG：（＊，蜷缩，＊）、（＊，＊，浊响）\r\n"
 
 
@@ -55,6 +73,17 @@ def test_a_class_in_one_command(run, write, tmp_path_factory, tmp_path):
     assert run("check", "svm", "lihang-points", "-", input="b = -2").exit_code == 0
 
 
+def test_a_class_has_subfolders_and_no_marks_among_its_answers(run, tmp_path):
+    for name in ("class/a/ann.txt", "class/bo.txt", "class/.git/config"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("b = -2", "utf-8")
+    command = ("check", "svm", "lihang-points", tmp_path / "class")
+    assert json.loads(run(*command, "--json").stdout)["counts"]["right"] == 2
+    for name in ("class/marks.csv", "marks.csv.gz"):
+        assert run(*command, "--save", tmp_path / name).exit_code == 2
+        assert not (tmp_path / name).exists()
+
+
 def test_users_text_stays_text():
     table = [["<b>", "y"], ["a", "no"], ["c", "yes"]]
     mark = marking.check("gains", table, "<b> = 0.5")
@@ -68,6 +97,7 @@ def test_question_solution_and_checking(run, write, kind, variant):
     assert run(*command, "--steps").stdout == f"{question}\n{solution}"
     assert "Solution" not in question and "Exercise" not in solution
     assert "SMO" not in solution and "Summary" not in solution
+    assert "size = 3" not in question and "logarithm is" not in solution
     assert kind != "svm" or "Solving it" in solution
     key = json.loads(run(*command, "--solution", "--json").stdout)["key"]
     assert run(*command, write(key, "answer.txt")).exit_code == 0
@@ -102,6 +132,13 @@ def test_an_exercises_data_can_be_saved(run, tmp_path):
 def test_a_seed_keeps_its_problem(kind, answer):
     """Sheets that were handed out must still be marked the same."""
     assert marking.exercise(kind, seed=1).check(answer).mistake is None
+
+
+@pytest.mark.parametrize(("kind", "variant"), VARIANTS)
+def test_a_seed_keeps_its_table(kind, variant):
+    question = marking.exercise(kind, 1, variant).problem.question()
+    grid = next(block for block in question if isinstance(block, Grid))
+    assert zlib.crc32(repr([list(grid.header), *map(list, grid.rows)]).encode()) == TABLES[variant]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

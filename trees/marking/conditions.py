@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from conceptlab.core.labels import NEGATIVE, POSITIVE
 from conceptlab.core.phrases import listed
 from conceptlab.core.spelling import spell
 from conceptlab.core.table import Categorical, Column, Flags
@@ -57,6 +58,18 @@ class Vocabulary:
         self.values = [Words(values or ()) for values in rows.schema.domains]
         groups = (self.target, self.names, self.classes, *self.values)
         self.everything = Words(word for group in groups for word in group.words)
+        self.terms = self.everything.words[1:]  # the target may be named in a title
+
+    def label(self, text: str) -> int | None:
+        """Where the classes mean yes and no, any usual word for either will do."""
+        if (code := self.classes.find(text)) is not None:
+            return code
+        keys, key = [word.lower() for word in self.classes.words], text.strip("\"' ").lower()
+        if len(keys) != 2 or not (POSITIVE.intersection(keys) and NEGATIVE.intersection(keys)):
+            return None
+        return next(
+            (n for n in (0, 1) if {key, keys[n]} <= POSITIVE or {key, keys[n]} <= NEGATIVE), None
+        )
 
     def condition(self, text: str, line: Line, column: int | None = None) -> Condition | None:
         """`column` is the one that was named just before, so that its value alone will do."""

@@ -1,7 +1,8 @@
 """Marking a tree from the root down. Each node is judged on the rows that reach it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -10,19 +11,19 @@ from conceptlab.core.phrases import listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.learning.options import given, whole
-from conceptlab.marking.answers import Line, lines_of
+from conceptlab.marking.answers import Line
+from conceptlab.marking.dice import Dice
 from conceptlab.marking.marks import Finding
-from conceptlab.marking.problems import Dice, TableProblem, without
+from conceptlab.marking.problems import TableProblem
 from conceptlab.show.document import Block, Paragraph
 from trees.learners import learn
 from trees.marking.conditions import Condition, Vocabulary
-from trees.marking.drawing import drawn_table, is_clear
-from trees.marking.outlines import FORM, Outline, outline_of
-from trees.marking.places import TIE, Place, choice_fault, winners
+from trees.marking.generating import fresh_table, is_clear
+from trees.marking.outlines import FORM, Outline, grown_outline, outline_of
+from trees.marking.places import MEASURES, TIE, Place, books_tree, choice_fault, winners
 from trees.settings import ALGORITHMS
 from trees.tree import Tree
 
-MEASURES = {"id3": "gain", "c45": "ratio", "cart": "gini"}
 _RULES = {
     "id3": "by information gain, with a branch for each value",
     "c45": "by gain ratio, with a branch for each value",
@@ -31,44 +32,46 @@ _RULES = {
 Branches = dict[Condition, Outline]
 
 
-def books_tree(table: Any, algorithm: str, max_depth: int | None) -> Tree:
-    options = {"plain": algorithm == "c45" or None, "max_depth": max_depth, "task": "classify"}
-    return learn(table, algorithm, options)
-
-
 class TreeProblem(TableProblem):
-    """The unpruned tree of `id3`, the books' `c45` or `cart`, grown to the end or to a depth."""
+    """The unpruned tree of `id3`, the books' `c45` or `cart`, grown to the end or to a depth.
+
+    If `may_prune`, the pruned tree of C4.5 release 8 is right too.
+    """
 
     variants = tuple(MEASURES)
     parts = ()
-    may_prune = True
 
     def __init__(
         self,
         table: Any,
         algorithm: str = "id3",
         max_depth: int | None = None,
+        may_prune: bool = True,
         **options: Unpack[TableOptions],
     ) -> None:
         rules = {"algorithm": self.variants, "max_depth": whole(0)}
         given({"algorithm": algorithm, "max_depth": max_depth}, rules)
-        self.table, self.algorithm, self.max_depth = (
-            read_table(table, **options),
-            algorithm,
-            max_depth,
-        )
+        self.table, self.algorithm = read_table(table, **options), algorithm
+        self.max_depth, self.may_prune = max_depth, may_prune
         self.root, self.measure = Place.root(self.table), MEASURES[algorithm]
         self.words = Vocabulary(self.root.rows)
+        self.terms = self.words.terms
         self.title = f"the {ALGORITHMS[algorithm]} tree for {self.root.rows.schema.target}"
 
     def findings(self, lines: Sequence[Line]) -> list[Finding]:
-        if (outline := outline_of(lines, self.words)) is None:
+        if (outline := outline_of(lines, self.words, self._best_of)) is None:
             return []
         findings = self._findings(outline)
         first = next((n for n, finding in enumerate(findings) if finding.fault), None)
         if first is not None and (other := self._other_algorithm(outline)):
             findings[first] = replace(findings[first], fault=f"{findings[first].fault} {other}")
         return findings
+
+    def _best_of(self, path: Sequence[Condition], columns: set[int]) -> int:
+        splits = reduce(Place.below, path, self.root).best_splits(self.algorithm == "cart")
+        return max(
+            sorted(columns), key=lambda n: splits[n].merit(self.measure) if n in splits else -1
+        )
 
     def _other_algorithm(self, outline: Outline) -> str:
         for algorithm in (name for name in MEASURES if name != self.algorithm):
@@ -121,8 +124,7 @@ class TreeProblem(TableProblem):
         if not (has_gaps or (self.algorithm == "c45" and self.may_prune)):
             return False
         trees = (learn(self.table, self.algorithm, options), self.solution())
-        ours = (outline_of(lines_of(tree.text()), self.words) for tree in trees)
-        return any(own and self._shape(own) == self._shape(outline) for own in ours)
+        return any(self._shape(grown_outline(tree)) == self._shape(outline) for tree in trees)
 
     def _shape(self, outline: Outline) -> set[Any]:
         return {
@@ -167,7 +169,7 @@ class TreeProblem(TableProblem):
         # C4.5 places a cut by gain, and only then compares columns by ratio.
         if self.measure == "ratio" and split.gain < rivals.get(column, split).gain - TIE:
             return choice_fault(split, [rivals[column]], "gain"), ""
-        others = [rival for place, rival in rivals.items() if place != column]
+        others = [rival for tested, rival in rivals.items() if tested != column]
         merit = split.merit(self.measure)
         tied = [r.name for r in others if abs(r.merit(self.measure) - merit) <= TIE]
         note = f"It ties with {listed(tied)}, and any of them will do." if tied else ""
@@ -191,19 +193,17 @@ class TreeProblem(TableProblem):
     def solution(self) -> Tree:
         return books_tree(self.table, self.algorithm, self.max_depth)
 
-    def worked(self) -> Iterator[Block]:
-        return without(super().worked(), "Summary", ALGORITHMS[self.algorithm])
+    def worked(self) -> Iterable[Block]:
+        return self.solution().working()
 
     @classmethod
-    def drawn(cls, dice: Dice, variant: str) -> Self | None:
+    def generated(cls, dice: Dice, variant: str) -> Self | None:
         """Two or three levels, no tie or near tie, and no leaf that is empty or mixed."""
-        table = drawn_table(dice, (2, 2, 3), dice.pick([8, 10]), repeats=False)
+        table = fresh_table(dice, (2, 2, 3), dice.pick([8, 10]), repeats=False)
         if table is None or not is_clear(Place.root(table), MEASURES[variant]):
             return None
-        made = cls(table, variant)
-        made.may_prune = False
-        outline = outline_of(lines_of(made.key()), made.words)
-        assert outline is not None
+        made = cls(table, variant, may_prune=False)
+        outline = grown_outline(made.solution())
         nodes = [(node, place) for node, place, _ in made._walk(outline)]
         tests = [place for node, place in nodes if node.branches]
         is_full = all(place.weights.any() for _, place in nodes)
@@ -215,7 +215,7 @@ class TreeProblem(TableProblem):
         yield self.rows()
 
     def form(self) -> str:
-        return FORM
+        return FORM + " For a subset, write Sky in {Sunny, Rainy}." * (self.algorithm == "cart")
 
     def key(self) -> str:
         return self.solution().text()

@@ -4,13 +4,17 @@ Each form becomes a path of words to every leaf, and the paths are then merged.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from conceptlab.core.labels import NEGATIVE, POSITIVE
 from conceptlab.core.phrases import listed
 from conceptlab.marking.answers import Line
 from trees.marking.conditions import Condition, Vocabulary
+from trees.nodes import NONE
+from trees.tree import Tree
+from trees.views.branches import Wording
 
 FORM = (
     "Write a line for each branch, such as Sky = Sunny, and indent the branches below it. "
@@ -18,12 +22,14 @@ FORM = (
 )
 _INDENT = re.compile(r"(?:[\s|\\`├└─━┃┣┗╰•]|[-+*]+>?(?=\s)|\+?--+>?|-(?=[^\W\d]))*")
 _BETWEEN = re.compile(
-    r":|,(?=[^,{}]*[=<>])(?![^{]*\})|-+>|=>(?!\s*[\d.]+\s*:)|[∧&]+|(?<!\S)(?:and|then|if)(?!\S)|则|且",
+    r":|,(?=[^,{}]*[=<>])(?![^{]*\})|-+>|=>(?!\s*[\d.]+\s*:)|[∧&]+|(?<!\S)(?:and|then|if)(?!\S)"
+    r"|^如果|^若|那么|则|[并而]?且",
     re.I,
 )
 _COUNTS = re.compile(r"\s*(\([\d\s./,:+-]*\)|\[[\d\s./,:+-]*\])$")
 _HEADING = re.compile(r"\S+ (?:un)?(?:pruned )?tree( for |$)|Rules? (for|of) ", re.I)
 _BRACE = re.compile(r"((?:\bin|[∈∉=])\s*\{[^{}:]*\})|([{}]|,(?!\d+\s*[:{]))", re.I)
+_DEEPEST_RULE = 100
 _LEAF_WORDS = ("class", "leaf", "predict", "every row", "类别")
 
 
@@ -36,17 +42,63 @@ class Outline:
     branches: dict[Condition, "Outline"] = field(default_factory=dict)
 
 
-def outline_of(lines: Sequence[Line], words: Vocabulary) -> Outline | None:
+class Route(NamedTuple):
+    """The way to a leaf. If it is a rule, its conditions may come in any order."""
+
+    conditions: list[tuple[Condition, Line]]
+    label: int | None
+    end: Line
+    is_rule: bool
+
+
+Choice = Callable[[Sequence[Condition], set[int]], int]  # the best of some columns, below a path
+
+
+def grown_outline(tree: Tree, node: int = 0) -> Outline:
+    nodes, outline = tree.structure, Outline(Line(0, ""))
+    if nodes.column[node] == NONE:
+        outline.label = int(nodes.answers[node])
+        return outline
+    for branch in Wording(nodes, tree.wide_schema).branches(node):
+        sign = "" if len(branch.values) else "<=" if branch.above is None else ">"
+        cut = float(nodes.threshold[node]) if sign else 0
+        condition = Condition(branch.column, tuple(branch.values), sign, cut)
+        if branch.child != NONE:
+            outline.branches[condition] = grown_outline(tree, branch.child)
+        elif not branch.is_other:
+            outline.branches[condition] = Outline(outline.line, int(nodes.answers[node]))
+    return outline
+
+
+def outline_of(lines: Sequence[Line], words: Vocabulary, choose: Choice) -> Outline | None:
     ends = (n for n, line in enumerate(lines) if re.match("Summary$|Number of Leaves", line.text))
     lines = [line for line in lines[: next(ends, None)] if not _HEADING.match(line.text)]
     lines = words.everything.shielded(lines)
     is_nested = any(found[2] == "{" for line in lines for found in _BRACE.finditer(line.text))
-    root = Outline(lines[0]) if lines else None
     items = list(_nested(lines) if is_nested else _indented(lines))
-    for path in _paths(items, words):
-        assert root is not None
-        _graft(root, path, words)
+    if not (routes := [_route(path, words) for path in _paths(items, words)]):
+        return None
+    if all(route.is_rule for route in routes):
+        _put_in_order(routes, [], choose)
+    root = Outline(lines[0])
+    for route in routes:
+        _graft(root, route, words)
     return root
+
+
+def _put_in_order(rules: Sequence[Route], path: list[Condition], choose: Choice) -> None:
+    """Where rules start with different columns, bring forward one that they all test."""
+    depth = len(path)
+    rests = [[condition.column for condition, _ in rule.conditions[depth:]] for rule in rules]
+    if not (shared := set(rests[0]).intersection(*rests)) or len(rules) == 1:
+        return
+    column = rests[0][0] if len({rest[0] for rest in rests}) == 1 else choose(path, shared)
+    below: dict[Condition, list[Route]] = {}
+    for rule, rest in zip(rules, rests, strict=True):
+        rule.conditions.insert(depth, rule.conditions.pop(depth + rest.index(column)))
+        below.setdefault(rule.conditions[depth][0], []).append(rule)
+    for condition, group in below.items() if depth < _DEEPEST_RULE else ():
+        _put_in_order(group, [*path, condition], choose)
 
 
 def _indented(lines: Sequence[Line]) -> Iterator[tuple[int, Line]]:
@@ -67,8 +119,8 @@ def _nested(lines: Sequence[Line]) -> Iterator[tuple[int, Line]]:
         raise lines[-1].error("The braces do not pair up.")
 
 
-def _paths(items: Sequence[tuple[int, Line]], words: Vocabulary) -> Iterator[list[Line]]:
-    """The words on the way to each item that has none below it."""
+def _paths(items: Sequence[tuple[int, Line]], words: Vocabulary) -> Iterator[list[list[Line]]]:
+    """The words of each item on the way to one that has none below it."""
     above: list[tuple[float, list[Line]]] = []
     for depth, line in items:
         pieces = (piece.strip(" ,;") for piece in _BETWEEN.split(line.text))
@@ -78,24 +130,24 @@ def _paths(items: Sequence[tuple[int, Line]], words: Vocabulary) -> Iterator[lis
         is_name = len(own) == 1 and words.names.find(own[0].text) is not None
         level = depth - 0.5 * (is_name and words.classes.find(own[0].text) is None)
         if above and level <= above[-1][0]:
-            yield [word for _, each in above for word in each]
+            yield [each for _, each in above]
         while above and level <= above[-1][0]:
             above.pop()
         above.append((level, own))
     if above:
-        yield [word for _, each in above for word in each]
+        yield [each for _, each in above]
 
 
-def _graft(root: Outline, path: Sequence[Line], words: Vocabulary) -> None:
-    node, named = root, None
+def _route(items: Sequence[Sequence[Line]], words: Vocabulary) -> Route:
+    path, named = [word for item in items for word in item], None
     conditions: list[tuple[Condition, Line]] = []
     label = _label(path[-1].text, words)
     for word in path[:-1] if label is not None else path:
         text, key = _COUNTS.sub("", word.text), word.text.strip("\"' ").lower()
         if named is None and (column := words.names.find(text.strip("[]()"))) is not None:
             named = column
-        elif named is None and conditions and key in POSITIVE | NEGATIVE:  # x <= 3? no: ...
-            asked = conditions.pop()[0]
+        elif named is None and conditions and key in POSITIVE | NEGATIVE and word is not path[-1]:
+            asked = conditions.pop()[0]  # as in `x <= 3? no: ...`
             conditions.append((asked if key in POSITIVE else asked.opposite(words.columns), word))
         elif named is None and (key in (*_LEAF_WORDS, "root") or words.target.find(key) == 0):
             continue
@@ -108,19 +160,25 @@ def _graft(root: Outline, path: Sequence[Line], words: Vocabulary) -> None:
             )
     if named is not None and label is not None:
         raise path[-1].error(f"Which value of {words.names.words[named]} leads here? {FORM}")
-    for condition, word in conditions:
+    return Route(conditions, label, path[-1], len(items) == 1 and label is not None)
+
+
+def _graft(root: Outline, route: Route, words: Vocabulary) -> None:
+    node, label = root, route.label
+    for condition, word in route.conditions:
         if node.label is not None:
             raise word.error("This comes below a leaf. Check the indentation.")
         if (other := next(iter(node.branches), condition)).column != condition.column:
             raise word.error(
                 f"This is level with a branch of {words.names.words[other.column]}, but one node "
-                "tests one attribute. Indent it under the branch that it belongs to."
+                "tests one attribute. Indent it under the branch that it belongs to, or give each "
+                "rule every test on its path."
             )
         node = node.branches.setdefault(condition, Outline(word))
     if label is not None and (node.branches or node.label not in (None, label)):
-        raise path[-1].error("This place already has a class or a test. Check the indentation.")
+        raise route.end.error("This place already has a class or a test. Check the indentation.")
     if label is not None:
-        node.label, node.line = label, path[-1]
+        node.label, node.line = label, route.end
 
 
 def _label(text: str, words: Vocabulary) -> int | None:
@@ -129,4 +187,4 @@ def _label(text: str, words: Vocabulary) -> int | None:
     if equals and (name.strip().lower() in _LEAF_WORDS or words.target.find(name) == 0):
         text = value
     forms = (text, _COUNTS.sub("", text), _COUNTS.sub("", text).strip("[]()*. "))
-    return next((code for form in forms if (code := words.classes.find(form)) is not None), None)
+    return next((code for form in forms if (code := words.label(form)) is not None), None)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ from conceptlab.core.table import Categorical, Floats, Table
 from conceptlab.learning.training import Training, prepare
 from conceptlab.marking.numbers import shown
 from trees import measures
-from trees.learners import cart, id3
+from trees.learners import learn
 from trees.marking.conditions import Condition
+from trees.tree import Tree
+from trees.views.weighing import Weighing, watched
 
 TIE = 1e-9
 NAMES = {"gain": "gain", "ratio": "gain ratio", "gini": "Gini index"}
+MEASURES = {"id3": "gain", "c45": "ratio", "cart": "gini"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +111,15 @@ class Place:
         weights = self.weights * np.where(gaps, share, holds)
         return Place(self.rows, weights, (*self.path, condition))
 
+    def at(self, condition: Condition) -> "Place":
+        """Where a condition leads: below here, or from the test of its category on the way here."""
+        place = Place(self.rows, self.rows.weights)
+        for above in self.path:
+            if above.column == condition.column and not condition.sign:
+                break
+            place = place.below(above)
+        return place.below(condition)
+
     def split(self, branches: Sequence[Condition]) -> Split:
         columns = self.rows.columns
         column = columns[branches[0].column]
@@ -115,32 +128,35 @@ class Place:
         name = column.name if is_whole else branches[0].text(columns)
         return Split(name, counts, float(self.weights[column.missing].sum()))
 
-    def table(self) -> Table:
+    def stump(self, algorithm: str, unit: float = 1) -> Tree:
+        """The books' tree of one test on the rows here, each weighed in this unit."""
         kept = self.rows.take(self.weights > 0)
-        schema = kept.schema
+        schema, weights = kept.schema, self.weights[self.weights > 0] / unit
         target = Categorical(schema.target, schema.classes or (), kept.targets.astype(np.int32))
-        return Table(tuple(kept.columns), target)
+        return books_tree(Table(tuple(kept.columns), target), algorithm, 1, weights)
 
     def best_splits(self, in_two: bool = False) -> dict[int, Split]:
         """By column, the grower's own best test: by gain, or if `in_two` as CART finds it."""
-        weights = self.weights[self.weights > 0]
         if np.count_nonzero(self.counts()) < 2:
             return {}
-        unit = weights.min()  # so that no branch is too light for the grower
-        learner = cart if in_two else id3
-        stump = learner(self.table(), max_depth=1, weights=weights / unit, task="classify")
-        names, found = list(self.rows.schema.names), {}
-        for step in stump.to_json(steps=True)["steps"]:
-            for candidate in filter(lambda each: "branches" in each, step["candidates"]):
-                place = names.index(name := candidate["attribute"])
-                sides, counts = zip(*candidate["branches"], strict=True)
-                gaps = float(self.weights[self.rows.columns[place].missing].sum())
-                if candidate["threshold"] is not None:
+        unit = self.weights[self.weights > 0].min()  # so that no branch is too light for the grower
+        history, found = self.stump("cart" if in_two else "id3", unit).history, {}
+        assert history is not None
+        for step, (place, column) in product(watched(history), enumerate(self.rows.columns)):
+            if (weighing := Weighing(history, step, place)).has_test:
+                (sides, counts), name = weighing.branches(), column.name
+                if weighing.threshold is not None:
                     name = f"{name} {sides[0]}"
                 elif in_two and len(self.rows.schema.domains[place] or ()) > 2:
-                    name = f"{name} = {min(sides, key=lambda side: side.startswith('{'))}"
-                found[place] = Split(name, np.round(np.array(counts) * unit, 12), gaps)
+                    name = f"{name} = {min(sides, key=len)}"
+                gaps = float(self.weights[column.missing].sum())
+                found[place] = Split(name, np.round(counts * unit, 12), gaps)
         return found
+
+
+def books_tree(table: Table, algorithm: str, max_depth: int | None, weights: Any = None) -> Tree:
+    options = {"plain": algorithm == "c45" or None, "max_depth": max_depth, "weights": weights}
+    return learn(table, algorithm, options | {"task": "classify"})
 
 
 def winners(splits: Sequence[Split], measure: str) -> list[Split]:

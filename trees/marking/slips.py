@@ -9,7 +9,7 @@ import numpy as np
 from conceptlab.core.table import Floats
 from conceptlab.marking.numbers import Slips, shown
 from trees.marking.places import Split
-from trees.measures import entropy, gini
+from trees.measures import conditional_entropy, entropy, gini
 
 _UNWEIGHTED = "Weigh each branch by its share of the rows."
 
@@ -50,7 +50,7 @@ def of_node(quantity: str, counts: Floats) -> tuple[Any, Slips]:
 def of_split(quantity: str, split: Split) -> tuple[Any, Slips, str]:
     """A quantity's true value, its slips, and the arithmetic that gives it."""
     before, branches = entropy(split.counts.sum(axis=0)), _branches(split, entropy)
-    after, plain = sum(s * h for s, h in branches), sum(h for _, h in branches)
+    after, plain = conditional_entropy(split.counts), sum(h for _, h in branches)
     values = {
         "gain": (split.gain, "the gain"),
         "ratio": (split.ratio, "the gain ratio"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from conceptlab.core.table import Table
-from conceptlab.marking.problems import Dice
+from conceptlab.marking.dice import Dice
 from conceptlab.marking.stories import story, table_of
 from trees.marking.places import TIE, Place, winners
 
@@ -12,7 +12,7 @@ from trees.marking.places import TIE, Place, winners
 _CLEAR_LEAD = 0.02003
 
 
-def drawn_table(dice: Dice, arities: Sequence[int], size: int, repeats: bool) -> Table | None:
+def fresh_table(dice: Dice, arities: Sequence[int], size: int, repeats: bool) -> Table | None:
     """None unless both classes are common, and each value comes at least twice."""
     target, domains = story(dice, arities)
     rows = dice.some(list(product(*domains.values())) * (1 + repeats), size)

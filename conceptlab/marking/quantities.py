@@ -1,0 +1,129 @@
+"""Reading what is said of an SVM: alpha, the support vectors, w, b, the margin and working."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from conceptlab.core.phrases import counted
+from conceptlab.core.table import Floats
+from conceptlab.marking.answers import Line, Words, entries, parts_of, sides
+from conceptlab.marking.numbers import Written, required_number, shown_all, vector
+
+FORM = (
+    "Write a line for each part: alpha = (p, q, r), support = the rows' numbers, w = (p, q), "
+    "b = p and margin = p. Fractions and square roots will do."
+)
+TERMS = ("alpha", "α", "support", "w", "b", "bias", "margin", "hyperplane", "支持向量", "间隔")
+OF_A_ROW = ("f(x)", "y f(x)", "the slack")
+# In the order of the working.
+_LABELS = {
+    "alpha": r"(?:alphas?|α|a|λ|lambda|multipliers|乘子)(\d{0,4})",
+    "the sum of α y": r"(?:sum(?:of)?|σ|∑)\(?(?:alpha|α|a)i?yi?\)?()",
+    "the support vectors": r"(?:support(?:vectors?)?|svs?|支持向量)()",
+    "w": r"(?:w|ω|weights?)(\d{0,4})",
+    "b": r"(?:b|bias|intercept|偏置)()",
+    "the hyperplane": r"(?:hyperplane|(?:decision)?boundary|(?:分离)?超平面)()",
+    "the classifier": r"(?:[fg]\(x\)|classifier|(?:分类)?决策函数)()",
+    "f(x)": r"f\(x(\d{1,4})\)",
+    "y f(x)": r"y\d*f\(x(\d{1,4})\)",
+    "the slack": r"(?:slacks?|ξ|xi)(\d{0,4})",
+    "|w|²": r"\|+w\|+2()",
+    "|w|": r"\|+w\|+()",
+    "the geometric margin": r"(?:geometricmargin|1/\|+w\|+|几何间隔)()",
+    "the margin": r"(?:margin|width|2/\|+w\|+|间隔)()",
+}
+_BEFORE_LABEL = r"(?<=[\d)\]T])\s+(?=(?:[abwα]|alpha|margin)_?\d*\*?\s*=)"
+Said = dict[str, dict[str, Line]]  # by part and then by index, which is empty for a whole list
+
+
+def said(lines: Sequence[Line]) -> Said:
+    found: Said = {part: {} for part in _LABELS}
+    # The bars of a norm would be taken for a table's.
+    bars = (Line(n, re.sub(r"\|+w\*?\|+", "norm(w)", text)) for n, text in lines)
+    for entry in entries(Line(n, re.sub(_BEFORE_LABEL, "; ", text)) for n, text in bars):
+        for part, index, value in _statements(entry):
+            line = Line(entry.number, value.strip())
+            if found[part].setdefault(index, line).text != line.text:
+                raise entry.error(f"This gives {part} a second time. Keep one.")
+    return found
+
+
+def _part_named(label: str) -> tuple[str, str] | None:
+    key = re.sub(r"^the\s|[\s_*^\"']", "", label.strip().lower()).replace("norm(w)", "|w|")
+    found = ((part, re.fullmatch(pattern, key)) for part, pattern in _LABELS.items())
+    return next(((part, match[1] and str(int(match[1]))) for part, match in found if match), None)
+
+
+def _statements(entry: Line) -> list[tuple[str, str, str]]:
+    """The part, index and value in `b -2`, `w = α y x = (1, 2)` or `α1 = α3 = 1/4`."""
+    *labels, value = sides(entry.text)
+    if not labels:
+        *labels, value = re.split(r"\s+(?=[-+.(\[\d])", entry.text, maxsplit=1)
+    if not (first := labels and _part_named(labels[0])):
+        if len(sides(entry.text)) != 2 or not re.search(r"\w\s*[-+].*=", entry.text):
+            raise entry.error(FORM)
+        return [("the hyperplane", "", entry.text)]  # only an equation needs no label
+    if first[0] in ("the hyperplane", "the classifier"):
+        own = [side for side in labels[1:] if not re.search(r"\bw", side)]  # not w·x + b
+        return [("the hyperplane" if own else first[0], "", " = ".join([*own, value]))]
+    return [(*named, value) for named in map(_part_named, labels) if named]
+
+
+def numbers(said: dict[str, Line], length: int, noun: str) -> dict[int, Written]:
+    """By place, since α1 may be given alone."""
+    found: dict[int, Written] = {}
+    for index, line in said.items():
+        if index and "" in said:
+            raise line.error("Give either the whole list or its members, not both.")
+        if index and not 1 <= int(index) <= length:
+            raise line.error(f"There is no {noun} {index}: they count from 1 to {length}.")
+        if index:
+            found[int(index) - 1] = required_number(line.text, line)
+        elif (whole := vector(line.text, length)) and len(whole) == length:
+            found = dict(enumerate(whole))
+        else:
+            raise line.error(f"Give {counted(length, 'number')} here, one for each {noun}.")
+    return dict(sorted(found.items()))
+
+
+def hyperplane(line: Line, names: Sequence[str]) -> tuple[list[Written], Written]:
+    """The w and b of `x1 + 2 x2 = 4` or `sign(x1 + 2 x2 - 4)`."""
+    columns, (left, *right) = Words(names), sides(line.text)
+    if len(right) > 1:
+        raise line.error("Write one equation, as in x1 + 2 x2 - 4 = 0.")
+    left = re.sub(r"^si?gn\s*\((.*)\)$", r"\1", re.sub(r"x\^?\((\d)\)", r"x\1", left))
+    terms: dict[int | None, Written] = {}
+    for term in parts_of(left, r"(?<=[\w)])(?<!\de)\s*(?=[-+])"):
+        factor, name = re.findall(r"^((?:\de[-+]|[\W\d])*)(.*)", term)[0]
+        column = columns.find(name) if name else None
+        if name and column is None:
+            column = Words(f"x{n + 1}" for n in range(len(names))).require(name, line, "a column")
+        if column in terms:
+            raise line.error("Collect like terms, as in x1 + 2 x2 - 4 = 0.")
+        factor = factor.strip(" *")
+        terms[column] = required_number(factor + "1" * (factor in ("", "+", "-")), line)
+    zero = Written("0", 0)
+    if right and (moved := required_number(right[0], line)).value:
+        terms[None] = Written(moved.text, terms.get(None, zero).value - moved.value, moved.unit)
+    return [terms.get(column, zero) for column in range(len(names))], terms.get(None, zero)
+
+
+def rows(line: Line, points: Floats) -> set[int]:
+    """Rows from 0, named by their numbers or by their points."""
+    size = len(points)
+    text = re.sub(r"^\d+ of \d+ rows|x_?\d+\s*(?=\()", "", line.text)
+    found = [vector(each, points.shape[1]) for each in re.findall(r"\([^()]*\)", text)]
+    named = set()
+    if found and all(each and len(each) == points.shape[1] for each in found):
+        for point in ([n.value for n in each or ()] for each in found):
+            if not len(equal := np.flatnonzero((points == point).all(axis=1))):
+                raise line.error(f"No row is at {shown_all(point)}. Name rows as in x1, x3.")
+            named.update(equal.tolist())
+        return named
+    if re.sub(r"rows?|points?|and|[][x_\d\s,;{}()和]", "", text, flags=re.I):
+        raise line.error("Name the support vectors by their rows, as in 1, 3.")
+    named = {int(digits[:9]) - 1 for digits in re.findall(r"\d+", text)}
+    if not named or not named <= set(range(size)):
+        raise line.error(f"The rows count from 1 to {size}.")
+    return named
