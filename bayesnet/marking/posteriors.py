@@ -84,7 +84,7 @@ class PosteriorProblem(Problem):
     def _answered(self, claim: Claim, may_lack_bar: bool) -> int | None:
         """The state whose posterior is claimed. Some write it as P(a), without a bar."""
         (event, given), *others = claim.factors
-        if others or [name for name, _ in event] != [self.node.name]:
+        if others or claim.is_working or [name for name, _ in event] != [self.node.name]:
             return None
         if not isinstance(event[0][1], str):  # it is the soft evidence
             return None
@@ -110,7 +110,7 @@ class PosteriorProblem(Problem):
             if not (below := self._chance(given, claim.line)):
                 raise claim.line.error("What follows the bar is impossible, so this has no value.")
             truth *= self._chance([*event, *given], claim.line) / below
-            part += f"P({' | '.join(self._text(each) for each in (event, given) if each)})"
+            part += f"P({self._text(event)}{f' | {self._text(given)}' if given else ''})"
         slips = []
         if part == "P(evidence)":
             slips += [(p * truth, "That is just one term of the sum.") for p in self.values]
@@ -119,8 +119,9 @@ class PosteriorProblem(Problem):
         return Finding(part, *claim.line, claim.value.fault(truth, slips))
 
     def _text(self, pairs: Assignment) -> str:
-        is_evidence = dict(pairs) == self.given
-        return "evidence" if is_evidence else assignment_text(*zip(*pairs, strict=True))
+        if dict(pairs) == self.given:
+            return "evidence"
+        return ", ".join(f"{n}={state}" if isinstance(state, str) else n for n, state in pairs)
 
     def _chance(self, pairs: Assignment, line: Line) -> float:
         states = dict(pairs)

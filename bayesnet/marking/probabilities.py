@@ -15,6 +15,7 @@ from conceptlab.marking.numbers import Written, number, required_number, vector
 Assignment = list[tuple[str, Any]]  # a state of None is still to be settled
 _CALL = r"(?:p|pr|prob)\s*[(\[]([^()\[\]]*)[)\]]"
 _ANSWER = r"(the )?(p|posterior|probability|answer|答案?|后验(概率)?)?"
+_WORKING = {"prior": "P({})", "likelihood": "P(evidence | {})", "joint": "P({}, evidence)"}
 _EVIDENCE = ("evidence", "data", "证据", "e", "x", "z")
 
 
@@ -31,6 +32,7 @@ class Claim(NamedTuple):
     factors: Sequence[Chance]
     value: Written
     line: Line
+    is_working: bool = False  # it is called the prior, say, so cannot be meant for the answer
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,13 @@ class Reader:
         states = self._states[self.variable]
         for entry in entries(self.terms.shielded(lines)):
             *labels, value = sides(entry.text)
+            if self._is_the_evidence(entry.text):
+                continue
+            if labels and (chance := _WORKING.get(labels[0].lower())):
+                name = self.terms.shielded([Line(0, self.variable)])[0].text
+                claims = self._valued(self._factors(chance.format(name), entry), value, entry)
+                yield from (claim._replace(is_working=True) for claim in claims)
+                continue
             if len(labels) > 1 and states.find(labels[1]) is not None:  # Rain = yes: 0.3
                 labels[:2] = [f"{labels[0]}={labels[1]}"]
             row = re.fullmatch(r"(.+?)[\s|;,]+([-+.]?\d.*)", value)
@@ -76,6 +85,16 @@ class Reader:
             # Later sides are working, unless they too are plain chances.
             for label in (*(labels[:1] or [""]), *filter(_calls, labels[1:])):
                 yield from self._valued(self._factors(label, entry), value, entry)
+
+    def _is_the_evidence(self, text: str) -> bool:
+        """As in `Given WetGrass = true`, which repeats the question."""
+        left, *rest = sides(re.sub(r"(?i)^(given|evidence)\b:?", "", text))
+        if len(rest) != 1 or (name := self._variable(left, [])) is None or name == self.variable:
+            return False
+        states = self._states[name]
+        return (n := states.find(rest[0])) is not None and states.words[n] == self.evidence.get(
+            name
+        )
 
     def _factors(self, label: str, line: Line) -> list[Chance]:
         if re.fullmatch(_ANSWER, label.lower()) and self._states[self.variable].find(label) is None:

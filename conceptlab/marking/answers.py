@@ -173,7 +173,9 @@ def entries(lines: Iterable[Line]) -> Iterator[Line]:
         before_label = r"[,;](?=\s*[^\W\d][^,;(\[]*(?:[=:(]|\s[-+.]?\d))"
         waiting = ""
         text = re.sub(
-            r"(\s(is|are)\s+|(?<=[^\s=])(为|是|等于)\s*)(?=[-+.(]?\d)", " = ", unadorned(line.text)
+            r"(\s(is|are)\s+|(?<=[^\s=])(为|是|等于)\s*)(?=[-+.(]?\d|x_?\d)",
+            " = ",
+            unadorned(line.text),
         )
         for part in parts_of(text, before_label):
             waiting = f"{waiting}, {part}" if waiting else part

@@ -8,8 +8,9 @@ from typing import Any
 from conceptlab.core.phrases import counted, listed, shortened
 from conceptlab.marking.answers import unshielded
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
-from conceptlab.show.html import for_notebook
-from conceptlab.show.result import Picture, Result
+from conceptlab.show.html import as_html, for_notebook, tag
+from conceptlab.show.result import Picture, Result, titled
+from conceptlab.show.stage import Stage, figure, image
 
 VERDICTS = ("right", "incomplete", "wrong", "unreadable")
 
@@ -46,6 +47,13 @@ class _Report(Worded):
     def picture(self) -> Picture:
         """The right answer's."""
         return self.solution().picture()
+
+    def stage(self) -> Stage:
+        """The verdict comes before the picture."""
+        title, verdict = titled(self.answer())
+        top, end = (tag("div", as_html(each), class_="sheet") for each in (verdict, self.working()))
+        picture = figure(image(self.picture(), "A right answer"))
+        return Stage(top + picture + end, title=title, is_whole=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

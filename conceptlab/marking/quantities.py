@@ -24,7 +24,7 @@ _LABELS = {
     "w": r"(?:w|ω|weights?)(\d{0,4})",
     "b": r"(?:b|bias|intercept|偏置)()",
     "the hyperplane": r"(?:hyperplane|(?:decision)?boundary|(?:分离)?超平面)()",
-    "the classifier": r"(?:[fg]\(x\)|classifier|(?:分类)?决策函数)()",
+    "the classifier": r"(?:[fg]\(x\)|wt?x\+b|classifier|(?:分类)?决策函数)()",
     "f(x)": r"f\(x(\d{1,4})\)",
     "y f(x)": r"y\d*f\(x(\d{1,4})\)",
     "the slack": r"(?:slacks?|ξ|xi)(\d{0,4})",
@@ -67,7 +67,10 @@ def _statements(entry: Line) -> list[tuple[str, str, str]]:
     if first[0] in ("the hyperplane", "the classifier"):
         own = [side for side in labels[1:] if not re.search(r"\bw", side)]  # not w·x + b
         return [("the hyperplane" if own else first[0], "", " = ".join([*own, value]))]
-    return [(*named, value) for named in map(_part_named, labels) if named]
+    parts = dict.fromkeys(filter(None, map(_part_named, labels)))
+    if ("the geometric margin", "") in parts:  # `margin = 1/|w| = ...` says which is meant
+        parts.pop(("the margin", ""), None)
+    return [(*part, value) for part in parts]
 
 
 def numbers(said: dict[str, Line], length: int, noun: str) -> dict[int, Written]:
@@ -120,6 +123,8 @@ def rows(line: Line, points: Floats) -> set[int]:
             if not len(equal := np.flatnonzero((points == point).all(axis=1))):
                 raise line.error(f"No row is at {shown_all(point)}. Name rows as in x1, x3.")
             named.update(equal.tolist())
+        if not {int(n) - 1 for n in re.findall(r"x_?(\d{1,9})", line.text)} <= named:
+            raise line.error("The rows' numbers and their points do not agree. Give either.")
         return named
     if re.sub(r"rows?|points?|and|[][x_\d\s,;{}()和]", "", text, flags=re.I):
         raise line.error("Name the support vectors by their rows, as in 1, 3.")

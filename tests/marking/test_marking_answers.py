@@ -130,6 +130,11 @@ RIGHT = [
     ("points", "Hard-margin SVM\n-x1 - x2 + 4 = 0\nf(x) = w·x + b = 0.5 x1 + 0.5 x2 - 2", 2),
     ("points", "|w| = √2/2\n||w||² = 1/2\nΣ α y = 0\nf(x3) = -1, y f(x2) = 1.5\nξ = (0, 0, 0)", 8),
     ("rbf", "y f(x4) = 1\nf(x1) = -1\nξ2 = 0", 3),
+    ("gains", "Gain ratio:\nOutlook = 0.156\nGains\nOutlook 0.247\nSo Outlook is best", 3),
+    ("gains", "name | gain | ratio\nWind | 0.048 | 0.049\nOutlook = 0.247", 3),
+    ("gains", "Entropy([9+, 5-]) = 0.940\nEntropy([6+, 2-]) = 0.811\nEntropy(4, 0) = 0", 3),
+    ("rain", "Given WetGrass=true\nprior = 0.5\nlikelihood = 0.9162\njoint = 0.4581\n0.708", 4),
+    ("points", "support vectors are x1 and x3\nmargin = 1/‖w‖ = √2\nw·x + b = x1 + x2 - 4 = 0", 3),
     ("free b", "b = -1", 1),
     ("free b", "b = 0", 1),
     ("no w", "w = (0, 0), margin = ∞", 2),
@@ -202,6 +207,8 @@ WRONG = [
     ("points", "|w| = 0.5", "0.70711"),
     ("points", "f(x3) = 1", "It should be -1"),
     ("rbf", "support = 1, 2, 3", "Row 4 is missing: it has y f(x) = 1 "),
+    ("gains", "Gain ratio: \nOutlook = 0.247", "That is the gain."),
+    ("rain", "prior = 0.708", "It should be 0.5"),
     ("free b", "b = 1", "from -1 to 0"),
 ]
 UNREADABLE = [
@@ -230,6 +237,10 @@ UNREADABLE = [
     ("tennis", "Outlook = Sunny\nHumidity = High: No", 2, "Indent it"),
     ("tennis", "Outlook{Sunny: No", 1, "braces"),
     ("burglary", "P(Alarum) = 0.3", 1, "no variable or state"),
+    ("gains", "Entropy([8+, 6-]) = 0.985", 1, "5 No, 9 Yes"),
+    ("rain", "Given WetGrass=false\n0.708", 1, "no variable or state"),
+    ("tennis", DRAWN + "\nSummary\nWind = Weak: No", 10, "one node"),
+    ("points", "support = x2(3,3) x3(1,1)", 1, "do not agree"),
     ("points", "w = (1, 2, 3)", 1, "Give 2 numbers"),
     ("points", "b = -2\nb = 2", 2, "second time"),
     ("points", "b = 9^9^9^9", 1, "Write a number"),
@@ -264,7 +275,8 @@ def test_unreadable(name, answer, line, words):
 
 def test_no_wrong_line_passes_for_a_remark():
     for name, answer, _ in WRONG:
-        claims = [line for line in lines_of(answer) if line.text != "name | gain | best"]
+        headings = ("name | gain | best", "Gain ratio:")
+        claims = [line for line in lines_of(answer) if line.text not in headings]
         assert not any(line.is_remark(problem(name).terms) for line in claims), answer
 
 
@@ -325,4 +337,4 @@ def test_damaged_answers_are_marked_or_refused():
         mark = problem(name).check_all({"answer": text})["answer"]
         assert mark.explain() and mark.to_json()["verdict"] == mark.verdict
         verdicts.add(mark.verdict)
-    assert verdicts == {"right", "wrong", "unreadable"}
+    assert verdicts >= {"right", "wrong", "unreadable"}

@@ -6,6 +6,7 @@ Each form becomes a path of words to every leaf, and the paths are then merged.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from conceptlab.core.labels import NEGATIVE, POSITIVE
@@ -29,6 +30,7 @@ _BETWEEN = re.compile(
 _COUNTS = re.compile(r"\s*(\([\d\s./,:+-]*\)|\[[\d\s./,:+-]*\])$")
 _HEADING = re.compile(r"\S+ (?:un)?(?:pruned )?tree( for |$)|Rules? (for|of) ", re.I)
 _BRACE = re.compile(r"((?:\bin|[∈∉=])\s*\{[^{}:]*\})|([{}]|,(?!\d+\s*[:{]))", re.I)
+_PRINTED_END = r"Summary\n\s*Size |Number of Leaves"  # ours, and Weka's
 _DEEPEST_RULE = 100
 _LEAF_WORDS = ("class", "leaf", "predict", "every row", "类别")
 
@@ -71,7 +73,8 @@ def grown_outline(tree: Tree, node: int = 0) -> Outline:
 
 
 def outline_of(lines: Sequence[Line], words: Vocabulary, choose: Choice) -> Outline | None:
-    ends = (n for n, line in enumerate(lines) if re.match("Summary$|Number of Leaves", line.text))
+    pairs = (f"{line.text}\n{after.text}" for line, after in pairwise([*lines, Line(0, "")]))
+    ends = (n for n, text in enumerate(pairs) if re.match(_PRINTED_END, text))
     lines = [line for line in lines[: next(ends, None)] if not _HEADING.match(line.text)]
     lines = words.everything.shielded(lines)
     is_nested = any(found[2] == "{" for line in lines for found in _BRACE.finditer(line.text))

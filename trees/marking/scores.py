@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from conceptlab.core.labels import POSITIVE
@@ -25,10 +25,13 @@ _SPELLINGS = {
 QUANTITIES = list(_SPELLINGS)
 TERMS = ("best", "root", "choose", "highest", "lowest", "最优", "最大", "最小", "选择")
 _IN_WORDS = (
-    r"(?:so |the )*(?:best(?: attribute| split| test)?|root|choose|split on)(?: is)? ([^=:].*)"
-    r"|(.+) is (?:the )?(?:best|root)(?: attribute| split| test)?"
+    r"(?:(?:so|thus|hence|therefore),? )?(?:"
+    r"(?:the )?(?:best(?: attribute| split| test)?|root|choose|split on)(?: is)? ([^=:].*)"
+    r"|(.+) is (?:the )?(?:best|root)(?: attribute| split| test)?)"
     r"|(?:选择|最优(?:属性|特征)[为是]|根[节结]点[为是])(.+)"
 )
+_HEADING_END = r"s?( table| (of|for) (each|every|the) attributes?)?:?$"
+_OF_ROWS = ("entropy", "gini")
 _NUMBERING = r"|#|no\.?|index|序号|编号"
 
 
@@ -79,19 +82,25 @@ class Reader:
     measure: str
 
     def claims(self, lines: Sequence[Line]) -> Iterator[Claim]:
-        header: list[str] = []
+        """A line that names only a score, such as `Gain ratio:`, is the heading of those below."""
+        reader, header = self, list[str]()
         for count, raw in self.words.everything.shielded(lines):
             cells, line = _cells(raw), Line(count, unadorned(raw))
             names = [n for n, cell in enumerate(cells) if self._column(cell) is not None]
-            is_worded = not names and not re.search(r"[\d=]", raw) and len(cells) > 1
-            if is_worded and any(map(_score, cells)) and not self._chosen(line.text):
-                header = cells
-            elif names and len(cells) == len(header) and _quantity(header[names[0]]) is None:
+            is_worded = not (names or re.search(r"[\d=]", raw) or self._chosen(line.text))
+            measure = _score(re.sub(_HEADING_END, "", line.text, count=1, flags=re.I))
+            is_tabled = names and len(cells) == len(header) and "=" not in cells
+            if is_worded and (measure or (len(cells) > 1 and any(map(_score, cells)))):
+                reader, header = (
+                    replace(self, measure=measure or self.measure),
+                    [] if measure else cells,
+                )
+            elif is_tabled and _quantity(header[names[0]]) is None:
                 yield from self._cells_under(header, cells, names[0], line)
-            elif row := self._row(line, [*filter(None, map(_score, header))] or [self.measure]):
+            elif row := reader._row(line, [*filter(None, map(_score, header))] or [reader.measure]):
                 yield from row
             else:
-                yield from (claim for entry in entries([line]) for claim in self._stated(entry))
+                yield from (claim for entry in entries([line]) for claim in reader._stated(entry))
 
     def _starred(self, text: str) -> tuple[str, bool]:
         """Without a closing `(best)`, `<- max` or `*`, and whether it had one."""
@@ -184,13 +193,15 @@ class Reader:
 
     def _labelled(self, label: str, line: Line) -> Claim:
         quantity, inside = self._called(label) or (self.measure, label)
+        if re.fullmatch(r"\[?\d+ ?[-+]?(, ?\d+ ?[-+]?)+\]?", inside) and quantity in _OF_ROWS:
+            return Claim(quantity, None, self._counted(inside, line), line)
         given = [text.strip() for text in re.split(r"[,|](?![^{]*\})", inside)]
         given.sort(key=lambda text: self._column(text) is not None)  # the attribute comes last
         *rows, last = given
         is_rows = self._column(last) is None and (self._is_all(last) or self._values(last))
         subject = None if is_rows else self._subject(last, line)
         if subject is None or (quantity == "entropy" and isinstance(subject, Condition)):
-            if quantity not in ("entropy", "gini") or label == inside:
+            if quantity not in _OF_ROWS:
                 raise line.error("Name the score and its attribute, as in Gain(S, Wind).")
             return Claim(quantity, None, self._rows(given, line), line)
         quantity = "after" if quantity == "entropy" else quantity
@@ -222,6 +233,19 @@ class Reader:
             if (code := values.find(name)) is not None
         ]
         return [condition for condition in found if condition in self.place.path] or found
+
+    def _counted(self, text: str, line: Line) -> Place:
+        """Mitchell names rows by their counts, as in [9+, 5-]: those here, or one test below."""
+        counts = sorted(filter(None, map(float, re.findall(r"\d+", text))))
+        below = (
+            self.place.below(Condition(column, (code,)))
+            for column, values in enumerate(self.words.values)
+            for code in range(len(values.words))
+        )
+        for place in chain([self.place], below):
+            if sorted(filter(None, place.counts())) == counts:
+                return place
+        raise line.error(f"No branch has these counts. The rows here are {self.place.tally}.")
 
     def _rows(self, texts: Sequence[str], line: Line) -> Place:
         place = self.place
