@@ -33,6 +33,7 @@ from conceptlab.core.files import PathLike
 from conceptlab.core.phrases import listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import Categorical, Table
+from conceptlab.show.page import Page
 from conceptlab.show.result import Text
 
 METHODS = ("elimination", "enumeration", *SAMPLING_METHODS)
@@ -275,6 +276,10 @@ class Network(Model):
     def explain(self) -> Text:
         """The independences, the factorisation and the tables, as text."""
         return self.describe(tables=True).explain()
+
+    def page(self) -> Page:
+        """A page on which a reader clicks evidence, which a notebook shows too."""
+        return self.describe().page()
 
     def draw(
         self, path: PathLike, around: Variables = (), tables: bool = False, depth: int = 1

@@ -96,8 +96,9 @@ function update() {
 }
 
 function likelihood(total) {
-  if (!evidence.size) return "Nothing is clicked.";
-  return `P(evidence${tape.given ? " | what is always given" : ""}) = ${fromLog(total - nothing)}`;
+  if (!evidence.size && !tape.given) return "Nothing is observed.";
+  const log = total + tape.scale;
+  return `${log > 1e-9 ? "The weight of the evidence" : "P(evidence)"} = ${fromLog(log)}`;
 }
 
 function impossibility(blamed) {
@@ -130,10 +131,10 @@ actions.clear = () => {
 };
 
 actions.pack = (button) => {
-  button.ariaPressed = one(".canvas").classList.toggle("packed");
+  button.ariaPressed = !one(".canvas").classList.toggle("packed");
   fit();
 };
-if (matchMedia("(max-width: 40rem)").matches) one("[data-do=pack]").click();
-
-const nothing = forwards([]);
+// With its arrows, a large network on a small screen could not be read.
+if (matchMedia("(max-width: 40rem)").matches || room(one(".canvas")) < 0.6) one("[data-do=pack]").click();
+fit();
 update();

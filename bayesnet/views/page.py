@@ -26,7 +26,7 @@ from conceptlab.show.text import display_width
 MOST_VARIABLES, MOST_STATES = 150, 2000
 _DOWNWARDS, _ASPECT = 12, 1.6  # a few are drawn as the books do, and more to suit a screen
 _ASSETS = (Path(__file__).with_suffix(".css"), Path(__file__).with_suffix(".js"))
-_HEAD, _LINE, _LETTER, _FIGURES, _NARROWEST, _WIDEST = 32, 23, 7.4, 80, 120, 260
+_HEAD, _LINE, _LETTER, _FIGURES, _NARROWEST, _WIDEST = 32, 23, 7.4, 100, 132, 260
 
 
 def network_stage(question: Question, shown: Sequence[int], targets: Collection[int]) -> Stage:
@@ -44,8 +44,9 @@ def network_stage(question: Question, shown: Sequence[int], targets: Collection[
     arrows = tag("svg", *edges, viewBox=f"0 0 {width} {height}", aria_hidden="true")
     size = f"--width:{width}px;--height:{height}px"
     network = tag("div", arrows, *cards, class_="network", style=size)
-    packing = button("Cards only", "pack", aria_pressed="false")
-    data = {"order": list(shown), "given": bool(list(fixed))}
+    packing = button("Arrows", "pack", aria_pressed="true")
+    data: dict[str, Any] = {"order": list(shown), "given": bool(list(fixed))}
+    data["scale"] = question.given(fixed).case().tables.log_scale
     beside = _panel(model, shown, fixed.phrases(model)) + _packed(tape, data)
     main = scene(figure(network, packing), beside, kind="wide")
     return Stage(main, _ASSETS, title=f"Belief network: {model.name}")
@@ -136,7 +137,7 @@ def _card(question: Question, v: int, belief: Array, place: str, is_target: bool
         tag("h2", escape(node.name), title=node.name),
         parents,
         *states,
-        class_="variable" + " target" * is_target,
+        class_="variable" + " target" * is_target + " set" * (node.name in model.interventions),
         style=place,
         role="group",
         aria_label=node.name,

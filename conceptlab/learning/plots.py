@@ -53,7 +53,9 @@ def ring(axes: Axes, xy: Floats, among: int, label: str) -> None:
     )
 
 
-def halo(axes: Axes, xy: Floats, among: int) -> None:
+def halo(axes: Axes, xy: Floats, among: int, name: str = "") -> None:
+    if name:
+        axes.annotate(name, xy[0], xytext=(11, 7), textcoords="offset points", color=INK)
     size = 9 * dot_size(among)
     axes.scatter(*xy.T, s=size, color=_LIT, alpha=0.6, linewidths=0, label="this step", zorder=2)
 

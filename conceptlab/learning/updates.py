@@ -18,12 +18,13 @@ _MOST_POINTS = 300
 
 @dataclass(frozen=True)
 class Update:
-    """`points` and `targets` are those of the rows that caused it."""
+    """`points` and `targets` are those of the rows that caused it, which `name` labels."""
 
     model: PointModel
     blocks: Sequence[Block]
     points: Floats = field(default_factory=lambda: np.empty(0))
     targets: Floats = field(default_factory=lambda: np.empty(0))
+    name: str = ""
 
 
 def updates_stage(
@@ -33,7 +34,8 @@ def updates_stage(
 
     The plot has room for the rows, and for any further points `in_view`.
     """
-    later = [Paragraph(f"This is after {unshown:,} more updates.")] if unshown else []
+    later = [Paragraph(f"{unshown:,} more updates are not shown.")] if unshown else []
+    later += [Paragraph(f"Note: {note}.") for note in model.notes]
     answer = [Heading("The answer"), *later, *list(model.answer())[1:]]
     slides = [*updates, Update(model, answer)]
     points, targets = model.sample()
@@ -49,7 +51,7 @@ def updates_stage(
                 plots.scatter(axes, xy, targets, classes, class_colours(classes))
                 update.model.mark(axes, xy, shown)
                 if len(update.points):
-                    plots.halo(axes, place(update.points, update.targets), len(xy))
+                    plots.halo(axes, place(update.points, update.targets), len(xy), update.name)
         plots.legend(axes, below=True)
     plot = image(axes.figure, "The rows, and the model at this step")
     return Stage(scene(figure(plot), notes(update.blocks for update in slides), len(slides)))

@@ -23,11 +23,12 @@ from conceptlab.learning.options import ABOVE_ZERO, Rule, number, whole
 from conceptlab.linear.model import LinearModel
 from conceptlab.neural.descent import require_two_classes, tamed
 from conceptlab.neural.passes import nudge
-from conceptlab.neural.slides import Perceptron
+from conceptlab.neural.slides import Trail, perceptron_stage
 from conceptlab.show.document import Block, Heading, Paragraph, abridged
 from conceptlab.show.formulas import formula
 from conceptlab.show.grids import MOST_LINES, matrix_blocks, short_vector, step_grid
 from conceptlab.show.numbers import amount
+from conceptlab.show.stage import Stage
 
 MOST_DUAL_ROWS = 5000
 _MOST_EPOCHS, _MOST_CELLS, _MOST_JUDGED = 100_000, 5e9, 10_000
@@ -88,6 +89,14 @@ class Sweep:
     log: NDArray[Any]
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Perceptron(LinearModel):
+    trail: Trail
+
+    def stage(self) -> Stage:
+        return perceptron_stage(self, self.trail)
+
+
 def _epochs(points: Floats, y: Floats, is_dual: bool) -> Iterator[Sweep]:
     """From zero weights η only scales them, so it is left to the end, and spoils no ties."""
     kernel, cells = (_dual_epoch, points @ points.T) if is_dual else (_primal_epoch, points)
@@ -128,9 +137,8 @@ def perceptron(table: Any, **options: Any) -> LinearModel:
     rate, signs, causes = taken.options.get("rate", 1), y[last.log], taken.points[last.log]
     path = rate * np.cumsum(signs[:, None] * np.insert(causes, 0, 1, axis=1), axis=0)
     account, weights = _account(taken, path, kept, last), rate * kept.weights
-    return Perceptron.fitted(
-        taken, "Perceptron", "identity", weights, account, points=causes, signs=signs, path=path
-    )
+    trail = Trail(_rule(taken), causes, signs, path)
+    return Perceptron.fitted(taken, "Perceptron", "identity", weights, account, trail=trail)
 
 
 def _pocket(
@@ -207,16 +215,19 @@ def _account(taken: Intake, path: Floats, kept: Sweep, last: Sweep) -> Account:
     return Account(facts, figures, list(_working(taken, steps, last.updates)), steps)
 
 
-def _working(taken: Intake, steps: list[dict[str, Any]], updates: int) -> Iterator[Block]:
+def _rule(taken: Intake) -> list[Block]:
     rate = amount(taken.options.get("rate", 1))
-    yield Heading("The rule")
-    yield Paragraph(f"Start from 0, with η = {rate}, and take the rows in turn. y is +1 or -1.")
+    start = Paragraph(f"Start from 0, with η = {rate}, and take the rows in turn. y is +1 or -1.")
     if taken.options.get("dual"):
-        yield formula("when y (Σ α y G + b) ≤ 0:  α ← α + η,  b ← b + η y")
+        return [start, formula("when y (Σ α y G + b) ≤ 0:  α ← α + η,  b ← b + η y")]
+    return [start, formula("when y (w·x + b) ≤ 0:  w ← w + η y x,  b ← b + η y")]
+
+
+def _working(taken: Intake, steps: list[dict[str, Any]], updates: int) -> Iterator[Block]:
+    yield from (Heading("The rule"), *_rule(taken))
+    if taken.options.get("dual"):
         yield Heading("The Gram matrix G, of the rows' inner products")
         names, first = list(map(str, taken.rows.numbers.tolist())), taken.points[:MOST_LINES]
         yield from matrix_blocks(first @ first.T, names, names)
-    else:
-        yield formula("when y (w·x + b) ≤ 0:  w ← w + η y x,  b ← b + η y")
     yield Heading("Updates")
     yield from abridged(step_grid(steps, list(steps[0])), updates)

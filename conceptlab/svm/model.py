@@ -1,7 +1,6 @@
 """A support vector machine, and everything that a user can ask of it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -163,9 +162,7 @@ def _machine(
         if box.beta.dtype == object:
             offset += shift
         else:
-            found = replace(
-                found, b=found.b - shift, b_low=found.b_low - shift, b_high=found.b_high - shift
-            )
+            found = found.raised(-shift)
     return Machine(
         solution.problem.classes, places, beta, offset, found, solution.steps, solution.converged
     )

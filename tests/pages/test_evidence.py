@@ -83,6 +83,8 @@ def test_soft_evidence_and_interventions_hold(visit):
     page = visit(net.marginals(given=soft))
     click(page, net, "dysp", "yes")
     assert_agree(page, net, soft | {"dysp": "yes"})
+    weight = net.marginals(given=soft | {"dysp": "yes"}).evidence_probability
+    assert page.inner_text(".status") == f"P(evidence) = {weight:.4g}"
     assert "do(bronc=no)" in page.inner_text("aside")
 
 

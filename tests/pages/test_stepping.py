@@ -148,6 +148,16 @@ def test_pruning_greys_what_the_answer_lacks(visit):
     assert "5/7 (71.4%)" in notes(page)
 
 
+def test_pre_pruning_judges_each_test_before_it_grows_further(visit):
+    held = [4, 5, 8, 9, 11, 12, 13]  # Zhou's figure 4.6
+    page = visit(trees.id3("watermelon-2.0-en", prefer="navel", holdout=held, prune="pre"))
+    go(page, 2)
+    assert "3/7 (42.9%) → 5/7 (71.4%)" in notes(page)
+    go(page, int(page.get_attribute("nav input", "max")) - 1)
+    assert page.locator("li[id^=g] li li li").count() == 0
+    assert page.locator(".cuts:not(.off)").count() == 2
+
+
 def test_a_saved_tree_has_a_page_without_steps(visit, tmp_path):
     trees.c45("playtennis").save(tmp_path / "tree.json")
     page = visit(conceptlab.load(tmp_path / "tree.json"))

@@ -16,6 +16,13 @@ from trees.views.branches import Wording
 
 MOST_DECISIONS, _MOST_ALPHAS = 200, 40
 _VERDICTS = ("keep", "make a leaf", "raise its heaviest branch")
+_WORDS = ("test", "at", "decision", "accuracy")
+_UNITS = {
+    "pessimistic": "estimate",
+    "mdl": "bits",
+    "entropy-cost": "cost",
+    "cost-complexity": "cost",
+}
 _INTRODUCTIONS = {
     "collapse": ("Collapsing", "A subtree goes if it makes no fewer training errors than a leaf."),
     "pre": (
@@ -87,8 +94,13 @@ def one_by_one(
     order = _in_order(history, pruning)
     turns = np.flatnonzero(np.isin(pruning.nodes[order], list(nodes)))
     columns = _columns(history, pruning, order, turns) if len(turns) else {}
+    if "accuracy" in columns:
+        changes = zip(_accuracies(pruning, order, turns), columns["accuracy"], strict=True)
+        columns["accuracy"] = [f"{old} → {new}" if old != new else new for old, new in changes]
+    unit = _UNITS.get(pruning.method, "errors") if not history.grown.regresses else "cost"
+    names = [name if name in _WORDS else f"{unit} {name}" for name in columns]
     for line, decision in enumerate(order[turns]):
-        facts = Grid([[name, cells[line]] for name, cells in columns.items()])
+        facts = Grid([[n, cells[line]] for n, cells in zip(names, columns.values(), strict=True)])
         node, verdict = int(pruning.nodes[decision]), int(pruning.verdicts[decision])
         yield node, verdict, [*_introduction(pruning), facts]
 

@@ -63,7 +63,9 @@ function onSlide() {
   reveal(focus.parentNode);
 }
 
-if (canvas.offsetWidth * 0.7 > canvas.parentNode.offsetWidth) one("[data-do=outline]").click();
+// The tree as it was grown may be the broader.
+const breadths = [lastSlide - 1, lastSlide].map((number) => (show(number), canvas.offsetWidth));
+if (Math.max(...breadths) * 0.66 > canvas.parentNode.offsetWidth) one("[data-do=outline]").click();
 if (follow) follow.onchange = followRow;
 if (follow?.value) followRow();
 reveal(one("#n0"));

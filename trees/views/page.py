@@ -15,7 +15,7 @@ from trees.views.branches import Wording, weight
 from trees.views.nesting import Nesting, heaviest_tests
 from trees.views.picture import check_fold
 from trees.views.routes import Route
-from trees.views.slides import OPENS, Slide, slides
+from trees.views.slides import OPENS, Slide, never_reached, slides
 
 _ASSETS = (Path(__file__).with_suffix(".css"), Path(__file__).with_suffix(".js"))
 _MOST_CLASSES = 30
@@ -34,10 +34,11 @@ def tree_stage(
     trees = cards = ""
     if history is not None:
         grown_tests = _with_ancestors(history.grown.parent, [origins[node] for node in tests])
-        grown_tests = heaviest_tests(history.grown, grown_tests)
+        ends = never_reached(tree, history)
+        grown_tests = [n for n in heaviest_tests(history.grown, grown_tests) if not ends[n]]
         if steps := slides(tree, history, {0, *grown_tests}):
             words = Wording(history.grown, history.rows.schema)
-            grown = Nesting(words, "g", grown_tests, fold, steps)
+            grown = Nesting(words, "g", grown_tests, fold, steps, ends)
             trees = tag("ul", grown.html, class_="tree", **during(0, len(steps) - 1))
             cards = _cards(grown, range(len(history.grown)), steps)
     trees += tag("ul", final.html, class_="tree", **during(len(steps)))
@@ -51,7 +52,7 @@ def tree_stage(
         tag("p", "Click a node for its working, or the ring below it to fold it.", class_="hint"),
     )
     tools = _legend(tree) + button("Outline", "outline", aria_pressed="false")
-    return Stage(scene(figure(trees, tools), "".join(beside), len(steps) + 1), _ASSETS)
+    return Stage(scene(figure(trees, tools), "".join(beside), len(steps) + 1, "broad"), _ASSETS)
 
 
 def _with_ancestors(parents: Ints, nodes: Sequence[int]) -> list[int]:
@@ -72,20 +73,20 @@ def _cards(drawn: Nesting, origins: Sequence[int], steps: Sequence[Slide]) -> st
     cards = []
     for node in drawn.shown:
         slide = weighed.get(origins[node])
-        is_as_grown = slide is not None and (drawn.name == "g" or drawn.words.nodes.fanout[node])
-        blocks = [] if is_as_grown else list(_node_blocks(drawn.words, node))
+        is_as_grown = slide is not None and (drawn.name == "g" or drawn.is_test[node])
+        blocks = [] if is_as_grown else list(_node_blocks(drawn.words, node, drawn.is_test[node]))
         if blocks and slide is not None and origins[node]:
             blocks.append(Paragraph("It was grown as a test, and then pruned."))
         cards.append(_card(f"{drawn.name}{node}", blocks, data_step=slide))
     return "".join(cards)
 
 
-def _node_blocks(words: Wording, node: int) -> Iterator[Block]:
+def _node_blocks(words: Wording, node: int, is_test: bool) -> Iterator[Block]:
     nodes, classes = words.nodes, words.schema.classes or ()
     yield Heading(f"At {words.place(node)}")
-    if nodes.fanout[node]:
+    if is_test:
         yield Paragraph(f"The test is of {words.schema.names[nodes.column[node]]}.")
-    yield Paragraph(f"{'As a leaf' if nodes.fanout[node] else 'A leaf'}: {words.leaf(node)}")
+    yield Paragraph(f"{'As a leaf' if is_test else 'A leaf'}: {words.leaf(node)}")
     counts = sorted(zip(classes, nodes.stats[node].tolist(), strict=False), key=lambda c: -c[1])
     if rows := [[name, weight(count)] for name, count in counts[:_MOST_CLASSES] if count]:
         yield Grid(rows, [words.schema.target, "rows"])

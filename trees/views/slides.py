@@ -3,7 +3,10 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from conceptlab.core.phrases import counted
+from conceptlab.core.table import Flags
 from conceptlab.show.document import Block, Heading, Paragraph
 from trees.history import History
 from trees.model import TreeModel
@@ -29,11 +32,25 @@ def slides(tree: TreeModel, history: History, nodes: Collection[int]) -> list[Sl
     if tree.account is not None:
         return [Slide([Heading("The tree before pruning")]), *pruning] if pruning else []
     start = f"All {counted(len(history.rows), 'row')} start at the root."
-    growing = (
-        Slide(list(working.node_blocks(history, step, tree.impurity)), step.node, OPENS)
+    growing = [
+        Slide(
+            list(working.node_blocks(history, step, tree.impurity, narrow=True)), step.node, OPENS
+        )
         for step in watched(history, nodes)
-    )
-    return [Slide([Heading("Start"), Paragraph(start)]), *growing, *pruning]
+    ]
+    steps = [*growing, *pruning]
+    if tree.pruning == "pre":  # each test is judged as soon as it is chosen
+        order = {slide.node: place for place, slide in enumerate(growing)}
+        steps.sort(key=lambda slide: order[slide.node])
+    return [Slide([Heading("Start"), Paragraph(start)]), *steps]
+
+
+def never_reached(tree: TreeModel, history: History) -> Flags:
+    """The grown nodes that lie below a test that pre-pruning refused."""
+    cuts = np.zeros(len(history.grown), bool)
+    if tree.pruning == "pre":
+        cuts[history.passes[-1].nodes] = history.passes[-1].verdicts == CUT
+    return ~history.grown.within(cuts)
 
 
 def _pruning(history: History, nodes: Collection[int]) -> Iterator[Slide]:

@@ -71,7 +71,10 @@ def _weighings(history: History, step: Step) -> list[Weighing]:
     return [Weighing(history, step, position) for position in live]
 
 
-def node_blocks(history: History, step: Step, impurity: str) -> Iterator[Block]:
+def node_blocks(
+    history: History, step: Step, impurity: str, narrow: bool = False
+) -> Iterator[Block]:
+    """If `narrow`, the scores and the choice come first, and the sums behind them last."""
     grown, schema, rule = history.grown, history.rows.schema, history.task.rule
     words, stats = Wording(grown, schema), grown.stats[step.node]
     present = np.flatnonzero(stats).tolist() if schema.classes else None
@@ -86,14 +89,21 @@ def node_blocks(history: History, step: Step, impurity: str) -> Iterator[Block]:
     header = ["column", "branches", _REMAINDERS[impurity], "fall" if grown.regresses else "gain"]
     header += ["split", "ratio", "note"] if rule.by_ratio else ["note"]
     lines = [_line(weighing, impurity, present, len(header)) for weighing in weighings]
-    yield from abridged(Grid(lines, header), len(every)) if lines else ()
+    choice = [Paragraph(_conclusion(words, step))]
+    if rule.by_ratio and np.isfinite(step.average):
+        choice.insert(0, Paragraph(f"The average gain is {decimal(step.average)}."))
+    if narrow and lines:
+        scores = Grid([[line[0], *line[3:]] for line in lines], [header[0], *header[3:]])
+        yield from (*abridged(scores, len(every)), *choice, Heading("The sums"))
+        yield Grid([line[:3] for line in lines], header[:3])
+        choice = []
+    elif lines:
+        yield from abridged(Grid(lines, header), len(every))
     for weighing in weighings:
         tried = weighing.alternatives() if weighing.has_test else ()
-        if scores := [f"{test}: {_score(history, impurity, stats)}" for test, stats in tried]:
-            yield Paragraph(f"{weighing.name}, {header[2]} of each test: {'; '.join(scores)}")
-    if rule.by_ratio and np.isfinite(step.average):
-        yield Paragraph(f"The average gain is {decimal(step.average)}.")
-    yield Paragraph(_conclusion(words, step))
+        if each := [f"{test}: {_score(history, impurity, stats)}" for test, stats in tried]:
+            yield Paragraph(f"{weighing.name}, {header[2]} of each test: {'; '.join(each)}")
+    yield from choice
 
 
 def _score(history: History, impurity: str, sides: Floats) -> str:
@@ -121,7 +131,9 @@ def _filling(history: History) -> Iterator[Block]:
 
 def _rows(history: History, step: Step) -> str:
     if len(step.rows) > _MOST_ROWS:
-        return counted(len(step.rows), "row")
+        total = float(step.weights.sum())
+        weighing = "" if total == len(step.rows) else f", weighing {decimal(total)} in all"
+        return counted(len(step.rows), "row") + weighing
     pairs = sorted(
         zip(history.rows.numbers[step.rows].tolist(), step.weights.tolist(), strict=True)
     )

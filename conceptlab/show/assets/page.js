@@ -107,8 +107,7 @@ if (slider) {
     Home: actions.start, End: () => step(lastSlide),
   };
   addEventListener("keydown", (event) => {
-    const isTaken = event.altKey || event.ctrlKey || event.metaKey || event.target.closest("select");
-    if (isTaken || !keys[event.key]) return;
+    if (event.altKey || event.ctrlKey || event.metaKey || !keys[event.key]) return;
     event.preventDefault();
     keys[event.key]();
   });

@@ -39,10 +39,11 @@ def _updates(
     model, solutions, steps = numbers.model, list(history.solutions), trace.shown(numbers)[:most]
     solution = solutions[numbers.place]
     which = f"{versus(model, numbers.place)}: " if len(solutions) > 1 else ""
+    others = [Paragraph("The other pairs' machines are drawn as they end up.")] if which else []
     table = trace.grid(numbers, steps)
     beta = np.zeros(len(solution.problem.y))
     solutions[numbers.place] = _at(solution, history, beta)
-    yield Update(assemble(solutions), [Heading(f"{which}Start"), *trace.method(numbers)])
+    yield Update(assemble(solutions), [Heading(f"{which}Start"), *trace.method(numbers), *others])
     for (count, rows, *cells), (i, j, *_, taken) in zip(
         table.rows, solution.log.tolist(), strict=False
     ):
@@ -55,7 +56,7 @@ def _updates(
             *_plane(Quantities(then, numbers.place)),
         ]
         blocks: list[Block] = [Heading(f"{which}Update {count}: rows {rows}"), Grid(facts)]
-        blocks.append(Paragraph("b follows from these multipliers, as it does from the last."))
+        blocks += others
         yield Update(then, blocks, history.space.scaled[pair], history.rows.targets[pair])
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from conceptlab.core.phrases import counted
 from conceptlab.show.document import Block, Formula, Heading, Paragraph
 from conceptlab.show.html import as_html, tag
 from conceptlab.show.plot import Plot
@@ -31,13 +30,13 @@ def verification(
 ) -> Stage:
     parts = [as_html(given or [Heading("Steps")]), *map(_part, steps)]
     parts.append(tag("div", as_html([Paragraph(summary)]), class_=f"conclusion {verdict}"))
-    return _sheet(f"A derivation in {counted(len(steps), 'step')}", parts)
+    return _sheet(summary, parts)
 
 
 def derivation(parts: Iterable[Part], plot: Plot | None) -> Stage:
     *earlier, last = map(_part, parts)
     drawn = "" if plot is None else image(plot, "The objective's contours and the constraints")
-    return _sheet("From the problem to its optimum", [*earlier, drawn + last])
+    return _sheet("Lagrangian, KKT conditions and dual", [*earlier, drawn + last])
 
 
 def _sheet(title: str, parts: Sequence[str]) -> Stage:
