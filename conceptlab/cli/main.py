@@ -14,6 +14,7 @@ from conceptlab.core import kernel
 from conceptlab.core.errors import ConceptLabError
 from conceptlab.core.files import guarding_files
 from conceptlab.core.interrupts import INTERRUPTED, end_on_interrupt
+from conceptlab.core.keywords import at_command_line
 from conceptlab.core.lazy import collector_paused
 from conceptlab.core.streams import prepare_streams
 
@@ -54,7 +55,7 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _explaining_failure(), guarding_files(ctx.args):
+        with at_command_line(), _explaining_failure(), guarding_files(ctx.args):
             return super().invoke(ctx)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -1,8 +1,13 @@
 """The one family of exceptions."""
 
+from conceptlab.core.keywords import for_reader
+
 
 class ConceptLabError(Exception):
     """Something in the input is wrong; the message says what, where and what to do."""
+
+    def __str__(self) -> str:
+        return for_reader(super().__str__())
 
 
 class FileError(ConceptLabError):

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from conceptlab.core.keywords import for_reader
 from conceptlab.core.table import Floats
 from conceptlab.estimators.adapter import Classifier, OfPoints, WithoutWeights, seed_of
 from conceptlab.learning.training import Training
@@ -35,7 +36,7 @@ class Learning(OfPoints):
         model = type(self)._function(rows, **self._options())
         figures = getattr(model, "figures", {})
         if figures.get("converged") is False:
-            warnings.warn("; ".join(model.notes), ConvergenceWarning, stacklevel=3)
+            warnings.warn(for_reader("; ".join(model.notes)), ConvergenceWarning, stacklevel=3)
         if (steps := figures.get("iterations", figures.get("epochs"))) is not None:
             self.n_iter_ = max(1, steps)
         return model

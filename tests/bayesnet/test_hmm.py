@@ -191,10 +191,10 @@ def test_sequences_as_people_save_them(text, write):
             lambda: bayesnet.baum_welch([[0], [0, 1]], HMM([1], [[1]], [[1, 0]])),
             "Sequence 2 is imp",
         ),
-        (lambda: bayesnet.baum_welch([["ACGT"], ["GGTA"]], 2), "--characters"),
-        (lambda: bayesnet.baum_welch(["a b"], 0), "--states"),
+        (lambda: bayesnet.baum_welch([["ACGT"], ["GGTA"]], 2), "characters=True"),
+        (lambda: bayesnet.baum_welch(["a b"], 0), "states="),
         (lambda: HMM([0.5, 0.6], np.eye(2), np.eye(2)), "sums to 1.1"),
-        (lambda: bayesnet.baum_welch(["a b"], 200, restarts=10_000), "fewer --restarts"),
+        (lambda: bayesnet.baum_welch(["a b"], 200, restarts=10_000), "fewer restarts="),
         (lambda: HMM.read("asia"), "three variables"),
     ],
 )

@@ -206,10 +206,10 @@ def test_ways_to_write_a_structure(structure, write):
         ({"structure": "Wind -> Outlook", "score": "k2"}, "is for a search"),
         ({"require": "Wind -> Outlook -> Wind"}, "cycle"),
         ({"require": "Wind -> Outlook", "forbid": "* -> Outlook"}, "required and forbidden"),
-        ({"require": "Wind -> Outlook", "max_parents": 0}, "max-parents"),
+        ({"require": "Wind -> Outlook", "max_parents": 0}, "max_parents"),
         ({"require": "Wind"}, "Write an edge"),
         ({"method": "chow-liu", "tabu": 3}, "does not go with"),
-        ({"fixed": "Wind"}, "--start"),
+        ({"fixed": "Wind"}, "start="),
     ],
 )
 def test_bad_options(options, message):

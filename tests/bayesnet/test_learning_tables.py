@@ -265,7 +265,7 @@ def test_declaring_ends_the_suspicion_of_a_misspelling():
 
 def test_bins_and_marks_for_gaps():
     rows = {"x": list(np.arange(30) / 2), "y": ["a", "NA", "b"] * 10}
-    with pytest.raises(ConceptLabError, match="--bins"):
+    with pytest.raises(ConceptLabError, match="bins="):
         bayesnet.learn(rows, "x -> y")
     assert (
         "NA is a value in y"

@@ -6,7 +6,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 import conceptlab
-from conceptlab import estimators
+from conceptlab import estimators, linear
 
 ODD = "a$_<b>,size,kind\n" + "".join(
     f"{'x&y' if n % 3 else '%z'},{n * 7 % 11},{('<i>', '$p$', 'q_r')[n * n % 7 % 3]}\n"
@@ -138,3 +138,10 @@ def test_a_damaged_file_is_refused(run, line, tmp_path):
 def test_the_estimator_contract(estimator):
     results = check_estimator(estimator, on_skip=None, on_fail=None)
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+def test_advice_names_flags_in_a_command_and_keywords_in_python(run):
+    line = "fit logistic watermelon-3.0a --max-iter 0"
+    assert "--max-iter takes" in run(*line.split()).stderr
+    with pytest.raises(conceptlab.ConceptLabError, match=r"^max_iter= takes"):
+        linear.logistic("watermelon-3.0a", max_iter=0)

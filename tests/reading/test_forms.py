@@ -147,7 +147,7 @@ def test_workbooks(tmp_path):
         list(read_table(workbook(tmp_path / "a.xlsx", notes=[["Read me"]], data=rows))) == EXPECTED
     )
     both = workbook(tmp_path / "b.xlsx", first=ROWS[:4], second=rows)
-    with pytest.raises(conceptlab.ConceptLabError, match="--sheet one of: first, second"):
+    with pytest.raises(conceptlab.ConceptLabError, match="sheet= one of: first, second"):
         read_table(both)
     assert list(read_table(both, sheet="second")) == EXPECTED
 

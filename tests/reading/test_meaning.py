@@ -72,14 +72,14 @@ def test_numbers(cells, numbers):
 
 
 def test_a_comma_that_could_be_either_is_asked_about():
-    with pytest.raises(ConceptLabError, match="--decimal"):
+    with pytest.raises(ConceptLabError, match="decimal="):
         column("1,234|5,678")
     assert (column("1,234|5", decimal=",")[0], column("1,234|5", decimal=".")[0]) == (1.234, 1234)
 
 
 @pytest.mark.parametrize("cells", ["1.5|2.5|abc|4", "23|45|abc|31", "1|0|abc" + "|1|0" * 20])
 def test_a_stray_word_is_reported_and_can_be_accepted(cells):
-    with pytest.raises(ConceptLabError, match=r"row 3 has 'abc'.*--categorical a"):
+    with pytest.raises(ConceptLabError, match=r"row 3 has 'abc'.*categorical= a"):
         column(cells)
     assert "abc" in column(cells, categorical="a").values
 
@@ -139,7 +139,7 @@ def test_usual_labels(labels):
 @pytest.mark.parametrize("labels", ["cat dog", "1 2", "yes no maybe", "1 0 -1", "e p"])
 def test_other_labels_are_asked_about(labels):
     rows = [["a", "label"], *([f"v{n}", label] for n, label in enumerate(labels.split()))]
-    with pytest.raises(ConceptLabError, match="--positive one of"):
+    with pytest.raises(ConceptLabError, match="positive= one of"):
         conceptlab.version_space(rows)
     assert repr(conceptlab.version_space(rows, positive=rows[2][1]).specific) == "{<v1>}"
     with pytest.raises(ConceptLabError, match="no label 'bird'"):
@@ -148,7 +148,7 @@ def test_other_labels_are_asked_about(labels):
 
 def test_a_doubtful_header_is_asked_about(write):
     path = write("a,b,c\nx,b,p\nx,q,p\nx,q,r\n")
-    with pytest.raises(ConceptLabError, match="--header or --no-header"):
+    with pytest.raises(ConceptLabError, match="header=True or header=False"):
         read_table(path)
     assert (len(read_table(path, header=True)), len(read_table(path, header=False))) == (3, 4)
 
@@ -235,14 +235,14 @@ def test_small_tables_keep_their_rows_and_lose_their_clutter(text, names, rows, 
     ("text", "message"),
     [
         ('Sky\tPlay/Sunny\tyes/"\tno/Rainy\tno/"\tno', "joins lines 3 to 5"),
-        ("A,B,C,Y/A,B,A,Y/B,B,C,N/C,A,C,N", "--header or --no-header"),
-        ("Sky,Play/Sunny,1/Rainy,0/Sunny,-", "--positive"),
+        ("A,B,C,Y/A,B,A,Y/B,B,C,N/C,A,C,N", "header=True or header=False"),
+        ("Sky,Play/Sunny,1/Rainy,0/Sunny,-", "positive="),
         ("Sky,Play,Notes/Sunny,yes,/Rainy,no,", "Notes is empty"),
         ("n,Play/1.5,yes/05,no/oops,no/2.5,no", "row 3"),
         ("n,Play/1,yes/inf,no/2,no", "row 2"),
         ("n,Play/12%,yes/15,no", "different units"),
         ("n,Play/$12,yes/15 €,no", "different units"),
-        ("n;Play/1.200;yes/850;no", "--decimal"),
+        ("n;Play/1.200;yes/850;no", "decimal="),
     ],
 )
 def test_what_would_mislead_stops(text, message, write):

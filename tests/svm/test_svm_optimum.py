@@ -144,7 +144,7 @@ def test_hopeless_scales_are_standardised_or_refused(monkeypatch):
     x, y = make_classification(200, 5, flip_y=0.2, random_state=0)
     x[:, 0] *= 1e12
     assert "standardised the numbers" in svm.fit((x, y)).notes[0]
-    with pytest.raises(ConceptLabError, match=r"badly scaled: x1 spans.*--scale"):
+    with pytest.raises(ConceptLabError, match=r"badly scaled: x1 spans.*scale=True"):
         svm.fit((x, y), scale=False)
 
 
@@ -267,10 +267,10 @@ def test_huge_coordinates_keep_their_distances():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"C": 0}, "-C takes a number"),
-        ({"C": math.nan}, "-C takes a number"),
+        ({"C": 0}, "C= takes a number"),
+        ({"C": math.nan}, "C= takes a number"),
         ({"kernel": "cubic"}, "no kernel 'cubic'"),
-        ({"gamma": 2}, "takes no --gamma"),
+        ({"gamma": 2}, "takes no gamma="),
         ({"kernel": "rbf", "gamma": -1}, "gamma must be a number above 0"),
         ({"kernel": "poly", "degree": 2.5}, "degree must be a whole number"),
         ({"kernel": "rbf", "exact": True}, "rational kernel"),
@@ -279,7 +279,7 @@ def test_huge_coordinates_keep_their_distances():
         ({"class_weight": {"7": 2}}, "no class '7'"),
         ({"class_weight": "even"}, "takes balanced"),
         ({"epsilon": 0.1, "task": "classify"}, "for a regression"),
-        ({"task": "regress", "C": math.inf}, "finite -C"),
+        ({"task": "regress", "C": math.inf}, "finite C="),
         ({"weights": [1, 1, 0]}, "only one class"),
         ({"cost": 2}, "no option 'cost'"),
     ],

@@ -148,7 +148,7 @@ def test_a_damaged_file_is_refused_or_works(learner, regress, options, tmp_path)
     [
         ("a,b\n1,2", "not a saved model"),
         ("[" * 100_000, "not a saved model"),
-        ('{"leaves": 3}', "made with --save"),
+        ('{"leaves": 3}', "made with save"),
         ('{"format": "conceptlab model", "version": 2}', "Upgrade conceptlab"),
         ('{"format": "conceptlab model", "version": 1, "kind": "bush"}', "no installed package"),
     ],

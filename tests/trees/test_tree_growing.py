@@ -220,7 +220,7 @@ def test_an_unseen_category_is_missing(learner):
 def test_the_task_follows_the_target():
     table = {"x": list("aaabb"), "y": [0, 0, 2, 1, 1]}
     assert trees.c45(table).predict({"x": ["a", "b"]}).tolist() == [0, 1]
-    with pytest.raises(ConceptLabError, match="--task classify or --task regress"):
+    with pytest.raises(ConceptLabError, match='task="classify" or task="regress"'):
         trees.cart(table)
     assert trees.cart(table, task="classify").classes == [0, 1, 2]
     assert trees.cart(table, task="regress").predict({"x": ["a"]}) == approx([2 / 3])
@@ -272,18 +272,18 @@ def test_a_column_of_a_hundred_thousand_categories(learner):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"max_depth": -1}, "--max-depth takes a whole number from 0"),
-        ({"min_leaf": "two"}, "--min-leaf takes a number above 0"),
+        ({"max_depth": -1}, "max_depth= takes a whole number from 0"),
+        ({"min_leaf": "two"}, "min_leaf= takes a number above 0"),
         ({"confidence": 0.9}, "up to 0.5"),
-        ({"alpha": float("nan")}, "--alpha takes"),
+        ({"alpha": float("nan")}, "alpha= takes"),
         ({"prune": "hard"}, "one of none"),
-        ({"prune": "none", "alpha": 1}, "--alpha goes with --prune"),
+        ({"prune": "none", "alpha": 1}, "alpha= goes with prune="),
         ({"task": "regress"}, "only classifies"),
-        ({"missing": "mean"}, "--missing cannot be mean"),
+        ({"missing": "mean"}, "missing= cannot be mean"),
         ({"prefer": "Colour"}, "no column 'Colour'"),
         ({"prefer_class": "Maybe"}, "no class 'Maybe'"),
         ({"holdout": [0, 15]}, "Cannot hold out 0, 15"),
-        ({"holdout": 1.5}, "--holdout takes"),
+        ({"holdout": 1.5}, "holdout= takes"),
         ({"weights": [1, 2]}, "one weight for each of the 14 rows"),
         ({"weights": [1] * 13 + [-1]}, "row 14 is -1"),
         ({"weights": "Wind"}, "must be numbers"),
