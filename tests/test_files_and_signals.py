@@ -143,7 +143,8 @@ def test_a_closed_pipe_is_not_told():
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as pipe:
-        assert command("examples", "xor", stdout=pipe).stderr == b""
+        ended = command("examples", "xor", stdout=pipe)
+    assert (ended.returncode, ended.stderr) == (141, b"")
 
 
 def test_a_narrow_terminal_gets_stand_ins_and_a_file_gets_utf_8(folder):

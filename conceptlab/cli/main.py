@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,7 +19,7 @@ from conceptlab.core.keywords import at_command_line
 from conceptlab.core.lazy import collector_paused
 from conceptlab.core.streams import prepare_streams
 
-BAD_INPUT = 2
+BAD_INPUT, PIPE_CLOSED = 2, 141
 _BUILT_IN = (
     "bias",
     "compare",
@@ -73,7 +74,9 @@ def _explaining_failure() -> Iterator[None]:
     except MemoryError:
         message = "The machine ran out of memory. Try a smaller input."
     except BrokenPipeError:
-        raise  # click ends quietly
+        # click would end with 1, which means refuted. Python's last flush must not fail as well.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(PIPE_CLOSED) from None
     except OSError as error:
         message = f"{error.strerror or error}."
     except KeyboardInterrupt:
