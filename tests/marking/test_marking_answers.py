@@ -241,6 +241,7 @@ UNREADABLE = [
     ("rain", "Given WetGrass=false\n0.708", 1, "no variable or state"),
     ("tennis", DRAWN + "\nSummary\nWind = Weak: No", 10, "one node"),
     ("points", "support = x2(3,3) x3(1,1)", 1, "do not agree"),
+    ("gains", "attribute,gain,ratio\nOutlok,0.247,0.156", 2, "'Outlok' is not an attribute"),
     ("points", "w = (1, 2, 3)", 1, "Give 2 numbers"),
     ("points", "b = -2\nb = 2", 2, "second time"),
     ("points", "b = 9^9^9^9", 1, "Write a number"),

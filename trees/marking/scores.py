@@ -100,6 +100,7 @@ class Reader:
             elif row := reader._row(line, [*filter(None, map(_score, header))] or [reader.measure]):
                 yield from row
             else:
+                self._refuse_misspelt_row(header, cells, line)
                 yield from (claim for entry in entries([line]) for claim in reader._stated(entry))
 
     def _starred(self, text: str) -> tuple[str, bool]:
@@ -128,6 +129,13 @@ class Reader:
                 text.isdecimal() and re.fullmatch(_NUMBERING, heading, re.I)
             ):
                 raise line.error(f"What is {heading!r}? Head it gain, split info, ratio or Gini.")
+
+    def _refuse_misspelt_row(self, header: Sequence[str], cells: Sequence[str], line: Line) -> None:
+        pairs = list(zip(header, cells, strict=False))
+        is_row = len(header) == len(cells) and all(number(c) for h, c in pairs if _score(h))
+        name = next((cell for _, cell in pairs if number(cell) is None), "")
+        if is_row and name and not re.search("[=<>:]", line.text) and not self._called(name):
+            self._subject(name, line)
 
     def _row(self, line: Line, headings: Sequence[str]) -> list[Claim]:
         """A name and then a number for each heading, however they are spaced."""
