@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -159,6 +159,23 @@ def required_number(text: str, line: Line) -> Written:
     if (found := number(text)) is None:
         raise line.error("Write a number here, such as 0.25, 1/4, 25% or 2√2.")
     return found
+
+
+def false_step(text: str, names: Container[str]) -> str:
+    """The fault in `a = working = value`, if its arithmetic is off by more than rounding.
+
+    >>> false_step("a = 0.94 - 0.89 = 0.048", ()), false_step("a = 0.94 - 0.69 = 0.048", ())
+    ('', '0.94 - 0.69 comes to 0.25, not 0.048.')
+    """
+    *steps, last = parts_of(text, "=")
+    if (end := number(re.sub(r"(?<=\d)\s*(bits?|\(\w+\)|<-.*|\*)$", "", last))) is None:
+        return ""
+    for step in filter(None, (number(step) for step in steps if step not in names)):
+        allowed = step.unit * (step.unit < 0.1) + end.unit * (end.unit < 1) + 0.02 * abs(end.value)
+        if abs(step.value - end.value) > allowed + _NOISE and not step.text.isdecimal():
+            total = "is" if re.fullmatch(_LITERAL, step.text) else f"comes to {shown(step.value)},"
+            return f"{step.text} {total} not {end.text}."
+    return ""
 
 
 def vector(text: str, length: int) -> Sequence[Written] | None:

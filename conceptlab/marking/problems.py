@@ -12,9 +12,10 @@ from conceptlab.core.files import PathLike
 from conceptlab.core.spelling import find_name, spell
 from conceptlab.core.table import Table
 from conceptlab.core.writing import write_csv
-from conceptlab.marking.answers import AnswerError, Line, lines_of, text_of
+from conceptlab.marking.answers import AnswerError, Line, entries, lines_of, text_of
 from conceptlab.marking.dice import Dice
 from conceptlab.marking.marks import Finding, Mark, Marks
+from conceptlab.marking.numbers import false_step
 from conceptlab.show.document import Block, Grid
 from conceptlab.show.result import Result
 
@@ -81,6 +82,9 @@ class Problem(ABC):
                     raise
         if not findings:
             raise remarks[0] if remarks else AnswerError(f"There is nothing to mark. {self.form()}")
+        for entry in entries(lines.values()):
+            if fault := false_step(entry.text, self.terms):
+                findings.append(Finding("the arithmetic", *entry, fault))
         notes = [
             f"Line {r.line}, {r.text!r}, was taken for a remark and not marked." for r in remarks
         ]

@@ -135,6 +135,9 @@ RIGHT = [
     ("gains", "Entropy([9+, 5-]) = 0.940\nEntropy([6+, 2-]) = 0.811\nEntropy(4, 0) = 0", 3),
     ("rain", "Given WetGrass=true\nprior = 0.5\nlikelihood = 0.9162\njoint = 0.4581\n0.708", 4),
     ("points", "support vectors are x1 and x3\nmargin = 1/‖w‖ = √2\nw·x + b = x1 + x2 - 4 = 0", 3),
+    ("gains", "Wind = 0.94 - (8/14×0.81 + 6/14×1) = 0.94 - 0.89 = 0.048 = 4.8%", 1),
+    ("rain", "P(r | w) = 0.46 / 0.65 = 0.708", 1),
+    ("gains", "name | entropy | gain\nOutlook | 0.694 | 0.247\nEntropy\nWind 0.892", 3),
     ("free b", "b = -1", 1),
     ("free b", "b = 0", 1),
     ("no w", "w = (0, 0), margin = ∞", 2),
@@ -209,6 +212,9 @@ WRONG = [
     ("rbf", "support = 1, 2, 3", "Row 4 is missing: it has y f(x) = 1 "),
     ("gains", "Gain ratio: \nOutlook = 0.247", "That is the gain."),
     ("rain", "prior = 0.708", "It should be 0.5"),
+    ("gains", "Wind = 0.940 - 0.694 = 0.048", "comes to 0.246, not 0.048"),
+    ("rain", "P(r | w) = 0.4581 / 0.5 = 0.708", "comes to 0.9162"),
+    ("points", "b = 1 + 3 = -2", "comes to 4"),
     ("free b", "b = 1", "from -1 to 0"),
 ]
 UNREADABLE = [

@@ -63,6 +63,11 @@ def _score(text: str) -> str | None:
     return None if (quantity := _quantity(text)) == "best" else quantity
 
 
+def _of_a_test(quantity: str) -> str:
+    """An attribute's entropy is what is left after testing it."""
+    return "after" if quantity == "entropy" else quantity
+
+
 def _cells(text: str) -> list[str]:
     """A table's line, parted by the first of the usual separators that it has."""
     text = text.replace("**", "").strip(" ")
@@ -124,7 +129,9 @@ class Reader:
             if quantity == "best" or text in ("", "-"):
                 continue
             if quantity is not None:
-                yield Claim(quantity, column, self.place, line, required_number(text, line))
+                yield Claim(
+                    _of_a_test(quantity), column, self.place, line, required_number(text, line)
+                )
             elif number(text) is not None and not (
                 text.isdecimal() and re.fullmatch(_NUMBERING, heading, re.I)
             ):
@@ -145,7 +152,9 @@ class Reader:
                 rest = re.sub(r"\s*\|\s*", ";", text[gap.end() :])
                 if len(values := vector(rest, len(headings)) or ()) == len(headings):
                     pairs = [*zip(headings, values, strict=True), *[("best", None)] * is_best]
-                    return [Claim(name, column, self.place, line, v) for name, v in pairs]
+                    return [
+                        Claim(_of_a_test(name), column, self.place, line, v) for name, v in pairs
+                    ]
         return []
 
     def _column(self, text: str) -> int | None:
@@ -212,8 +221,7 @@ class Reader:
             if quantity not in _OF_ROWS:
                 raise line.error("Name the score and its attribute, as in Gain(S, Wind).")
             return Claim(quantity, None, self._rows(given, line), line)
-        quantity = "after" if quantity == "entropy" else quantity
-        return Claim(quantity, subject, self._rows(rows, line), line)
+        return Claim(_of_a_test(quantity), subject, self._rows(rows, line), line)
 
     def _called(self, label: str) -> tuple[str, str] | None:
         """The quantity that a label starts or ends with, and what it is taken of."""
