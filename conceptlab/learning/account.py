@@ -18,21 +18,21 @@ from conceptlab.show.grids import short_vector
 Facts = list[tuple[str, str]]
 
 
-class Deferred(Sequence[Block]):
+class Deferred(Sequence[Any]):
     """Working that is set out only when it is shown, as that can take longer than a small fit."""
 
-    def __init__(self, function: Callable[..., Iterable[Block]], *arguments: Any) -> None:
+    def __init__(self, function: Callable[..., Iterable[Any]], *arguments: Any) -> None:
         self._set_out = partial(function, *arguments)
 
     @cached_property
-    def _blocks(self) -> list[Block]:
+    def _parts(self) -> list[Any]:
         return list(self._set_out())
 
     def __getitem__(self, place: Any) -> Any:
-        return self._blocks[place]
+        return self._parts[place]
 
     def __len__(self) -> int:
-        return len(self._blocks)
+        return len(self._parts)
 
 
 @dataclass(frozen=True, eq=False)

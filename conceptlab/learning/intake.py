@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,13 @@ from conceptlab.core.labels import positive_labels
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Categorical, Flags, Floats, Numeric
 from conceptlab.learning.encoding import Encoding, encode
+from conceptlab.learning.fills import filled
 from conceptlab.learning.options import Rule, fill_methods, given, parted
 from conceptlab.learning.training import LARGEST, Training, as_counts, prepare
 from conceptlab.show.numbers import amount
 
 MOST_WEIGHTS = 4000
+_SPARSE_CELLS, _SPARSE_RATIO = 2**20, 16  # fewer cells do not repay importing scipy
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,23 @@ class Intake:
     @property
     def is_positive(self) -> Floats:
         return np.asarray(self.rows.targets == self.positive, np.float64)
+
+    @cached_property
+    def matrix(self) -> Any:
+        """The points, to multiply by: a sparse array if categories leave nearly every cell 0."""
+        (size, width), schema = self.points.shape, self.encoding.schema
+        if size * width < _SPARSE_CELLS or width < _SPARSE_RATIO * len(schema.names):
+            return self.points
+        from scipy.sparse import csr_array
+
+        widths = np.maximum(schema.arities, 1)
+        places = np.tile(widths.cumsum() - widths, (size, 1))
+        for n, column in enumerate(filled(self.rows.columns, schema.fills)):
+            if isinstance(column, Categorical):
+                places[:, n] += column.codes
+        cells = np.take_along_axis(self.points, places, 1)
+        starts = np.arange(size + 1) * len(widths)
+        return csr_array((cells.ravel(), places.ravel(), starts), (size, width))
 
     def standardised(self) -> "Intake":
         encoding = self.encoding.standardising(self.points, self.rows.weights)

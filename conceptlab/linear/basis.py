@@ -6,7 +6,7 @@ column depends on others. With more columns than rows, all that is done in the s
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
@@ -19,11 +19,10 @@ from conceptlab.core.table import Flags, Floats
 from conceptlab.learning.encoding import Encoding
 from conceptlab.learning.intake import MOST_WEIGHTS, Intake, check_width
 from conceptlab.linear.factors import cholesky, gram_schmidt, inverse, row_space, stacked_factor
-from conceptlab.linear.shards import over_shards
+from conceptlab.linear.shards import blocks, dense, over_shards, squares_of
 
-_NARROW = 8  # numpy is slow along rows as short as this
-_MILD = 1e3  # how much larger than a score its terms may be
-
+MILD_TO_SQUARE = 30  # a `growth` whose square costs few digits
+_STRIDE, _LONG, _WORTH_SAMPLING = 16, 400, 32  # a sample's step; rows a column; columns
 _FEW_COLUMNS = 60  # whose working is shown in full, however few the rows
 _DEPENDENT = 1e-10  # the share of a column's length that those before it leave unexplained
 _ROUNDING = 1e-14  # of a column's distance from the origin
@@ -55,55 +54,14 @@ class Basis:
         matrix[0] -= self.shift @ matrix[1:]
         return matrix
 
-    def coordinates(self, points: Floats) -> Floats:
-        """Q', before any weighting of rows."""
-        found, unmixing = np.empty((self.rank, len(points))), self.unmixing.T
-
-        def fill(shard: Sequence[slice]) -> None:
-            for rows, block in zip(shard, _blocks(shard, points, self.shift), strict=True):
-                np.matmul(unmixing, block[:, :-1].T, out=found[:, rows])
-
-        over_shards(fill, *points.shape)
-        return found
-
-
-class Design:
-    """Q' for some points. It is only written out if the points themselves will not do."""
-
-    def __init__(self, basis: Basis, points: Floats) -> None:
-        self.basis, self.points = basis, points
-        self._is_mild = False
-        if basis.squares is not None:
-            lengths = np.sqrt(basis.squares.diagonal()[:-1])
-            lengths += np.abs(np.append(0, basis.shift)) * lengths[0]
-            self._is_mild = bool((lengths @ np.abs(basis.lift)).max() < _MILD)
-
     @cached_property
-    def columns(self) -> Floats:
-        return self.basis.coordinates(self.points)
-
-    def scores(self, theta: Floats) -> Floats:
-        """θ Q', outputs by rows."""
-        if not self._is_mild or "columns" in vars(self):
-            return np.asarray(theta @ self.columns)
-        weights = theta @ self.basis.lift.T
-        scores = (
-            weights[:, 1:] @ self.points.T
-            if weights[:, 1:].any()
-            else np.zeros((len(theta), len(self.points)))
-        )
-        return np.asarray(np.add(scores, weights[:, :1], out=scores))
-
-    def sums(self, pulls: Floats) -> Floats:
-        """pulls Q, outputs by columns."""
-        if not self._is_mild or "columns" in vars(self):
-            return np.asarray(pulls @ self.columns.T)
-        return np.asarray(
-            np.column_stack([pulls.sum(axis=1), pulls @ self.points]) @ self.basis.lift
-        )
-
-    def take(self, rows: NDArray[Any]) -> "Design":
-        return Design(self.basis, self.points[rows])
+    def growth(self) -> float:
+        """How much larger than a column of Q its terms are, when it is made from the points."""
+        if self.squares is None:
+            return math.inf
+        lengths = np.sqrt(self.squares.diagonal()[:-1])
+        lengths += np.abs(np.append(0, self.shift)) * lengths[0]
+        return float((lengths @ np.abs(self.lift)).max())
 
 
 def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
@@ -111,7 +69,27 @@ def basis_of(taken: Intake, ridge: float = 0, y: Floats | None = None) -> Basis:
     check_width(taken.encoding, points.shape[1] if len(points) > MOST_WEIGHTS else 0)
     is_used = ~references(taken.encoding) | (ridge > 0)
     is_wide = np.count_nonzero(is_used) >= max(len(points), _FEW_COLUMNS + 1)
-    return (_of_rows if is_wide else _of_columns)(points, weights, is_used, ridge, y)
+    if is_wide:
+        return _of_rows(points, weights, is_used, ridge, y)
+    return _of_columns(taken.matrix, weights, is_used, ridge, y)
+
+
+def rough_basis_of(taken: Intake, ridge: float) -> Basis:
+    """One that is orthonormal enough to climb in. A sample may give it, for a part of the work.
+
+    If the sample's columns are far from dependent, so are the table's. Nor can the other rows
+    stretch Q much, unless they hold more than their share of some column's squares.
+    """
+    points, weights, is_numeric = taken.points, taken.rows.weights, taken.encoding.is_numeric
+    is_long = len(points) >= _LONG * len(is_numeric) and len(is_numeric) >= _WORTH_SAMPLING
+    if is_long and is_numeric.all() and (weights == 1).all():
+        sample = points[::_STRIDE].copy("K")
+        basis = _of_columns(sample, np.full(len(sample), float(_STRIDE)), is_numeric, ridge, None)
+        whole, part = (np.einsum("ij,ij->j", each, each) for each in (points, sample))
+        is_fair = (whole <= 2 * _STRIDE * part).all()
+        if is_fair and not basis.is_singular and basis.growth < MILD_TO_SQUARE:
+            return basis
+    return basis_of(taken, ridge)
 
 
 def _of_rows(
@@ -130,27 +108,25 @@ def _of_rows(
 
 
 def _of_columns(
-    points: Floats, weights: Floats, is_used: Flags, ridge: float, y: Floats | None
+    points: Any, weights: Floats, is_used: Flags, ridge: float, y: Floats | None
 ) -> Basis:
-    sample = points[:: len(points) // 256 + 1]
+    sample = dense(points[:: len(weights) // 256 + 1])
     shift = sample[0] + (sample - sample[0]).mean(axis=0)  # exact for a constant column
-    if (np.abs(shift) < sample.std(axis=0)).all():
-        shift[:] = 0  # no digits would be saved
+    shift[np.abs(shift) < sample.std(axis=0)] = 0  # no digits would be saved
     roots = None if (weights == 1).all() else np.sqrt(weights)
 
-    def squared(shard: Sequence[slice]) -> Any:
-        return sum(block.T @ block for block in _blocks(shard, points, shift, y, roots))
-
     def factored(shard: Sequence[slice]) -> Any:
-        return reduce(stacked_factor, _blocks(shard, points, shift, y, roots), squares[:0])
+        return reduce(stacked_factor, blocks(shard, points, shift, y, roots), squares[:0])
 
-    squares = np.asarray(sum(over_shards(squared, *points.shape)))
+    squares = dense(squares_of(points, shift, y, roots))
     penalty = np.array([0, *[float(ridge)] * len(shift), 0])
     wanted = np.flatnonzero(np.append(True, is_used))
     lengths = np.sqrt(squares.diagonal() + penalty)[:-1]
     floors = _DEPENDENT * lengths + _ROUNDING * np.abs(np.append(0, shift)) * lengths[0]
     kept = wanted[lengths[wanted] > floors[wanted]]
-    triangle, parts = cholesky(squares[kept][:, kept] + np.diag(penalty[kept])), None
+    gram = squares.take(kept, axis=0).take(kept, axis=1)
+    gram[np.diag_indices(len(kept))] += penalty[kept]
+    triangle, parts = cholesky(gram), None
     if triangle is None:
         factors = over_shards(factored, *points.shape)
         factor = reduce(stacked_factor, factors, np.diag(np.sqrt(penalty)))
@@ -199,25 +175,3 @@ def singularity(
             "many fits are as good; this one has the shortest w, and --ridge shortens it further"
         )
     return taken, {"singular": is_singular, "dependent": names}
-
-
-def _blocks(
-    shard: Sequence[slice],
-    points: Floats,
-    shift: Floats,
-    y: Floats | None = None,
-    roots: Floats | None = None,
-) -> Iterator[Floats]:
-    """Rows of [1, points - shift, y], each times the root of its weight, in one buffer."""
-    order: Any = "C" if points.flags.c_contiguous and len(shift) > _NARROW else "F"
-    buffer = np.zeros((len(points[shard[0]]), len(shift) + 2), order=order)
-    for rows in shard:
-        block = buffer[: rows.stop - rows.start]
-        block[:, 0], block[:, 1:-1] = 1, points[rows]
-        if shift.any():
-            block[:, 1:-1] -= shift
-        if y is not None:
-            block[:, -1] = y[rows]
-        if roots is not None:
-            block *= roots[rows, None]
-        yield block

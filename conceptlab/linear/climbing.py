@@ -11,7 +11,7 @@ import numpy as np
 
 from conceptlab.core.errors import ConvergenceError
 from conceptlab.core.table import Floats
-from conceptlab.linear.basis import Design
+from conceptlab.linear.design import Design
 from conceptlab.linear.likelihoods import Likelihood, Slopes
 
 _SETTLED, _SLACK, _MOST_HALVINGS = 1e-12, 1e-14, 60
@@ -30,9 +30,13 @@ class Hill:
     penalty: Floats
     loss_scale: float
 
+    @cached_property
+    def has_ridge(self) -> bool:
+        return bool(self.penalty.any())
+
     def at(self, theta: Floats) -> "Position":
         with np.errstate(all="ignore"):  # a step too far has no finite loss, and is halved
-            scores = self.design.scores(theta)
+            scores = self.design.scores(self.likelihood.by_class(theta))
             return Position(self, theta, scores, self.likelihood.slopes(scores))
 
 
@@ -48,7 +52,12 @@ class Position:
 
     @cached_property
     def loss(self) -> float:
-        return float(self.slopes.loss + np.vdot(self.theta @ self.hill.penalty, self.theta) / 2)
+        return float(self.slopes.loss + np.vdot(self._drag, self.theta) / 2)
+
+    @cached_property
+    def _drag(self) -> Floats:
+        """The ridge's gradient."""
+        return self.theta @ self.hill.penalty if self.hill.has_ridge else self.theta * 0
 
     @property
     def ceiling(self) -> float:
@@ -57,12 +66,12 @@ class Position:
 
     @cached_property
     def gradient(self) -> Floats:
-        return np.asarray(self.hill.design.sums(self.slopes.pulls) - self.theta @ self.hill.penalty)
+        return self.hill.likelihood.by_output(self.hill.design.sums(self.slopes.pulls)) - self._drag
 
     @cached_property
     def information(self) -> Floats:
         hill = self.hill
-        matrix = hill.likelihood.information(hill.design.columns, self.slopes.bends)
+        matrix = hill.likelihood.information(hill.design, self.slopes.bends)
         for top in range(0, len(matrix), width := len(hill.penalty)):
             matrix[top : top + width, top : top + width] += hill.penalty
         matrix[np.diag_indices(len(matrix))] += _DAMPING * (matrix.trace() or 1)
@@ -77,12 +86,12 @@ class Position:
 
     @property
     def is_separated(self) -> bool:
-        return not self.hill.penalty.any() and self.hill.likelihood.separates(self.scores)
+        return not self.hill.has_ridge and self.hill.likelihood.separates(self.scores)
 
     @cached_property
     def is_restless(self) -> bool:
         """At the top of the likelihood, whether a step would still move some row's score far."""
-        is_bounded = self.hill.likelihood.family in ("gaussian", "gamma") or self.hill.penalty.any()
+        is_bounded = self.hill.likelihood.family in ("gaussian", "gamma") or self.hill.has_ridge
         return not is_bounded and np.abs(self.hill.design.scores(self.newton_step)).max() > _RUNAWAY
 
     def is_running_away(self) -> bool:

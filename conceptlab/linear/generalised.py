@@ -18,8 +18,9 @@ from conceptlab.learning.options import ABOVE_ZERO, Rule, given, number, whole
 from conceptlab.learning.training import TASKS
 from conceptlab.linear import squares
 from conceptlab.linear.ascent import METHODS, Ascent, measures, refuse_far_cells, shortfall, working
-from conceptlab.linear.basis import Basis, Design, basis_of, singularity
+from conceptlab.linear.basis import Basis, basis_of, rough_basis_of, singularity
 from conceptlab.linear.climbing import Hill, Position, gradient_ascent, newton
+from conceptlab.linear.design import Design
 from conceptlab.linear.head_start import head_start
 from conceptlab.linear.likelihoods import FAMILIES, Likelihood, Logistic, Poisson, Softmax
 from conceptlab.linear.links import FOR_SHARES, LINKS
@@ -77,10 +78,12 @@ def _fit(taken: Intake, likelihood: Likelihood, method: str) -> LinearModel:
     ridge = taken.options.get("ridge", 0)
     if not ridge or taken.options.get("method") == "gradient":  # these need all the curvatures
         check_width(taken.encoding, min(taken.points.shape) * likelihood.outputs)
-    basis = basis_of(taken, ridge)
+    is_newton = taken.options.get("method", "newton") == "newton"
+    # Then the rows' curvature and the ridge's add up to about the same in every direction.
+    basis = (rough_basis_of if is_newton else basis_of)(taken, ridge / likelihood.usual_bend())
     taken, singular = singularity(taken, basis.dependent, basis.is_singular)
     penalty = ridge * (basis.lift[1:].T @ basis.lift[1:]) if ridge else np.zeros((basis.rank,) * 2)
-    ascent = _climb(taken, basis, _start(basis, likelihood, Design(basis, taken.points), penalty))
+    ascent = _climb(taken, basis, _start(basis, likelihood, Design(basis, taken.matrix), penalty))
     separation, warning = shortfall(taken, basis, ascent)
     facts, figures = measures(taken, ascent)
     figures |= singular | {"converged": not warning, "separation": separation}
@@ -108,7 +111,7 @@ def _wants_errors(taken: Intake, basis: Basis, likelihood: Likelihood) -> bool:
 
 
 def _weights(basis: Basis, likelihood: Likelihood, theta: Floats) -> Floats:
-    return basis.lift @ (likelihood.by_class(theta) if isinstance(likelihood, Softmax) else theta).T
+    return basis.lift @ likelihood.by_class(theta).T
 
 
 def _start(basis: Basis, likelihood: Likelihood, design: Design, penalty: Floats) -> Position:

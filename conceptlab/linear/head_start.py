@@ -20,8 +20,8 @@ _MANY_WEIGHTS, _REMEMBERED = 100, 20
 
 # A step, and how far it lowered the gradient.
 Secant = tuple[Floats, Floats]
-# A gradient over a rough curvature, which may learn from the last secant.
-Guess = Callable[[Floats, Secant | None], Floats]
+# A gradient over a rough curvature.
+Guess = Callable[[Floats], Floats]
 
 
 def head_start(start: Position, needs_information: bool, progress: Progress) -> Position:
@@ -34,13 +34,13 @@ def head_start(start: Position, needs_information: bool, progress: Progress) -> 
     with suppress(ConvergenceError):
         rough = _rough_top(_sample(hill, count).at(start.theta)) if has_sample else None
         first = hill.at(rough.theta) if rough else start
-        guess = _by_sample(rough) if rough else _by_ridge(hill.penalty)
+        guess = _by_sample(rough) if rough else lambda gradient: gradient
         # These cost about as much as the steps of Newton's that they save.
         for top in islice(_quasi_newton(first, guess), max(_LEAST_STEPS, weights // 2)):
             progress.tell(f"quasi-Newton steps: loss {top.loss:.6g}")
         if not top.loss < start.loss:
             return start
-        if top.is_top() and hill.penalty.any():
+        if top.is_top() and hill.has_ridge:
             return top
         if rough and not needs_information:
             vouched = top.estimating(_sample_step(top, rough))
@@ -73,25 +73,7 @@ def _by_sample(rough: Position) -> Guess:
     # A column that is rare in the sample would otherwise seem to have no curvature.
     floor = np.eye(rough.theta.size) * rough.information.diagonal().mean() / 100
     inverse = np.linalg.inv(rough.information + floor)
-    return lambda gradient, _: (inverse @ gradient.ravel()).reshape(gradient.shape)
-
-
-def _by_ridge(penalty: Floats) -> Guess:
-    """The ridge's curvature P is known. If all rows bent alike, theirs would be c (I - P)."""
-    if not penalty.any():
-        return lambda gradient, _: gradient
-    ridges, axes = np.linalg.eigh(penalty)
-
-    def guess(gradient: Floats, last: Secant | None) -> Floats:
-        if last is None:
-            return gradient
-        moved, fall = last
-        of_ridge = np.vdot(moved @ penalty, moved)
-        of_rows, length = np.vdot(moved, fall) - of_ridge, np.vdot(moved, moved) - of_ridge
-        c = of_rows / length if min(of_rows, length) > 0 else 1
-        return np.asarray(gradient @ axes / (c * np.abs(1 - ridges) + np.abs(ridges)) @ axes.T)
-
-    return guess
+    return lambda gradient: (inverse @ gradient.ravel()).reshape(gradient.shape)
 
 
 def _quasi_newton(here: Position, guess: Guess) -> Iterator[Position]:
@@ -111,14 +93,14 @@ def _quasi_newton(here: Position, guess: Guess) -> Iterator[Position]:
 def _step(gradient: Floats, secants: deque[Secant], guess: Guess) -> Floats:
     """The guessed step, mended to agree with each secant."""
     if not secants:
-        return guess(gradient, None)
+        return guess(gradient)
     rest, parts = gradient.copy(), []
     for moved, fall in reversed(secants):
         bend = np.vdot(moved, fall)
         parts.append((part := np.vdot(moved, rest) / bend, bend))
         rest -= part * fall
-    moved, fall = last = secants[-1]
-    step = guess(rest, last) * (np.vdot(moved, fall) / np.vdot(fall, guess(fall, last)))
+    moved, fall = secants[-1]
+    step = guess(rest) * (np.vdot(moved, fall) / np.vdot(fall, guess(fall)))
     for (moved, fall), (part, bend) in zip(secants, reversed(parts), strict=True):
         step += (part - np.vdot(fall, step) / bend) * moved
     return np.asarray(step)

@@ -1,6 +1,7 @@
 """How likely the targets are, given the linear scores, and how that changes with the scores.
 
-Scores are outputs by rows. A loss is half the deviance: for classes, the negative log-likelihood.
+Scores are one line, or a line for each of many classes. A loss is half the deviance: for classes,
+the negative log-likelihood.
 """
 
 import math
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conceptlab.core.table import Floats
+from conceptlab.linear.design import Design
 from conceptlab.linear.links import FOR_SHARES, LINKS, Curve
 from conceptlab.linear.shards import over_shards
 
@@ -20,7 +22,10 @@ _EDGE = 1e-15  # how near to 0 and 1 a probability is kept
 
 
 class Slopes(NamedTuple):
-    """`pulls` are the log-likelihood's derivatives by the scores; `bends` give its curvature."""
+    """`pulls` are the log-likelihood's derivatives by the scores; `bends` give its curvature.
+
+    For many classes the bends are the scores themselves, as the curvature is seldom wanted.
+    """
 
     loss: float
     pulls: Floats
@@ -84,6 +89,18 @@ class Likelihood:
     link: str = "logit"
     outputs: int = 1
 
+    def by_class(self, outputs: Floats) -> Floats:
+        """From a line for each output to one for each score."""
+        return outputs
+
+    def by_output(self, lines: Floats) -> Floats:
+        """The transpose of `by_class`."""
+        return lines
+
+    def usual_bend(self) -> float:
+        """A guess at a row's curvature near the top."""
+        return 1
+
     def slopes(self, scores: Floats) -> Slopes:
         family, link = FAMILIES[self.family], LINKS[self.link]
         mean, slope = link.mean(scores[0]), link.slope(scores[0])
@@ -93,15 +110,9 @@ class Likelihood:
         loss = float(self.weights @ family.loss(self.y, mean))
         return Slopes(loss, (gain * (self.y - mean))[None], gain * slope)
 
-    def information(self, design: Floats, bends: Floats) -> Floats:
-        """The loss's second derivatives by the weights. The design is columns by rows."""
-        roots = np.sqrt(bends)
-
-        def summed(shard: Sequence[slice]) -> Any:
-            blocks = (design[:, rows] * roots[rows] for rows in shard)
-            return sum(block @ block.T for block in blocks)
-
-        return np.asarray(sum(over_shards(summed, *design.T.shape)))
+    def information(self, design: Design, bends: Floats) -> Floats:
+        """The loss's second derivatives by the weights."""
+        return design.squares(bends)
 
     def separates(self, scores: Floats) -> bool:
         """Whether every row is on its own class's side, so that larger weights always do better."""
@@ -135,6 +146,9 @@ class Poisson(Likelihood):
     def _logs(self) -> Floats:
         return np.asarray(np.log(self.y + (self.y == 0)))
 
+    def usual_bend(self) -> float:
+        return max(1, float(self.y.mean()))
+
     def slopes(self, scores: Floats) -> Slopes:
         mean = np.exp(scores[0])
         pulls = self.y - mean
@@ -152,6 +166,9 @@ class Logistic(Likelihood):
     @cached_property
     def _signs(self) -> Floats:
         return 2 * self.y - 1
+
+    def usual_bend(self) -> float:
+        return 1 / 50  # it is at most 1/4, and the hard fits are those where it is far less
 
     def slopes(self, scores: Floats) -> Slopes:
         margins = scores[0] * self._signs
@@ -174,18 +191,14 @@ class Softmax(Logistic):
     """Many classes (Li Hang, 6.1.4). Their scores sum to 0, so there is one output fewer."""
 
     def by_class(self, outputs: Floats) -> Floats:
-        """From a line for each output to one for each class.
-
-        It is a reflection, which keeps lengths, so that a ridge treats all classes alike.
-        """
+        """A reflection, which keeps lengths, so that a ridge treats all classes alike."""
         unit, sums = (self.outputs + 1) ** -0.5, outputs.sum(axis=0)
         lines = np.empty((self.outputs + 1, len(sums)))
         np.subtract(outputs, sums * (unit * unit / (1 - unit)), out=lines[:-1])
         lines[-1] = sums * unit
         return lines
 
-    def _by_output(self, lines: Floats) -> Floats:
-        """The transpose of `by_class`."""
+    def by_output(self, lines: Floats) -> Floats:
         unit = (self.outputs + 1) ** -0.5
         common = lines[-1] * unit - lines[:-1].sum(axis=0) * (unit * unit / (1 - unit))
         return np.asarray(lines[:-1] + common)
@@ -196,32 +209,32 @@ class Softmax(Logistic):
         return self.y.astype(np.intp) * len(self.y) + np.arange(len(self.y))
 
     def slopes(self, scores: Floats) -> Slopes:
-        shares = self.by_class(scores)
-        shares -= shares.max(axis=0)
-        own = shares.take(self._own)
-        totals = np.exp(np.maximum(shares, -100, out=shares), out=shares).sum(axis=0)
-        shares /= totals
-        pulls = shares * -self.weights
+        pulls = scores - scores.max(axis=0)
+        own = pulls.take(self._own)
+        totals = np.exp(np.maximum(pulls, -100, out=pulls), out=pulls).sum(axis=0)
+        pulls *= -self.weights / totals
         pulls.ravel()[self._own] += self.weights
-        return Slopes(self.weights @ (np.log(totals) - own), self._by_output(pulls), shares)
+        return Slopes(self.weights @ (np.log(totals) - own), pulls, scores)
 
-    def information(self, design: Floats, bends: Floats) -> Floats:
-        classes, width = len(bends), len(design)
+    def information(self, design: Design, bends: Floats) -> Floats:
+        """Two classes' block is -Σ p p' x xᵀ. Shares sum to 1, so a line of blocks sums to 0."""
+        shares = np.exp(np.maximum(bends - bends.max(axis=0), -100))
+        shares *= np.sqrt(self.weights) / shares.sum(axis=0)
+        columns = design.columns
+        classes, width, each = len(shares), len(columns), np.arange(len(shares))
 
-        def summed(shard: Sequence[slice]) -> Floats:
-            total, own = np.zeros((classes * width,) * 2), np.zeros((classes * width, width))
-            for rows in shard:
-                block = design[:, rows] * np.sqrt(self.weights[rows])
-                shared = (bends[:, None, rows] * block).reshape(classes * width, -1)
-                total -= shared @ shared.T
-                own += shared @ block.T
-            for top in range(0, classes * width, width):
-                total[top : top + width, top : top + width] += own[top : top + width]
-            return total
+        def summed(shard: Sequence[slice]) -> Any:
+            parts = (shares[:, None, rows] * columns[:, rows] for rows in shard)
+            lines = (part.reshape(classes * width, -1) for part in parts)
+            return sum(line @ line.T for line in lines)
 
         total: Any = sum(over_shards(summed, len(self.y), classes * width))
+        total = -total.reshape(classes, width, classes, width)
+        total[each, :, each] = 0
+        total[each, :, each] = -total.sum(axis=2)
+        total = total.reshape(classes * width, -1)
         for _ in range(2):  # from classes to outputs, down and then across
-            total = self._by_output(total.reshape(classes, -1)).reshape(-1, total.shape[1]).T
+            total = self.by_output(total.reshape(classes, -1)).reshape(-1, total.shape[1]).T
         return np.asarray(total)
 
     def separates(self, scores: Floats) -> bool:
@@ -229,7 +242,7 @@ class Softmax(Logistic):
 
     def _parts_first(self, scores: Floats) -> bool:
         """Of as many rows as there are scores."""
-        scores, rows = self.by_class(scores), np.arange(scores.shape[1])
+        scores, rows = scores.copy(), np.arange(scores.shape[1])
         places = self.y[rows].astype(np.intp), rows
         own, scores[places] = scores[places], -np.inf
         return bool((own > scores.max(axis=0)).all())

@@ -84,7 +84,7 @@ def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> Li
     is_singular = len(dependent) > 0 if is_exact else basis.is_singular
     taken, singular = singularity(taken, dependent, is_singular)
     found = solution.astype(float)
-    scores = taken.points @ found[1:] + found[0]
+    scores = taken.matrix @ found[1:] + found[0]
     error = float(weights @ (y - scores) ** 2)
     if is_exact:  # the scores may be small differences of huge terms
         explained = solution @ system[:, -1] + fraction(penalty) * (solution[1:] @ solution[1:])
@@ -102,7 +102,7 @@ def _fit(taken: Intake, y: Floats, method: str, link: str, is_exact: bool) -> Li
     if is_exact and not is_asked and all(map(is_tidy, solution)):
         facts.insert(0, ("Exactly", f"w = {short_vector(solution[1:])}, b = {text(solution[0])}"))
     working = Deferred(_working, taken.encoding, penalty, system, solution, is_singular, link)
-    steps = [] if system is None else [{"normal_equations": system.astype(float).tolist()}]
+    steps = Deferred(_steps, system)
     account = Account(facts, figures, working, steps)
     exact = solution if is_asked else None
     return LinearModel.fitted(
@@ -169,6 +169,10 @@ def _matrix(cells: Exact) -> Any:
 
 def _array(matrix: Any) -> Exact:
     return from_flint(matrix.entries()).reshape(matrix.nrows(), -1)
+
+
+def _steps(system: Any) -> list[dict[str, Any]]:
+    return [] if system is None else [{"normal_equations": system.astype(float).tolist()}]
 
 
 def _working(

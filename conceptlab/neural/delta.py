@@ -5,7 +5,7 @@ t is a row's target, o the unit's output, and E = Σ (t - o)² / 2. w[0] is the 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,12 @@ from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning.intake import MOST_WEIGHTS, Intake, check_targets, check_width, intake
+from conceptlab.linear.factors import stacked_factor
+from conceptlab.linear.links import sigmoid
 from conceptlab.linear.model import LinearModel
 from conceptlab.neural import descent
 from conceptlab.neural.descent import Descent, Epoch, Patience, Plan
-from conceptlab.neural.lesson import Lesson, activations
+from conceptlab.neural.lesson import Lesson
 from conceptlab.neural.pictures import error_surface
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.formulas import formula
@@ -27,7 +29,7 @@ from conceptlab.show.plot import Plot
 
 UNITS, PLOTS = ("linear", "sigmoid"), ("surface", "rows")
 _MOST_BATCH_EPOCHS, _BATCH_CELLS, _ROWS_A_WINDOW = 200_000, 2e10, 2000
-_MOST_TRACED = 2000
+_MOST_TRACED, _WORTH_FOLDING = 2000, 20  # epochs; rows a column
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,23 +122,38 @@ def _lesson(taken: Intake) -> tuple[Lesson, Any]:
     return lesson.take(order), rows.numbers[order]
 
 
+def _batch(lesson: Lesson) -> Lesson:
+    """The rows, each after a 1 for b.
+
+    A linear unit's 2 E is |A (w, -1)|², where A is [1, x, t] times the roots of the rows' weights.
+    So if A = Q R, the few rows of R give the same E and the same descent as the many of A.
+    """
+    design = np.insert(lesson.points, 0, 1, axis=1)
+    if not lesson.is_linear or len(design) < _WORTH_FOLDING * design.shape[1]:
+        return replace(lesson, points=design)
+    cells = np.hstack([design, lesson.targets]) * np.sqrt(lesson.row_weights)[:, None]
+    parts = np.array_split(cells, len(cells) // (_WORTH_FOLDING * design.shape[1]))
+    R = reduce(stacked_factor, parts, cells[:0])
+    return Lesson(R[:, :-1].copy(), R[:, -1:], np.ones(len(R)), is_linear=True)
+
+
 def _batch_epoch(lesson: Lesson, w: Floats, rate: float) -> tuple[float, float]:
-    """Table 4.1."""
-    outputs = activations([w], lesson.points, lesson.is_linear)[0]
+    """Table 4.1, on a `_batch`."""
+    outputs = lesson.points @ w if lesson.is_linear else sigmoid(lesson.points @ w)
     misses = lesson.targets[:, 0] - outputs
     deltas = lesson.row_weights * misses
     error = float(deltas @ misses / 2)
     if not lesson.is_linear:
         deltas *= outputs * (1 - outputs)
-    w[0] += rate * deltas.sum()
-    w[1:] += rate * (deltas @ lesson.points)
+    w += rate * (deltas @ lesson.points)
     return error, np.abs(misses).max()
 
 
 def _plan(taken: Intake, lesson: Lesson, path: list[Floats]) -> Plan:
     """`path` gets the weights before each of the first epochs; on a few rows, each update."""
     is_stochastic, count = bool(taken.options.get("stochastic")), len(lesson.targets)
-    move = partial(lesson.train, lesson.work()) if is_stochastic else partial(_batch_epoch, lesson)
+    rows = lesson if is_stochastic else _batch(lesson)
+    move = partial(rows.train, rows.work()) if is_stochastic else partial(_batch_epoch, rows)
 
     def epoch(w: Floats, rate: float) -> tuple[float, float]:
         if len(path) < _MOST_TRACED:
@@ -155,7 +172,7 @@ def _plan(taken: Intake, lesson: Lesson, path: list[Floats]) -> Plan:
         most = min(_MOST_BATCH_EPOCHS, int(_BATCH_CELLS / lesson.points.size))
         patience = Patience(1, most, 1e-13 if lesson.is_linear else 1e-8, 0)
     start = np.zeros(lesson.points.shape[1] + 1)
-    return Plan(afresh, start, _safe_rate(lesson, is_stochastic), patience)
+    return Plan(afresh, start, _safe_rate(rows, is_stochastic), patience)
 
 
 def _safe_rate(lesson: Lesson, is_stochastic: bool) -> float:
@@ -166,7 +183,7 @@ def _safe_rate(lesson: Lesson, is_stochastic: bool) -> float:
         # A stochastic path ends nearer the minimum the smaller its steps, and many rows allow that.
         curvature = max(curvatures.max(), curvatures.mean() * (4 + len(points) / 1000))
     else:
-        design = np.insert(points, 0, 1, axis=1) * np.sqrt(weights)[:, None]
+        design = points * np.sqrt(weights)[:, None]
         curvature = np.linalg.eigvalsh(
             design.T @ design if len(design) > points.shape[1] else design @ design.T
         )[-1]

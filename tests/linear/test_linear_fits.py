@@ -11,7 +11,7 @@ from sklearn import discriminant_analysis, linear_model
 
 import conceptlab
 from conceptlab import estimators, linear
-from conceptlab.core.table import Numeric, Table
+from conceptlab.core.table import Categorical, Numeric, Table
 
 
 @pytest.fixture(scope="module")
@@ -340,6 +340,50 @@ def test_many_weights_equal_scikit_learns(ridge):
     theirs = linear_model.LogisticRegression(C=cost, solver="newton-cholesky", tol=1e-12).fit(x, y)
     ours = estimators.LogisticRegression(ridge=ridge).fit(x, y)
     assert ours.predict_proba(x) == approx(theirs.predict_proba(x), abs=1e-5)
+
+
+def many_categories(classes):
+    """A table, and its coordinates. One column is far from 0, and a category has gaps."""
+    x, y, random = sample(7, 9000, 2, classes)
+    codes = random.integers(1, 130, 9000) * (random.random(9000) < 0.9)
+    gappy = np.where((codes == 0) & (random.random(9000) < 0.3), -1, codes)
+    place = Categorical("place", tuple(f"p{n}" for n in range(130)), gappy)
+    numbers = table(x + np.array([0, 20]), y)
+    rows = Table((numbers.attributes[0], place, numbers.attributes[1]), numbers.target)
+    return rows, np.column_stack([x[:, 0], np.eye(130)[codes], x[:, 1] + 20]), y
+
+
+def test_many_categories_equal_statsmodels(sm):
+    rows, x, y = many_categories(2)
+    design, weights = sm.add_constant(np.delete(x, 1, axis=1)), np.arange(9000) % 3 + 1.0
+    for learner, family in (
+        (linear.least_squares, None),
+        (linear.logistic, sm.families.Binomial()),
+    ):
+        model = learner(rows, weights=weights, missing="mode")
+        theirs = sm.GLM(y, design, family, freq_weights=weights).fit()
+        assert [model.b, *model.w] == approx(np.insert(theirs.params, 2, 0), abs=1e-7)
+        assert model.figures["standard_errors"] == approx(np.insert(theirs.bse, 2, 0), rel=1e-4)
+
+
+def test_many_categories_and_classes_equal_scikit_learn():
+    rows, x, y = many_categories(3)
+    theirs = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(x, y)
+    assert linear.logistic(rows, ridge=1, missing="mode").w == approx(theirs.coef_, abs=1e-4)
+
+
+@pytest.mark.parametrize("oddity", ["none", "far cell", "rare column", "copy"])
+def test_a_long_table_is_not_judged_by_a_sample_that_misleads(sm, oddity):
+    x, y, _ = sample(8, 13_000, 32)
+    x[:, 0] *= (np.arange(13_000) % 16 == 3) if oddity == "rare column" else 1
+    x[5, 0] += 1e4 * (oddity == "far cell")
+    theirs = sm.Logit(y, sm.add_constant(x)).fit(disp=0)
+    model = linear.logistic(table(np.hstack([x, x[:, :1]]) if oddity == "copy" else x, y))
+    assert model.w[1:32] == approx(theirs.params[2:], abs=1e-6)
+    if oddity == "copy":
+        assert model.figures["dependent"] == ["x32"]
+    else:
+        assert model.figures["standard_errors"] == approx(theirs.bse, rel=1e-4)
 
 
 @pytest.mark.parametrize("columns", [45, 200])

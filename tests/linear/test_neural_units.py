@@ -61,6 +61,18 @@ def test_the_delta_rule_reaches_least_squares_whatever_the_units(stochastic):
     assert [*ours.coef_, ours.intercept_] == approx(best, rel=0.02 if stochastic else 1e-5)
 
 
+def test_batch_epochs_on_many_rows_are_the_books():
+    random = np.random.default_rng(2)
+    x, t, weights = random.normal(size=(500, 2)), random.normal(size=500), random.random(500) + 1
+    design, w = np.column_stack([np.ones(500), x]), np.zeros(3)
+    for _ in range(4):
+        error = weights @ (t - design @ w) ** 2 / 2
+        w += 1e-4 * (weights * (t - design @ w)) @ design
+    ours = neural.delta_rule(rows_of(x, t), rate=1e-4, epochs=4, weights=weights)
+    assert [ours.b, *ours.w] == approx(w)
+    assert ours.to_json(steps=True)["steps"][3]["E"] == approx(error)
+
+
 def test_stochastic_steps_equal_scikit_learns():
     x, y = np.random.default_rng(1).normal(size=(12, 2)), np.arange(12) / 7
     steady = {"learning_rate": "constant", "shuffle": False, "tol": None, "penalty": None}
