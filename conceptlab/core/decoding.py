@@ -21,31 +21,24 @@ def detect_encoding(data: bytes) -> str:
     >>> [detect_encoding("0.5,是,0.7,否".encode(name)) for name in ("utf-8", "gbk")]
     ['utf-8', 'GB18030']
     """
-    if b"\0" in (evidence := data[:_WINDOW]):  # two or four bytes a character, or not text
-        return _likeliest(evidence)
-    cells = _foreign_cells(data)
-    # Other encodings are seldom valid UTF-8, so a few cells that are not are damage, to be named.
-    damaged = sum(cell.decode(errors="ignore").encode() != cell for cell in cells)
-    return "utf-8" if 4 * damaged <= len(cells) else _likeliest(b"\n".join([*cells, b""]))
+    import chardet
+
+    found = chardet.detect(_telling_part(data), include_encodings=_USUAL, no_match_encoding=None)
+    if found["encoding"] is None:
+        raise FileError(f"The file does not look like text. If it is, {_ADVICE}.")
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
-def _foreign_cells(data: bytes) -> list[bytes]:
+def _telling_part(data: bytes) -> bytes:
     """The first cells that are not ASCII, once each. Numbers and repeats would drown them."""
+    if b"\0" in data[:_WINDOW]:  # the bytes of a wide character cannot be parted at commas
+        return data[:_WINDOW]
     if data.isascii() or not (first := re.search(rb"[\x80-\xff]", data)):
-        return []
+        return b"a"  # stands for all of ASCII, whose control characters chardet takes for binary
     start = max(0, first.start() - 100)
     cells = re.split(rb"[,;\t\r\n]", data[start : start + _WINDOW])
     whole = cells if start + _WINDOW >= len(data) else cells[:-1]
-    return [cell for cell in dict.fromkeys(whole) if not cell.isascii()]
-
-
-def _likeliest(evidence: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(evidence, include_encodings=_USUAL, no_match_encoding=None)["encoding"]
-    if found is None:
-        raise FileError(f"The file does not look like text. If it is, {_ADVICE}.")
-    return "utf-8" if found == "ascii" else found
+    return b"".join(cell + b"\n" for cell in dict.fromkeys(whole) if not cell.isascii())
 
 
 def decode(data: bytes, encoding: str) -> str:

@@ -10,8 +10,7 @@ from pathlib import Path
 from stat import S_ISREG, S_IWUSR
 from typing import IO, Any
 
-from conceptlab.core.decoding import decode as decode
-from conceptlab.core.decoding import detect_encoding as detect_encoding
+from conceptlab.core.decoding import decode, detect_encoding
 from conceptlab.core.errors import ConceptLabError, FileError, LimitError
 
 PathLike = str | os.PathLike[str]

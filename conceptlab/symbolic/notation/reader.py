@@ -3,8 +3,9 @@
 import os
 import re
 
+from conceptlab.core.decoding import decode, detect_encoding
 from conceptlab.core.errors import FileError, LimitError
-from conceptlab.core.files import PathLike, decode, detect_encoding, read_bytes
+from conceptlab.core.files import PathLike, read_bytes
 from conceptlab.symbolic.examples import EXAMPLES
 from conceptlab.symbolic.limits import MOST_CHARACTERS
 from conceptlab.symbolic.notation.document import Document
