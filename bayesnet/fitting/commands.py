@@ -23,7 +23,6 @@ from conceptlab.cli.learning import TABLE, WEIGHTS, choice, command, count, numb
 from conceptlab.cli.output import View, emit_table, remark, view_options
 from conceptlab.cli.tables import say_how_read, variable_options
 from conceptlab.core.errors import OptionError
-from conceptlab.core.files import check_output
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.writing import check_table_name
 from conceptlab.show.document import Block
@@ -69,7 +68,6 @@ def _learn(
     check_outputs(save, plot)
     if fill is not None:
         check_table_name(fill)
-        check_output(fill)
     if start is not None and structure is not None:
         raise OptionError("Give --start or --structure, not both: a network has its own structure.")
     other = None if reference is None else equivalence.skeleton(reference, "the reference")

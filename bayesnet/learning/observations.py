@@ -1,6 +1,6 @@
 """Rows to learn a network from, matched to its variables."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
@@ -12,6 +12,7 @@ from bayesnet.entries import Array
 from bayesnet.node import States, as_name
 from conceptlab.core.errors import OptionError, TableError
 from conceptlab.core.files import naming_errors
+from conceptlab.core.keys import row_keys
 from conceptlab.core.phrases import counted, listed
 from conceptlab.core.reading.columns import checked_domain
 from conceptlab.core.reading.sources import source_name
@@ -82,7 +83,7 @@ class Observations:
     @cached_property
     def distinct(self) -> Distinct:
         used = np.flatnonzero(self.weights)
-        kinds = _kinds(self.codes.take(used, axis=1), map(len, self.states.values()))
+        kinds = np.unique(row_keys(self.codes.take(used, axis=1)), return_inverse=True)[1]
         first = np.full(kinds.max() + 1, len(self))
         np.minimum.at(first, kinds, used)
         return Distinct(self.by_row(first), np.bincount(kinds, self.weights[used]), first)
@@ -98,20 +99,6 @@ class Observations:
             return self
         note = f"{counted(int(empty.sum()), 'row')} with no observed cell cannot change the tables"
         return replace(self, weights=self.weights * ~empty, notes=(*self.notes, note))
-
-
-def _kinds(codes: Array, sizes: Iterable[int]) -> Array:
-    """Number the distinct rows in order. As many columns as fit make the digits of one key."""
-    keys, count = np.zeros(codes.shape[1], np.int64), 1
-    for column, size in zip(codes, sizes, strict=True):
-        if count * (size + 1) >= 2**62:
-            seen, keys = np.unique(keys, return_inverse=True)
-            if (count := len(seen)) == len(keys):
-                return keys
-        keys *= size + 1
-        keys += column
-        count *= size + 1
-    return np.unique(keys, return_inverse=True)[1]
 
 
 def observe(

@@ -7,7 +7,7 @@ import click
 
 from bayesnet.formats import check_network_name
 from bayesnet.learning.outcome import Outcome
-from conceptlab.cli.learning import SEED, count, number, switch
+from conceptlab.cli.learning import SEED, count, switch
 from conceptlab.cli.output import remark
 from conceptlab.cli.tables import split_list
 from conceptlab.core.errors import OptionError
@@ -58,8 +58,14 @@ EM_OPTIONS = (
     ),
     click.option("--prior", metavar="PRIOR", help=f"{PRIORS}  [default: none]"),
     count("--restarts", "Random starts of EM.  [default: 10; none with --start]"),
-    count("--max-iterations", "[default: 1000]"),
-    number("--tolerance", "The share of the log-likelihood left to gain.  [default: 1e-8]"),
+    click.option("--max-iterations", "--max-iter", metavar="N", type=int, help="[default: 1000]"),
+    click.option(
+        "--tolerance",
+        "--tol",
+        metavar="X",
+        type=float,
+        help="The share of the log-likelihood left to gain.  [default: 1e-8]",
+    ),
     SEED,
     count("--jobs", "Worker processes; -1 is one for each core."),
     switch("--exact", "Work in fractions."),

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
 import click
 
 from conceptlab.cli.output import Command, View, remark, view_options
+from conceptlab.cli.plugins import Plugins
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.core.errors import OptionError
 from conceptlab.core.files import check_output, naming_errors, write_file
@@ -30,16 +30,9 @@ LINES = click.option(
 )
 
 
-class Checks(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(entry_points(group="conceptlab.checks").names)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        points = entry_points(group="conceptlab.checks", name=cmd_name.lower())
-        return next((point.load() for point in points), None)
-
-
-@click.group(cls=Checks, subcommand_metavar="KIND TABLE|NETWORK [ANSWER]...")
+@click.group(
+    cls=Plugins, points="conceptlab.checks", subcommand_metavar="KIND TABLE|NETWORK [ANSWER]..."
+)
 def check() -> None:
     """Mark a student's answer, and say where it first goes wrong.
 

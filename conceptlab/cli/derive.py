@@ -6,7 +6,7 @@ import click
 
 from conceptlab import symbolic
 from conceptlab.cli.output import View, remark
-from conceptlab.cli.verify import formula_options, reading, show
+from conceptlab.cli.verify import formula_options, reading
 from conceptlab.core.files import check_output, write_file
 from conceptlab.core.status import UNDECIDED
 from conceptlab.symbolic.limits import PROBLEM_SECONDS
@@ -27,7 +27,6 @@ from conceptlab.symbolic.limits import PROBLEM_SECONDS
 def derive(
     source: str | None,
     lines: Sequence[str],
-    markdown: bool,
     kernel: bool,
     save: str | None,
     budget: float,
@@ -45,7 +44,7 @@ def derive(
         check_output(save)
     with reading(source, lines) as document:
         result = symbolic.dual(document, kernel=kernel, budget=budget)
-    show(result, view, markdown)
+    view.show(result)
     if save is not None:
         write_file(save, result.claim.encode())
         remark(f"Saved {save}.")

@@ -6,11 +6,10 @@ import click
 
 from conceptlab import marking
 from conceptlab.cli.check import FILES, LINES, report
-from conceptlab.cli.output import View, print_file, remark, view_options
+from conceptlab.cli.output import View, remark, view_options
 from conceptlab.core.errors import OptionError
 from conceptlab.marking.exercises import is_sheet, save_sheet
 from conceptlab.show.document import Block
-from conceptlab.show.markdown import as_markdown
 
 
 @click.command()
@@ -21,7 +20,6 @@ from conceptlab.show.markdown import as_markdown
 @click.option("--variant", metavar="NAME", help="One of those listed above.")
 @click.option("--count", type=click.IntRange(1, 1000), default=1, help="From successive seeds.")
 @click.option("--solution", is_flag=True, help="Show the worked solution without the question.")
-@click.option("--markdown", is_flag=True, help="Print Markdown.")
 @click.option("--save", metavar="FILE", help="Write .md or a whole .tex; or the data, or marks.")
 @view_options
 def exercise(
@@ -32,7 +30,6 @@ def exercise(
     variant: str | None,
     count: int,
     solution: bool,
-    markdown: bool,
     save: str | None,
     view: View,
 ) -> None:
@@ -51,14 +48,12 @@ def exercise(
     \b
     Example:  conceptlab exercise tree --seed 7 --markdown
     """
-    if markdown and (view.as_json or view.as_latex):
-        raise OptionError("Choose one of --json, --latex and --markdown.")
     if count > 1 and (files or lines or view.draw or (save and not is_sheet(save))):
         raise OptionError("Answers, pictures and data belong to one exercise. Leave out --count.")
     tasks = [marking.exercise(kind, seed + n, variant and variant.lower()) for n in range(count)]
     if files or lines:
-        if solution or markdown:
-            raise OptionError("--solution and --markdown show an exercise. Leave out the answer.")
+        if solution:
+            raise OptionError("--solution shows an exercise. Leave out the answer.")
         report(tasks[0].problem, files, lines, True, save, view)
         return
     sheets = [task.solution if solution else task for task in tasks]
@@ -79,7 +74,4 @@ def exercise(
         else:
             tasks[0].problem.save_data(save)
         remark(f"Wrote {save}.")
-    if markdown:
-        print_file(as_markdown(blocks()) + "\n")
-    else:
-        view.print(blocks, data)
+    view.print(blocks, data)

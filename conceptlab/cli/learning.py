@@ -9,7 +9,7 @@ import click
 from conceptlab.cli.output import Command, View, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.core.errors import OptionError
-from conceptlab.core.files import check_output, naming_errors
+from conceptlab.core.files import naming_errors
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.saving import check_model_name, is_model_name
@@ -60,7 +60,6 @@ def model_from(
     options = {name: value for name, value in options.items() if value not in (None, ())}
     if save is not None:
         check_model_name(save)
-        check_output(save)
     if is_model_name(source):
         if options:
             raise OptionError(f"{source} is learnt already. Leave out {flag(min(options))}.")

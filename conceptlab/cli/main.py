@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -74,9 +73,7 @@ def _explaining_failure() -> Iterator[None]:
     except MemoryError:
         message = "The machine ran out of memory. Try a smaller input."
     except BrokenPipeError:
-        # click would end with 1, which means refuted. Python's last flush must not fail as well.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise SystemExit(PIPE_CLOSED) from None
+        raise SystemExit(PIPE_CLOSED) from None  # click would give 1, which means refuted
     except OSError as error:
         message = f"{error.strerror or error}."
     except KeyboardInterrupt:

@@ -10,13 +10,14 @@ from typing import Any
 
 import click
 
-from conceptlab.core.errors import ConceptLabError
+from conceptlab.core.errors import OptionError
 from conceptlab.core.files import check_output
 from conceptlab.core.phrases import counted
 from conceptlab.core.table import Table
 from conceptlab.core.writing import csv_chunks, write_csv
 from conceptlab.show.document import Block, visible
 from conceptlab.show.latex import as_latex
+from conceptlab.show.markdown import as_markdown
 from conceptlab.show.result import Result, picture_kind
 from conceptlab.show.text import as_text
 
@@ -60,20 +61,24 @@ class View:
     as_json: bool = False
     as_latex: bool = False
     draw: str | None = None
+    as_markdown: bool = False
 
     def __post_init__(self) -> None:
-        if self.as_json and self.as_latex:
-            raise ConceptLabError("Choose one of --json and --latex.")
+        forms = {"--json": self.as_json, "--latex": self.as_latex, "--markdown": self.as_markdown}
+        if len(chosen := [name for name, is_on in forms.items() if is_on]) > 1:
+            raise OptionError(f"Choose one of {' and '.join(chosen)}.")
         if self.draw is not None:
             picture_kind(self.draw)
             check_output(self.draw)
 
     def print(self, blocks: Callable[[], Iterable[Block]], data: Callable[[], Any]) -> None:
-        """Print one of two views, computing only the one that is wanted."""
+        """Print one view, computing only the one that is wanted."""
         if self.as_json:
             print_json(data())
         elif self.as_latex:
             print_file(as_latex(blocks()) + "\n")
+        elif self.as_markdown:
+            print_file(as_markdown(blocks()) + "\n")
         else:
             click.echo(as_text(blocks()))
 
@@ -85,16 +90,17 @@ class View:
 
 
 def view_options(command: Command) -> Command:
-    """Add --steps, --draw, --json and --latex, which reach the command as `view`."""
+    """Add --steps, --draw, --json, --latex and --markdown, which reach the command as `view`."""
 
     @click.option("--steps", is_flag=True, help="Show the working.")
     @click.option("--draw", metavar="FILE", help="Draw to .svg, .png, .pdf, .dot or .html.")
     @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
     @click.option("--latex", "as_latex", is_flag=True, help="Print a LaTeX fragment.")
+    @click.option("--markdown", "as_markdown", is_flag=True, help="Print Markdown.")
     @wraps(command)
     def with_view(
-        steps: bool, draw: str | None, as_json: bool, as_latex: bool, **rest: Any
+        steps: bool, draw: str | None, as_json: bool, as_latex: bool, as_markdown: bool, **rest: Any
     ) -> None:
-        command(view=View(steps, as_json, as_latex, draw), **rest)
+        command(view=View(steps, as_json, as_latex, draw, as_markdown), **rest)
 
     return with_view

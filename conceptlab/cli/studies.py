@@ -11,7 +11,6 @@ import click
 from conceptlab.cli.learning import TASK, choice, missing_option
 from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
-from conceptlab.core.files import check_output
 from conceptlab.core.progress import Progress
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
@@ -79,7 +78,6 @@ def progress_bar() -> Iterator[Counter]:
 def opened(sources: Sequence[str], reading: TableOptions, view: View) -> list[Table]:
     """Read the tables, and refuse a bad --draw now and not after a long study."""
     if view.draw is not None:
-        check_output(view.draw)
         check_plot_kind(picture_kind(view.draw))
     tables = []
     for source in sources:

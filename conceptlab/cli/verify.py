@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,26 +13,17 @@ from conceptlab.cli.output import Command, View, view_options
 from conceptlab.core.errors import ConceptLabError
 from conceptlab.core.files import naming_errors
 from conceptlab.core.status import REFUTED, UNDECIDED
-from conceptlab.show.document import Block
-from conceptlab.show.markdown import as_markdown
 from conceptlab.symbolic.limits import STEP_SECONDS, preparing
 
 if TYPE_CHECKING:
     from conceptlab.symbolic.notation.document import Document
-    from conceptlab.symbolic.views.result import MathResult
-
-
-class _MarkdownView(View):
-    def print(self, blocks: Callable[[], Iterable[Block]], data: Callable[[], Any]) -> None:
-        click.echo(as_markdown(blocks()))
 
 
 def formula_options(command: Command) -> Command:
-    """FILE or -e for the input, and the views that formulas have."""
+    """FILE or -e for the input, and the views."""
     options = (
         click.argument("source", metavar="[FILE]", required=False),
         click.option("-e", "lines", metavar="TEXT", multiple=True, help="A line, instead of FILE."),
-        click.option("--markdown", is_flag=True, help="Print Markdown."),
     )
     command = view_options(command)
     for option in reversed(options):
@@ -52,12 +43,6 @@ def reading(source: str | None, lines: Sequence[str]) -> Iterator[Document]:
         yield document
 
 
-def show(result: MathResult, view: View, markdown: bool) -> None:
-    if markdown and (view.as_json or view.as_latex):
-        raise ConceptLabError("Choose one of --json, --latex and --markdown.")
-    (_MarkdownView(view.steps, draw=view.draw) if markdown else view).show(result)
-
-
 @click.command()
 @formula_options
 @click.option(
@@ -69,9 +54,7 @@ def show(result: MathResult, view: View, markdown: bool) -> None:
     help="Time for each step.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="For counterexamples.")
-def verify(
-    source: str | None, lines: Sequence[str], markdown: bool, budget: float, seed: int, view: View
-) -> None:
+def verify(source: str | None, lines: Sequence[str], budget: float, seed: int, view: View) -> None:
     """Prove or refute each step of a derivation, in plain notation or LaTeX.
 
     FILE is a file, - for standard input, or a name from `conceptlab examples`. The exit status is
@@ -82,6 +65,6 @@ def verify(
     """
     with reading(source, lines) as document:
         result = symbolic.verify(document, budget=budget, seed=seed)
-    show(result, view, markdown)
+    view.show(result)
     if result.verdict != "proved":
         raise SystemExit(REFUTED if result.verdict == "refuted" else UNDECIDED)

@@ -115,7 +115,7 @@ def _summary(title: str, space: Consistent) -> dot.Graph:
     between = space.size_bounds - space.specific.size_bounds - space.general.size_bounds
     count = between.exact if space.specific.size == 1 else None
     subtitle = f"{hypotheses(space.size_bounds)}{order}"
-    return summary_picture(title, subtitle, S, G, lambda h: [abridged(h)], count)
+    return summary_picture(title, subtitle, S, G, lambda h: [abbreviated(h)], count)
 
 
 def summary_picture(
@@ -154,7 +154,7 @@ def _some_of(side: Listing, texts_of: Callable[[Any], Sequence[str]]) -> list[st
     return lines
 
 
-def abridged(h: Hypothesis) -> str:
+def abbreviated(h: Hypothesis) -> str:
     """Keep both ends of a long conjunction, since neighbours in G differ at the end."""
     terms = constraints_of(h)
     if len(h.attributes) <= WIDE or len(terms) <= 7:
@@ -179,7 +179,7 @@ def chain_picture(title: str, subtitle: str, chain: Sequence[tuple[str, Hypothes
     graph = dot.new_graph(title, subtitle)
     for number, (cause, h) in enumerate(chain):
         mark = "h" if number == len(chain) - 1 else ""
-        hypothesis_node(graph, f"h{number}", mark, [dot.markup(abridged(h), most=110)])
+        hypothesis_node(graph, f"h{number}", mark, [dot.markup(abbreviated(h), most=110)])
         if number:
             graph.edge(
                 f"h{number - 1}", f"h{number}", dot.label([dot.markup(f" {cause}", dot.MUTED)])

@@ -70,7 +70,7 @@ def _add_member(graph: dot.Graph, name: str, h: Hypothesis, space: Consistent, s
     sides = [side for side in (space.specific, space.general) if h in side]
     mark = " = ".join(side.title for side in sides)
     if h in space and (spelt or any(side.size_bounds.high <= _MOST_MARKED for side in sides)):
-        lattice.hypothesis_node(graph, name, mark, [dot.markup(lattice.abridged(h))])
+        lattice.hypothesis_node(graph, name, mark, [dot.markup(lattice.abbreviated(h))])
         return
     colour = {"": dot.MUTED, "G": dot.ORANGE}.get(mark, dot.BLUE)
     look = {"fillcolor": colour, "color": colour} if h in space else {"fillcolor": "white"}

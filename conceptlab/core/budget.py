@@ -6,7 +6,7 @@ from numbers import Real
 from time import monotonic
 from typing import Any
 
-from conceptlab.core.errors import BudgetError, ConceptLabError
+from conceptlab.core.errors import BudgetError, OptionError
 
 DEFAULT_BUDGET = 3.0
 
@@ -17,7 +17,7 @@ class Deadline:
     def __init__(self, seconds: Any) -> None:
         is_number = isinstance(seconds, Real)
         if not is_number or not seconds > 0:
-            raise ConceptLabError(f"The budget must be a number of seconds above 0: {seconds!r}.")
+            raise OptionError(f"The budget must be a number of seconds above 0: {seconds!r}.")
         self.seconds = inf if isinstance(seconds, int) and seconds > 10**300 else float(seconds)
         self.restart()
 

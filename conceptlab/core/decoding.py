@@ -38,7 +38,10 @@ def _telling_part(data: bytes) -> bytes:
     start = max(0, first.start() - 100)
     cells = re.split(rb"[,;\t\r\n]", data[start : start + _WINDOW])
     whole = cells if start + _WINDOW >= len(data) else cells[:-1]
-    return b"".join(cell + b"\n" for cell in dict.fromkeys(whole) if not cell.isascii())
+    foreign = [cell for cell in dict.fromkeys(whole) if not cell.isascii()]
+    # A damaged cell among sound ones would turn them all into another alphabet. `decode` names it.
+    sound = [cell for cell in foreign if cell.decode(errors="ignore").encode() == cell]
+    return b"\n".join([*(sound if 4 * len(sound) >= 3 * len(foreign) else foreign), b""]) or b"a"
 
 
 def decode(data: bytes, encoding: str) -> str:

@@ -9,6 +9,7 @@ import time
 from types import FrameType
 
 from conceptlab.core.files import discard_drafts
+from conceptlab.core.streams import silence
 
 INTERRUPTED = 130
 _SECONDS_TO_UNWIND = 0.5
@@ -32,7 +33,7 @@ def end_on_interrupt() -> None:
 
 def _unwind(number: int, frame: FrameType | None) -> None:
     """Libraries complain in many ways of being stopped, and none is news to the user."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    silence(2)
     raise KeyboardInterrupt
 
 

@@ -16,15 +16,26 @@ _RENAMED = {
     "save": "save()",
     "steps": "explain()",
 }
-# The words that follow a flag as its value, and not as the rest of the sentence.
-_WORDS = (
-    "5x2cv|bdeu|chow-liu|classify|equal|gibbs|gradient|intervals|iti|laplace|likelihood-weighting"
-    "|mdl|mode,median|newton|optimal|regress"
+# After one of these flags, a word is its value unless it goes on with the sentence.
+_CHOICES = (
+    "algorithm",
+    "language",
+    "method",
+    "missing",
+    "priors",
+    "prune",
+    "score",
+    "smoothing",
+    "task",
+    "test",
 )
+_AFTER_A_CHOICE = "|".join(f"(?<=--{name} )" for name in (*_CHOICES, "decimal"))
+_WORD = rf"(?:{_AFTER_A_CHOICE})(?!(?:and|cannot|is|must|or|takes)\b)(?:[\w-]+(?:,\w+)?|[.,])"
 _FLAG = re.compile(
     r"(?<![^\s(])(?:--(?P<no>no-)?(?P<long>[a-z]+(?:-[a-z]+)*)|-(?P<short>[Ck]))(?![\w='-])"
-    rf"(?: (?:(?P<word>{_WORDS})|(?P<number>\d+(?:\.\d+)?|N|inf))\b)?"
+    rf"(?: (?:(?P<word>{_WORD})|(?P<number>\d+(?:\.\d+)?|N|inf)(?!\.?\w)))?"
 )
+_FILE_NAME = re.compile(r"^(?:(?!\. ).)*?\.\w+: |^")
 _command_lines = 0
 
 
@@ -43,10 +54,14 @@ def for_reader(message: str) -> str:
 
     >>> for_reader("Give --task regress, --ridge 1, --no-scale or a larger --max-iter.")
     'Give task="regress", ridge=1, scale=False or a larger max_iter=.'
+    >>> for_reader("a -k 2.csv: --prune mdl is for classes. Give --decimal . or --method.")
+    'a -k 2.csv: prune="mdl" is for classes. Give decimal="." or method=.'
     """
     if _command_lines:
         return message
-    return re.sub(r"\b(\w+=) \(\1\)", r"\1", _FLAG.sub(_keyword, message))  # some give both
+    name: str = _FILE_NAME.findall(message)[0]
+    respelt = _FLAG.sub(_keyword, message.removeprefix(name))
+    return name + re.sub(r"\b(\w+=) \(\1\)", r"\1", respelt)  # some give both
 
 
 def _keyword(found: re.Match[str]) -> str:

@@ -12,11 +12,11 @@ from conceptlab.learning.options import given, whole
 from conceptlab.marking.dice import Dice
 from conceptlab.marking.marks import Mark, Marks, Worded
 from conceptlab.marking.problems import Problem, kind_named
-from conceptlab.show.document import Block, Grid, Heading, Paragraph
+from conceptlab.show.document import Block, Grid, Heading, Paragraph, titled
 from conceptlab.show.html import as_html, tag
 from conceptlab.show.latex import as_latex
 from conceptlab.show.markdown import as_markdown
-from conceptlab.show.result import Picture, Text, titled
+from conceptlab.show.result import Picture, Text
 from conceptlab.show.stage import Stage
 
 _DOCUMENT = r"""\documentclass{article}
@@ -33,15 +33,8 @@ _DOCUMENT = r"""\documentclass{article}
 """
 
 
-class Sheet(Worded):
-    """Something to hand out."""
-
-    def markdown(self, steps: bool = False) -> Text:
-        return Text(as_markdown(self.blocks(steps)))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Exercise(Sheet):
+class Exercise(Worded):
     """Shows as the question alone. With `steps`, as in `explain()`, the solution follows it."""
 
     kind: str
@@ -99,7 +92,7 @@ class Exercise(Sheet):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution(Sheet):
+class Solution(Worded):
     """The learner's own steps on an exercise, and then the answer."""
 
     exercise: Exercise
@@ -121,7 +114,7 @@ def is_sheet(path: PathLike) -> bool:
     return Path(path).suffix.lower() in (".md", ".tex")
 
 
-def save_sheet(sheets: Iterable[Sheet], path: PathLike, steps: bool = False) -> None:
+def save_sheet(sheets: Iterable[Worded], path: PathLike, steps: bool = False) -> None:
     """Write exercises, or their solutions, as .md or as a whole .tex document."""
     if not is_sheet(path):
         raise FileError(f"Cannot write a sheet to {path}. End the name with .md or .tex.")

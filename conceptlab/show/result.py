@@ -8,9 +8,9 @@ from typing import Any
 from conceptlab.core.errors import ConceptLabError
 from conceptlab.core.files import PathLike, write_file
 from conceptlab.show.document import Block, Paragraph
-from conceptlab.show.document import titled as titled
 from conceptlab.show.html import for_notebook
 from conceptlab.show.latex import as_latex
+from conceptlab.show.markdown import as_markdown
 from conceptlab.show.page import Page
 from conceptlab.show.pictures import Picture as Picture
 from conceptlab.show.pictures import check_plot_kind as check_plot_kind
@@ -58,6 +58,10 @@ class Result(ABC):
 
     def latex(self, steps: bool = False) -> Text:
         return Text(as_latex(self.blocks(steps)))
+
+    def markdown(self, steps: bool = False) -> Text:
+        """Markdown, with any formulas as LaTeX between dollar signs."""
+        return Text(as_markdown(self.blocks(steps)))
 
     def page(self) -> Page:
         """The page that `draw` writes as .html, which a notebook shows too."""

@@ -133,3 +133,10 @@ def test_a_small_file_cannot_stand_for_a_vast_table():
     for source in (sparse, io.BytesIO(repeated.getvalue())):
         with pytest.raises(LimitError, match="50,000,000 cells"):
             read_table(source)
+
+
+@pytest.mark.parametrize("rows", [50, 120_000])
+def test_a_late_doubtful_point_is_refused_at_any_size(write, rows):
+    text = "count;kind\n" + "".join(f"{n + 100_000};kind{n % 2}\n" for n in range(rows))
+    with pytest.raises(ConceptLabError, match="decimals or thousands"):
+        read_table(write(text + "1.234;kind0\n"))

@@ -7,7 +7,7 @@ import numpy as np
 
 from conceptlab.concepts.bits import irredundant, mask_of
 from conceptlab.concepts.rules.conditions import Condition, Places, meeting
-from conceptlab.concepts.rules.offers import Counter, Offer
+from conceptlab.concepts.rules.offers import Offer, Tallier
 from conceptlab.core.table import Flags
 
 Conditions = tuple[Condition, ...]
@@ -28,7 +28,7 @@ class Round:
 class Covering:
     """Rules for the rows that `labels` marks, against the others among `rows`."""
 
-    counter: Counter
+    counter: Tallier
     labels: Flags
     rows: Places
 

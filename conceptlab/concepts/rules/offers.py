@@ -48,7 +48,7 @@ class _Candidates(NamedTuple):
     rows: Counts
 
 
-class Counter:
+class Tallier:
     """Every value of every column is one cell, so one count scores all conditions at once.
 
     A column's cells are its gap and then its values, rising.

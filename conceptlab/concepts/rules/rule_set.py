@@ -22,7 +22,7 @@ from conceptlab.concepts.rules.conditions import (
     meeting,
 )
 from conceptlab.concepts.rules.covering import Covering, Round
-from conceptlab.concepts.rules.offers import Counter
+from conceptlab.concepts.rules.offers import Tallier
 from conceptlab.concepts.rules.views import Rule
 from conceptlab.core.errors import OptionError, TableError
 from conceptlab.core.labels import positive_labels
@@ -209,7 +209,7 @@ def fit_rows(rows: Training, positive: object = None, **options: Any) -> RuleSet
     options, choice = given(options, _OPTIONS), Choice.of(options.get("language"))
     if choice.name not in (VALUES, SETS):
         raise OptionError(f"Rules are {VALUES} or {SETS}; numbers always get thresholds.")
-    counter, targets = Counter(rows.columns, choice.scale == SETS), rows.targets.astype(np.intp)
+    counter, targets = Tallier(rows.columns, choice.scale == SETS), rows.targets.astype(np.intp)
     *learnt, default = _class_order(rows, positive)
     left, history, kept, notes = np.arange(len(rows)), [], [], list[str]()
     for label in learnt:

@@ -35,9 +35,9 @@ def read_bulk(
         return None
     if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
         return None
-    mark = form.decimal or evident_mark(map(str.strip, chain.from_iterable(sample))) or "."
+    mark = form.decimal or evident_mark(map(str.strip, chain.from_iterable(sample)))
     tops = zip(*sample, strict=True)
-    measured = [not form.as_text and _is_measured(cells, mark) for cells in tops]
+    measured = [not form.as_text and _is_measured(cells, mark or ".") for cells in tops]
     frame = _parse(data, separator, layout.first_line - 1, measured)
     if frame is None or frame.height < len(sample):
         return None
@@ -53,7 +53,7 @@ def read_bulk(
     ):
         return None
     fillers = _fillers_among(data, separator, lines[suspects], layout)
-    sheet = Sheet(layout.names, columns[: layout.width], lines, layout.notes, decimal=mark)
+    sheet = Sheet(layout.names, columns[: layout.width], lines, layout.notes, decimal=mark or ".")
     return sheet.without(np.isin(lines, fillers)) if fillers else sheet
 
 
@@ -82,14 +82,15 @@ def _parse(data: bytes, separator: str, skip: int, measured: list[bool]) -> pl.D
         return None
 
 
-def _cells_of_series(series: pl.Series, mark: str) -> Cells:
+def _cells_of_series(series: pl.Series, mark: str | None) -> Cells:
     if series.dtype == pl.String:
-        pointed = series if mark == "." else series.str.replace_many([",", "."], [".", ","])
+        pointed = series.str.replace_many([",", "."], [".", ","]) if mark == "," else series
         numbers = pointed.str.strip_chars(" ").cast(pl.Float64, strict=False)
         failed = series.filter(numbers.is_null()).str.strip_chars(" ").drop_nulls()
         are_codes = (numbers % 1 == 0).all() and series.str.contains(r"^ *0\d").any()
         are_long = (numbers.abs() >= LONGEST_NUMBER).any()
-        if failed.is_in(_GAPS).all() and not are_codes and not are_long:
+        is_doubtful = mark is None and series.str.contains(".", literal=True).any()
+        if failed.is_in(_GAPS).all() and not (are_codes or are_long or is_doubtful):
             return numbers.to_numpy()
         series = series.cast(pl.Categorical(pl.Categories.random()))
     distinct = series.unique(maintain_order=True).drop_nulls()

@@ -5,17 +5,12 @@ from collections.abc import Iterable
 
 from conceptlab.show import dot
 from conceptlab.show.html import for_notebook
-from conceptlab.show.markdown import as_markdown
-from conceptlab.show.result import Result, Text
+from conceptlab.show.result import Result
 
 _WIDTH, _MOST_LINES = 76, 14
 
 
 class MathResult(Result):
-    def markdown(self, steps: bool = False) -> Text:
-        """Markdown, with the formulas as LaTeX between dollar signs."""
-        return Text(as_markdown(self.blocks(steps)))
-
     def _repr_html_(self) -> str:
         return for_notebook(self.answer())
 

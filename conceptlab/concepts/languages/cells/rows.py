@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from conceptlab.concepts.bits import mask_of
 from conceptlab.concepts.languages.cells.universe import Box, Point, Universe, meeting
 from conceptlab.core.errors import BudgetError
+from conceptlab.core.keys import row_keys
 from conceptlab.core.table import ABSENT, Codes, Flags
 
 Example = tuple[Point, bool]
@@ -25,22 +26,9 @@ def check_room(count: int, bits: int) -> None:
         raise BudgetError(f"The search needs more than {MOST_BITS >> 23} MB. Try a smaller table.")
 
 
-def _point_keys(codes: Codes) -> NDArray[np.int64]:
-    """A number for each column of codes, the same for equal points."""
-    keys, span = np.zeros(codes.shape[1], np.int64), 1
-    for cells in codes:
-        base = int(cells.max(initial=0)) + 2
-        if span * base >= 2**62:
-            keys, span = np.unique(keys, return_inverse=True)[1], len(keys)
-        keys *= base
-        keys += cells
-        span *= base
-    return keys
-
-
 def distinct_points(codes: Codes) -> tuple[Codes, NDArray[np.intp]]:
     """Each point once, and the place of every given point among those."""
-    _, firsts, places = np.unique(_point_keys(codes), return_index=True, return_inverse=True)
+    _, firsts, places = np.unique(row_keys(codes), return_index=True, return_inverse=True)
     return codes[:, firsts], places
 
 
@@ -73,7 +61,7 @@ class Rows:
 
     @cached_property
     def _keys(self) -> NDArray[np.int64]:
-        return _point_keys(self.codes)
+        return row_keys(self.codes)
 
     @cached_property
     def errors_by_point(self) -> dict[Point, Counts]:
