@@ -7,9 +7,9 @@ from typing import Any
 
 from conceptlab.core.phrases import counted, listed, shortened
 from conceptlab.marking.answers import unshielded
-from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
+from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, titled
 from conceptlab.show.html import as_html, for_notebook, tag
-from conceptlab.show.result import Picture, Result, titled
+from conceptlab.show.result import Picture, Result
 from conceptlab.show.stage import Stage, figure, image
 
 VERDICTS = ("right", "incomplete", "wrong", "unreadable")
