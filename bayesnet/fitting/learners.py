@@ -38,7 +38,9 @@ _TABLE_ENDING = re.compile(r"(\.[A-Za-z]{3,4})?(\.gz)?$")
 def em(network: Any, rows: Any, **options: Any) -> Fit:
     """Run EM once from a network's tables; empty cells and absent columns are unobserved.
 
-    Given only a structure, this is `learn`. The options are in docs/learning-networks.md.
+    Given only a structure, this is `learn`. The options are `prior`, `hidden`, `fixed`, `weights`,
+    `bins`, `restarts`, `seed`, `max_iterations`, `tolerance`, `jobs`, `exact` and `memory`, and
+    those of `read_table`.
 
     >>> fit = em("sprinkler", [{"Cloudy": "true", "Rain": None}, {"Cloudy": None, "Rain": "true"}])
     >>> fit.log_likelihoods == sorted(fit.log_likelihoods)
@@ -66,6 +68,10 @@ def em(network: Any, rows: Any, **options: Any) -> Fit:
 
 def learn(rows: Any, structure: Any = None, **options: Any) -> Fit:
     """Learn the tables of a structure, or with none given, search for the structure too.
+
+    The result's `network` answers queries. The options are those of `em`; `latent_classes`; and
+    for a search `method`, `score`, `sample_size`, `require`, `forbid`, `max_parents`, `tabu`,
+    `kicks` and `root`.
 
     >>> learn("playtennis", "PlayTennis -> Wind").network.query("Wind", {"PlayTennis": "No"})
     {'Weak': 0.4, 'Strong': 0.6}

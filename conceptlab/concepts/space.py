@@ -33,7 +33,7 @@ if TYPE_CHECKING:  # loaded on demand, so that plain conjunctions start quickly
     from conceptlab.concepts.languages.answers.repair import Repair
     from conceptlab.show.stage import Stage
 
-_TEXTBOOK_CELLS, _GLANCE_SECONDS = 200, 0.03
+_TEXTBOOK_CELLS, _GLANCE_SECONDS = 2000, 0.03
 
 
 class VersionSpace(Consistent, Space):
