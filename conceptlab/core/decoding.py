@@ -10,7 +10,17 @@ _WINDOW = 200_000
 _USUAL = (
     *("ascii", "utf-8", "utf-8-sig"),
     *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
-    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp874", "koi8-r", "mac-roman"),
+    *(
+        "gb18030",
+        "big5hkscs",
+        "cp932",
+        "iso2022_jp_2",
+        "euc_jis_2004",
+        "cp949",
+        "cp874",
+        "koi8-r",
+        "mac-roman",
+    ),
     *(f"cp{page}" for page in range(1250, 1259)),
 )
 
@@ -31,7 +41,7 @@ def detect_encoding(data: bytes) -> str:
 
 def _telling_part(data: bytes) -> bytes:
     """The first cells that are not ASCII, once each. Numbers and repeats would drown them."""
-    if b"\0" in data[:_WINDOW]:  # the bytes of a wide character cannot be parted at commas
+    if re.search(rb"\0|\x1b\$", data[:_WINDOW]):  # wide or escaped characters may hold a comma
         return data[:_WINDOW]
     if data.isascii() or not (first := re.search(rb"[\x80-\xff]", data)):
         return b"a"  # stands for all of ASCII, whose control characters chardet takes for binary

@@ -95,7 +95,7 @@ def prepare(
         target, amounts, numbers = target.take(kept), amounts[kept], numbers[kept]
         columns = [column.take(kept) for column in columns]
     if not len(target):
-        raise TableError(f"{table.name} has no row with a value of {target.name} to learn from.")
+        raise TableError(f"No row has a value of {target.name} to learn from.")
     columns = [_seen_only(column) for column in columns]
     if task == "classify" and isinstance(target, Numeric) and (target.pool % 1 > 0).any():
         notes.append(

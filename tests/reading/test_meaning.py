@@ -60,7 +60,7 @@ def test_case_can_be_kept():
         ("1.234,5|7", [1234.5, 7]),
         ("1,234,567|1,000", [1234567, 1000]),
         ("0,697|1,234", [0.697, 1.234]),
-        ("12%|7.3 %|0|NA", [0.12, 0.073, 0, None]),
+        ("12€|7.3 €|0|NA", [12, 7.3, 0, None]),
         ("$1,200.50|-$3|4", [1200.5, -3, 4]),
         ("12,50 €|1.000,00 €", [12.5, 1000]),
         ("1,00,000|2’500|\u200e-5", [100_000, 2500, -5]),
@@ -240,7 +240,6 @@ def test_small_tables_keep_their_rows_and_lose_their_clutter(text, names, rows, 
         ("Sky,Play,Notes/Sunny,yes,/Rainy,no,", "Notes is empty"),
         ("n,Play/1.5,yes/05,no/oops,no/2.5,no", "row 3"),
         ("n,Play/1,yes/inf,no/2,no", "row 2"),
-        ("n,Play/12%,yes/15,no", "different units"),
         ("n,Play/$12,yes/15 €,no", "different units"),
         ("n;Play/1.200;yes/850;no", "decimal="),
     ],
@@ -334,3 +333,23 @@ def test_a_notebook_shows_the_first_rows_as_text():
     html = read_table({"<b>": ["<script>"] * 50, "y": [None] + [1.0] * 49})._repr_html_()
     assert html.count("<td>&lt;script&gt;</td>") == 10 and "<td>?</td>" in html
     assert "<b>" not in html and "50 rows" in html
+
+
+def test_a_few_percentages_are_categories_and_many_are_ambiguous(write):
+    def rates(count):
+        return write("rate,y\n" + "".join(f"{n}%,{'ab'[n % 2]}\n" for n in range(count)))
+
+    assert read_table(rates(3))["rate"].values == ("0%", "1%", "2%")
+    with pytest.raises(ConceptLabError, match="holds percentages"):
+        read_table(rates(30))
+    assert len(read_table(rates(30), categorical="rate")["rate"].values) == 30
+
+
+def test_another_spelling_of_a_known_value_is_not_a_gap(write):
+    table = read_table(write("a,y\nNULL,yes\nNull,no\nred,no\n"), domains={"a": ["null", "red"]})
+    assert [row["a"] for row in table] == ["null", "null", "red"]
+
+
+def test_japanese_mail_encoding(write):
+    table = read_table(write("天気,遊ぶ\n晴れ,はい\n雨,いいえ\n", encoding="iso2022_jp"))
+    assert table["天気"].values == ("晴れ", "雨")

@@ -19,6 +19,7 @@ from conceptlab.core.reading.numerals import (
     has_numeral,
     is_not_available,
     is_number,
+    is_percentage,
     parse_numbers,
     unit_of,
 )
@@ -88,18 +89,28 @@ class ColumnReader:
         return pool, is_word
 
     def _check_one_unit(self, name: str, numerals: Iterable[str]) -> None:
-        """15 beside 12% may or may not mean 15%. Beside $12 it is surely dollars."""
         examples = {unit_of(text): text for text in numerals}
-        if len(examples.keys() - {""}) > 1 or examples.keys() == {"", "%"}:
+        if len(units := examples.keys() - {""}) > 1:
             raise TableError(
                 f"{name} has numbers in different units: {listed(list(examples.values()))}. "
                 f"Write them all alike, or read them as categories with --categorical {name}."
+            )
+        self.notes += [f"{name} holds amounts in {unit}: numbers" for unit in units]
+
+    def _check_percentages(self, name: str, texts: list[str]) -> None:
+        """Later rows or an exported tree could not know whether 12% had become 12 or 0.12."""
+        shares = list(filter(is_percentage, texts)) if "%" in "".join(texts[:50]) else []
+        if len(shares) > max(_MANY_WORDS, len(texts) // 2):
+            raise TableError(
+                f"{name} holds percentages, and {shares[0]} could be meant with or without its "
+                f"division by 100. Remove the signs, or give --categorical {name}."
             )
 
     def numbers(self, name: str, words: Words) -> Numeric | None:
         if not has_numeral(words.texts):
             return None
         pool, is_word = self._parsed(name, words)
+        self._check_percentages(name, words.texts)
         if not (found := ~np.isnan(pool)).any():
             return None
         if is_word.any():
@@ -191,6 +202,8 @@ class ColumnReader:
         words = as_words(cells)
         gaps = MISSING if self.sheet.lines is None else MISSING | PROGRAMS_GAPS
         distinct = [text for text in dict.fromkeys(words.texts) if text not in gaps]
+        if marks := sorted((gaps - MISSING).intersection(words.texts)):
+            self.notes.append(f"in {name}, {listed(marks)} is a gap (--domain makes it a value)")
         keys = distinct if self.keep_case else same_value_keys(distinct)
         values, code_of = distinct, dict(zip(distinct, count()))
         if len(set(keys)) < len(distinct):

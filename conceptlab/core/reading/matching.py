@@ -55,7 +55,7 @@ class Domain:
         """A value's position; ABSENT if the cell is missing, and None if the value is new."""
         if text in self._exact:
             return self._exact[text]
-        if text in MISSING or text in PROGRAMS_GAPS:
+        if text in MISSING:
             return ABSENT
         if self.cuts and (number := parse_number(text, mark)) is not None:
             return bisect_left(self.cuts, number)
@@ -67,6 +67,8 @@ class Domain:
             if (number := parse_number(text, mark)) is not None and not is_digit_code(text):
                 return matcher.find(spell(number))
         code = matcher.find(text)
+        if code is None and text in PROGRAMS_GAPS:
+            return ABSENT
         return self._same_truth(text) if code is None else code
 
     def truths(self) -> dict[bool, str]:

@@ -30,8 +30,8 @@ _PLAIN = {
 }
 # What a spreadsheet's formats put before or after a number.
 _CURRENCIES = "$€£¥￥₹₽₩"
-_WITH_UNIT = re.compile(rf"([-+]?)(?:([{_CURRENCIES}])\s*+(.+)|(.+?)\s?([%{_CURRENCIES}]))")
-_UNIT = re.compile(f"[%％＄{_CURRENCIES}]")
+_WITH_UNIT = re.compile(rf"([-+]?)(?:([{_CURRENCIES}])\s*+(.+)|(.+?)\s?([{_CURRENCIES}]))")
+_UNIT = re.compile(f"[＄{_CURRENCIES}]")
 # Of texts in these characters, Python's float accepts just those that the patterns do.
 _FLOAT_CHARACTERS = {mark: f"0123456789{mark}eE+-\n".encode() for mark in DECIMAL_MARKS}
 _USUAL_GAPS = dict.fromkeys(("", "?", "NA", "N/A", "NaN", "nan", "null"), "nan")
@@ -45,8 +45,8 @@ def parse_number(text: str, mark: str = ".") -> float | None:
 
     >>> parse_number("1,234.5"), parse_number("1.234,5", ","), parse_number("5more")
     (1234.5, 1234.5, None)
-    >>> parse_number("-$1,200"), parse_number("7,3 %", ",")
-    (-1200.0, 0.073)
+    >>> parse_number("-$1,200"), parse_number("7,3 €", ",")
+    (-1200.0, 7.3)
     """
     narrow = text if text.isascii() else text.translate(NARROW)
     if not _PATTERNS[mark].fullmatch(narrow):
@@ -59,14 +59,16 @@ def _without_unit(text: str, mark: str) -> float | None:
     if not (parts := _WITH_UNIT.fullmatch(text)):
         return None
     bare = parts[1] + (parts[3] or parts[4])
-    if _UNIT.search(bare) or (number := parse_number(bare, mark)) is None:
-        return None
-    return float(f"{number / 100:.15g}") if parts[5] == "%" else number
+    return None if _UNIT.search(bare) else parse_number(bare, mark)
 
 
 def unit_of(text: str) -> str:
-    """A numeral's currency or per cent sign, if it has one."""
+    """A numeral's currency sign, if it has one."""
     return found[0].translate(NARROW) if (found := _UNIT.search(text)) else ""
+
+
+def is_percentage(text: str) -> bool:
+    return text.endswith(("%", "％")) and is_number(text[:-1].rstrip())
 
 
 def parse_numbers(texts: Sequence[str], mark: str = ".") -> Floats:
