@@ -7,11 +7,14 @@ from pathlib import Path
 from timeit import timeit
 
 import numpy as np
+import pandas as pd
 from sklearn import discriminant_analysis, linear_model, multiclass, neural_network
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.preprocessing import scale
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, scale
 
 from benchmarks.decision_trees import FILES, TABLES, arrays_of
 from benchmarks.race import Race, in_a_process
@@ -31,6 +34,11 @@ def rows(target: str, columns: int, count: int = ROWS) -> tuple[np.ndarray, np.n
     if target in FILES:
         x, y = arrays_of(target)
         return scale(x), y
+    if target == "many":
+        random, labels = np.random.default_rng(0), np.arange(count) % 500
+        return scale(
+            random.normal(size=(500, columns))[labels] + random.normal(size=(count, columns))
+        ), labels
     classes, random = 5 if target == "five" else 2, np.random.default_rng(0)
     shape = {"n_informative": columns // 2, "n_redundant": 0, "n_classes": classes}
     x, labels = make_classification(count, columns, random_state=0, **shape)
@@ -108,6 +116,12 @@ def other_shapes() -> Iterator[tuple]:
     yield "least squares, 200 by 3,000", wide, ours.LinearRegression(), peers
     logistic, peers = ours.LogisticRegression(ridge=1), solvers(penalised)
     yield "logistic with a ridge, 5,000 by 500", ("two", 500, 5000), logistic, peers
+    yield (
+        "logistic with a ridge, 1,500 by 20, 500 classes",
+        ("many", 20, 1500),
+        logistic,
+        {"lbfgs": penalised()},
+    )
     if TABLES.is_dir():
         yield "logistic with a ridge, letter", ("letter", 0), logistic, peers
         yield "logistic with a ridge, nursery", ("nursery", 0), logistic, peers
@@ -143,6 +157,30 @@ def race(shape: tuple, mine, peers: dict) -> Race:
     return Race(partial(fitted, mine), name, peer, agree, target="2x", pause=0.15, seconds=0.7)
 
 
+def categories(mine, peer) -> Race:
+    """The peer is given a sparse matrix, and its time includes making that."""
+    random, (x, z) = np.random.default_rng(0), rows("number", 5, 20_000)
+    codes = random.integers(1000, size=len(x))
+    frame = pd.DataFrame(x, columns=list("abcde")).assign(place=[f"p{n}" for n in codes])
+    z = z + random.normal(size=1000)[codes] / 2
+    y = z > 0 if is_classifier(mine) else z
+    coder = make_column_transformer((OneHotEncoder(), ["place"]), remainder="passthrough")
+
+    def agree(first, second) -> bool:
+        return np.isclose(first.predict(frame), second.predict(frame), atol=1e-3).mean() > 0.9995
+
+    fits = (partial(each.fit, frame, y) for each in (mine, make_pipeline(coder, peer)))
+    return Race(
+        next(fits),
+        "scikit-learn (tol 1e-6)",
+        next(fits),
+        agree,
+        target="2x",
+        pause=0.15,
+        seconds=0.7,
+    )
+
+
 def command_line(scratch: Path) -> Race:
     (x, y), path = rows("two", 20), scratch / "linear.csv"
     header = ",".join([*(f"x{n}" for n in range(20)), "y"])
@@ -162,4 +200,9 @@ def races(scratch: Path) -> Iterator[tuple[str, Callable[[], Race]]]:
             yield f"{name}, 100,000 by {columns}", partial(race, (target, columns), mine, peers)
     for name, *contest in other_shapes():
         yield name, partial(race, *contest)
+    for name, *pair in (
+        ("ridge", ours.Ridge(), linear_model.Ridge(tol=1e-6)),
+        ("logistic", ours.LogisticRegression(), unpenalised(tol=1e-6)),
+    ):
+        yield f"{name}, 20,000 rows with 1,000 categories", partial(categories, *pair)
     yield "fit logistic from a file, 100,000 by 20", partial(command_line, scratch)

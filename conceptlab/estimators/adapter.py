@@ -123,7 +123,7 @@ class OfPoints(Adapter):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.get_params(deep=False).get("missing") is not None
+        tags.input_tags.allow_nan = getattr(self, "missing", None) is not None
         tags.input_tags.sparse = True
         return tags
 

@@ -24,6 +24,7 @@ class _Machine(OfPoints):
     """`shrinking` and `random_state` are accepted, and change nothing."""
 
     model_: SVM
+    kernel: Any
 
     def _learn(self, rows: Training) -> SVM:
         """Only a `max_iter` that the user set may leave a model unfinished, and with a warning."""
@@ -33,7 +34,7 @@ class _Machine(OfPoints):
         }
         options |= {"cache": given["cache_size"], "progress": print if given["verbose"] else None}
         most = None if given["max_iter"] == -1 else given["max_iter"]
-        settings = checked(kernel=self._kernel(rows), scale=False, max_iter=most, **options)
+        settings = checked(kernel=self._kernel(rows, given), scale=False, max_iter=most, **options)
         model = fit_rows(rows, settings, unfinished=most is not None)
         self.fit_status_ = int(not all(machine.converged for machine in model.machines))
         if self.fit_status_:
@@ -44,8 +45,7 @@ class _Machine(OfPoints):
         self.shape_fit_ = (rows.table_rows, len(rows.columns))
         return replace(model, history=None)
 
-    def _kernel(self, rows: Training) -> Kernel:
-        given = self.get_params()
+    def _kernel(self, rows: Training, given: dict[str, Any]) -> Kernel:
         if callable(kernel := given["kernel"]):
             return kernel if isinstance(kernel, Kernel) else Function(kernel)
         if not isinstance(kernel, str) or kernel not in KERNELS:
@@ -93,10 +93,8 @@ class _Machine(OfPoints):
         return float(self._fitted.duality_gap)
 
     def __sklearn_tags__(self) -> Any:
-        tags, given = super().__sklearn_tags__(), self.get_params()
-        tags.input_tags.pairwise = (
-            isinstance(given["kernel"], str) and given["kernel"] == "precomputed"
-        )
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = isinstance(self.kernel, str) and self.kernel == "precomputed"
         return tags
 
 

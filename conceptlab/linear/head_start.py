@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from conceptlab.core.errors import ConvergenceError
 from conceptlab.core.progress import Progress
 from conceptlab.core.table import Floats
 from conceptlab.linear.climbing import Hill, Position, gradient_ascent
+from conceptlab.linear.likelihoods import Softmax
 
 _ROUGHLY = 1e10  # how much looser the tolerance is on a sample
 _SAMPLE_SHARE, _SAMPLE_ROWS_A_WEIGHT, _LEAST_SAMPLE, _LEAST_STEPS = 8, 5, 1000, 30
 _NEARBY = 2  # a score that moves less leaves its row's curvature of the same order
 _MANY_WEIGHTS, _REMEMBERED = 100, 20
+_MOST_BY_CLASS, _FLOOR = 100, 1e-6  # columns; the least curvature, as a share of the usual
 
 # A step, and how far it lowered the gradient.
 Secant = tuple[Floats, Floats]
@@ -27,14 +29,14 @@ Guess = Callable[[Floats], Floats]
 def head_start(start: Position, needs_information: bool, progress: Progress) -> Position:
     """A position near the top. It has an `estimate` only if it needs no step of Newton's."""
     hill, weights = start.hill, start.theta.size
-    count = len(hill.likelihood.y) // _SAMPLE_SHARE
-    has_sample = count >= max(_LEAST_SAMPLE, _SAMPLE_ROWS_A_WEIGHT * weights)
+    size = len(hill.likelihood.y) // _SAMPLE_SHARE
+    has_sample = size >= max(_LEAST_SAMPLE, _SAMPLE_ROWS_A_WEIGHT * weights)
     if not has_sample and weights < _MANY_WEIGHTS:
         return start
     with suppress(ConvergenceError):
-        rough = _rough_top(_sample(hill, count).at(start.theta)) if has_sample else None
+        rough = _rough_top(_sample(hill, size).at(start.theta)) if has_sample else None
         first = hill.at(rough.theta) if rough else start
-        guess = _by_sample(rough) if rough else lambda gradient: gradient
+        guess = _by_sample(rough) if rough else None
         # These cost about as much as the steps of Newton's that they save.
         for top in islice(_quasi_newton(first, guess), max(_LEAST_STEPS, weights // 2)):
             progress.tell(f"quasi-Newton steps: loss {top.loss:.6g}")
@@ -50,9 +52,9 @@ def head_start(start: Position, needs_information: bool, progress: Progress) -> 
     return start
 
 
-def _sample(hill: Hill, count: int) -> Hill:
-    whole, offsets = hill.likelihood, np.random.default_rng(0).integers(_SAMPLE_SHARE, size=count)
-    rows = np.arange(count) * _SAMPLE_SHARE + offsets
+def _sample(hill: Hill, size: int) -> Hill:
+    whole, offsets = hill.likelihood, np.random.default_rng(0).integers(_SAMPLE_SHARE, size=size)
+    rows = np.arange(size) * _SAMPLE_SHARE + offsets
     part = replace(whole, y=whole.y[rows], weights=whole.weights[rows] * _SAMPLE_SHARE)
     return Hill(part, hill.design.take(rows), hill.penalty, hill.loss_scale * _ROUGHLY)
 
@@ -76,10 +78,31 @@ def _by_sample(rough: Position) -> Guess:
     return lambda gradient: (inverse @ gradient.ravel()).reshape(gradient.shape)
 
 
-def _quasi_newton(here: Position, guess: Guess) -> Iterator[Position]:
-    """Limited-memory BFGS (Nocedal, 1980). Each position has its next step as its `estimate`."""
-    secants = deque[Secant](maxlen=_REMEMBERED)
-    while True:
+def _by_class(here: Position) -> Guess:
+    """Each of many classes bends only near its own rows, and so in a way of its own."""
+    hill, likelihood, width = here.hill, here.hill.likelihood, here.theta.shape[1]
+    if not isinstance(likelihood, Softmax) or width > _MOST_BY_CLASS:
+        return _as_it_is
+    blocks = likelihood.own_information(hill.design, here.slopes.bends) + hill.penalty
+    inverses = np.linalg.inv(blocks + np.eye(width) * blocks.trace(0, 1, 2).mean() * _FLOOR)
+    return lambda gradient: likelihood.by_output(
+        np.einsum("kij,kj->ki", inverses, likelihood.by_class(gradient))
+    )
+
+
+def _as_it_is(gradient: Floats) -> Floats:
+    return gradient
+
+
+def _quasi_newton(here: Position, known: Guess | None) -> Iterator[Position]:
+    """Limited-memory BFGS (Nocedal, 1980). Each position has its next step as its `estimate`.
+
+    With no `known` guess, one is made after 4, 8, 16, ... steps.
+    """
+    secants, guess = deque[Secant](maxlen=_REMEMBERED), known or _as_it_is
+    for steps in count():
+        if not known and steps >= 4 and steps.bit_count() == 1:
+            guess = _by_class(here)
         step = _step(here.gradient, secants, guess)
         yield (estimated := here.estimating(step))
         if here.is_separated or estimated.is_top(margin=2):

@@ -209,18 +209,15 @@ class Softmax(Logistic):
         return self.y.astype(np.intp) * len(self.y) + np.arange(len(self.y))
 
     def slopes(self, scores: Floats) -> Slopes:
-        pulls = scores - scores.max(axis=0)
-        own = pulls.take(self._own)
-        totals = np.exp(np.maximum(pulls, -100, out=pulls), out=pulls).sum(axis=0)
+        pulls, tops = _powers(scores)
+        own, totals = scores.take(self._own) - tops, pulls.sum(axis=0)
         pulls *= -self.weights / totals
         pulls.ravel()[self._own] += self.weights
         return Slopes(self.weights @ (np.log(totals) - own), pulls, scores)
 
     def information(self, design: Design, bends: Floats) -> Floats:
         """Two classes' block is -Σ p p' x xᵀ. Shares sum to 1, so a line of blocks sums to 0."""
-        shares = np.exp(np.maximum(bends - bends.max(axis=0), -100))
-        shares *= np.sqrt(self.weights) / shares.sum(axis=0)
-        columns = design.columns
+        shares, columns = _shares(bends) * np.sqrt(self.weights), design.columns
         classes, width, each = len(shares), len(columns), np.arange(len(shares))
 
         def summed(shard: Sequence[slice]) -> Any:
@@ -237,6 +234,12 @@ class Softmax(Logistic):
             total = self.by_output(total.reshape(classes, -1)).reshape(-1, total.shape[1]).T
         return np.asarray(total)
 
+    def own_information(self, design: Design, bends: Floats) -> Floats:
+        """For each class, the second derivatives by its own weights: Σ p (1 - p) x xᵀ."""
+        shares, columns = _shares(bends), design.columns
+        shares *= 1 - shares
+        return np.stack([shares @ (columns * (line * self.weights)).T for line in columns], 1)
+
     def separates(self, scores: Floats) -> bool:
         return self._parts_first(scores[:, :_GLANCE]) and self._parts_first(scores)
 
@@ -246,6 +249,17 @@ class Softmax(Logistic):
         places = self.y[rows].astype(np.intp), rows
         own, scores[places] = scores[places], -np.inf
         return bool((own > scores.max(axis=0)).all())
+
+
+def _powers(scores: Floats) -> tuple[Floats, Floats]:
+    """exp(score - top), and each row's top score."""
+    powers = scores - (tops := scores.max(axis=0))
+    return np.exp(np.maximum(powers, -100, out=powers), out=powers), tops
+
+
+def _shares(scores: Floats) -> Floats:
+    powers = _powers(scores)[0]
+    return np.asarray(np.divide(powers, powers.sum(axis=0), out=powers))
 
 
 def _distinct(counts: Floats) -> tuple[Floats, Any]:

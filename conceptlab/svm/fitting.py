@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -24,6 +24,7 @@ _REFINED_TOLERANCE, _MOST_REFINED_ROWS = 1e-12, 1000
 _WORK, _WORK_PER_PAIR = 5e10, 20  # a unit takes about a nanosecond
 _SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-7, 2e-16
 _MOST_REFRESHES = 4
+_ROUGHEST, _ROUGH_SHARE = 0.1, 0.1  # an error that is still worth starting with; of the work
 
 
 @dataclass(eq=False)
@@ -52,11 +53,11 @@ class Fitting:
             tolerance *= min(1, float(np.ptp(y)) / 2 or 1)
         costs = np.asarray(problem.costs, float)
         box = problem.box(y, costs, float(problem.epsilon or 0))
-        is_single = self._single_error(problem.rows, box) < tolerance
-        points = self._single_points if is_single else self.space.points
+        error = self._single_error(problem.rows, box)
+        is_single = error < max(tolerance, _ROUGHEST)
         solver = Solver(
             self.space.kernel,
-            points if len(problem.rows) == len(points) else points.take(problem.rows, axis=0),
+            _part(self._single_points if is_single else self.space.points, problem),
             box,
             tolerance,
             # A Gram matrix and a kernel's temporaries must fit in the cache.
@@ -64,6 +65,8 @@ class Fitting:
             partial(self._watch, stage),
             threaded,
         )
+        if is_single and error >= tolerance:
+            solver = self._begun_roughly(solver, problem, y, error)
         witness = self._witness(solver, problem) if math.isinf(self.settings.C) else None
         converged = witness is None and self._converge(solver, y)
         if converged and self._is_small:
@@ -106,6 +109,14 @@ class Fitting:
         errors = (box.high - box.low) * self._roundings[rows]
         return 2 * _SINGLE_ROUNDING * math.sqrt(errors @ errors)
 
+    def _begun_roughly(self, solver: Solver, problem: Problem, y: Floats, error: float) -> Solver:
+        """Go as far as 32 bits allow, which is most of the way, and hand over to 64."""
+        steps, work = self._allowance(solver)
+        solver.solve(error, steps, work * _ROUGH_SHARE)
+        solver = replace(solver, points=_part(self.space.points, problem))
+        solver.refresh(y)
+        return solver
+
     def _converge(self, solver: Solver, y: Floats) -> bool:
         """Rounding builds up in the residuals. Where it could matter, they are found afresh."""
         for refreshes in range(_MOST_REFRESHES):
@@ -137,6 +148,10 @@ class Fitting:
         if self.settings.progress:
             state = f"violation {violation:.3g}, aiming at {self.settings.tol:g}"
             self._progress.tell(f"{stage}{steps:,} steps; {state}")
+
+
+def _part(points: Points, problem: Problem) -> Points:
+    return points if len(problem.rows) == len(points) else points.take(problem.rows, axis=0)
 
 
 def _violation(box: Box) -> float:
