@@ -17,7 +17,7 @@ from conceptlab.evaluation import inputs
 from conceptlab.evaluation.formats import MOST_LISTED, exactly, plain, rounded
 from conceptlab.evaluation.panels import Report, panels
 from conceptlab.learning.decisions import Losses
-from conceptlab.learning.options import ABOVE_ZERO, given, number
+from conceptlab.learning.options import ABOVE_ZERO, check, number
 from conceptlab.learning.training import MOST_CLASSES
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, abridged
 from conceptlab.show.dot import INK
@@ -32,7 +32,7 @@ def _ratio(top: Any, bottom: Any) -> Ratio:
 
 
 def check_beta(beta: float) -> None:
-    given({"beta": beta}, {"beta": number(ABOVE_ZERO, 1e6)})
+    check({"beta": beta}, {"beta": number(ABOVE_ZERO, 1e6)})
 
 
 def _squared(beta: float) -> Fraction:

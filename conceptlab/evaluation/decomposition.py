@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from numbers import Rational
+from numbers import Rational, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -140,8 +140,8 @@ def decompose(predictions: Any, truth: Any, noise: Any = None) -> Parts:
     """
     arrays = inputs.numbers_of(predictions, "the predictions", 2), inputs.numbers_of(truth, "truth")
     inputs.check_paired(arrays[0].T, arrays[1], "predictions and true values")
-    if noise is not None and inputs.numbers_of([noise], "the noise")[0] < 0:
-        raise OptionError("The noise is a variance, and cannot be negative.")
+    if noise is not None and not (isinstance(noise, Real) and 0 <= float(noise) < np.inf):
+        raise OptionError("The noise is a variance: a finite number that cannot be negative.")
     cells = [np.array(side, object) for side in (predictions, truth)]
     if all(isinstance(cell, Rational) for side in cells for cell in side.flat):
         return _of_numbers(*(side * Fraction(1) for side in cells))._replace(noise=noise)

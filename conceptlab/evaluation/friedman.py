@@ -5,7 +5,7 @@ There are k learners and N tables. Rank 1 is the best, and tied learners share t
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -22,6 +22,7 @@ from conceptlab.evaluation import inputs
 from conceptlab.evaluation.formats import exactly, p_phrase, percent, plain, rounded
 from conceptlab.evaluation.panels import Report, panels
 from conceptlab.learning.decisions import TIE
+from conceptlab.learning.options import check
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph
 from conceptlab.show.dot import INK, LINE
 from conceptlab.show.plot import Axes, Plot, caption
@@ -232,7 +233,12 @@ def friedman(
     """
     if not isinstance(scores, Mapping) and not hasattr(scores, "columns"):
         raise OptionError("Give the scores as {learner: [its score on each table]}.")
+    check({"higher_is_better": higher_is_better}, {"higher_is_better": bool})
     names = list(getattr(scores, "columns", scores))
+    if len(set(map(str, names))) < len(names):
+        raise OptionError("Two learners have the same name. Rename one.")
+    if isinstance(tables, str) or not isinstance(tables, Iterable | None):
+        raise OptionError("Give the tables as a list of their names.")
     values = inputs.numbers_of([scores[name] for name in names], "the scores", 2).T
     if min(values.shape) < 2:
         raise OptionError("The Friedman test needs at least two learners and two tables.")

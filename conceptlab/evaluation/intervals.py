@@ -10,7 +10,7 @@ from conceptlab.core.phrases import shortened
 from conceptlab.evaluation import inputs
 from conceptlab.evaluation.formats import percent, plain, rounded
 from conceptlab.evaluation.panels import Report, panels
-from conceptlab.learning.options import given
+from conceptlab.learning.options import check
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
 from conceptlab.show.plot import Axes, Plot, caption
 
@@ -106,7 +106,7 @@ def error_interval(
     """
     inputs.check_errors(errors, rows)
     confidence = inputs.share_of(confidence, "the confidence")
-    given({"method": method or ""}, {"method": ("exact", "wilson", "normal")})
+    check({"method": method}, {"method": ("exact", "wilson", "normal")})
     rate, z = errors / rows, z_value(confidence)
     if method == "normal":
         sample = f"e (1 - e) / n = {rounded(rate)} × {rounded(1 - rate)} / {rows}"
@@ -141,7 +141,7 @@ def difference_interval(
         is_pair = isinstance(sample, tuple | list) and len(sample) == 2
         inputs.check_errors(*(sample if is_pair else (sample, None)))
     confidence = inputs.share_of(confidence, "the confidence")
-    given({"method": method or ""}, {"method": ("conservative", "newcombe", "normal")})
+    check({"method": method}, {"method": ("conservative", "newcombe", "normal")})
     (a, _), (b, _) = samples = [(errors / rows, rows) for errors, rows in (first, second)]
     if method == "normal":
         return _normal(a - b, samples, confidence, "e₁ (1 - e₁) / n₁ + e₂ (1 - e₂) / n₂", -1)

@@ -15,7 +15,7 @@ from conceptlab.evaluation.formats import p_phrase, percent, plain, rounded
 from conceptlab.evaluation.intervals import Interval, error_interval, t_value, z_value
 from conceptlab.evaluation.panels import Report
 from conceptlab.learning.decisions import TIE
-from conceptlab.learning.options import given
+from conceptlab.learning.options import check
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
 from conceptlab.show.plot import Plot
 
@@ -148,7 +148,7 @@ def paired_t(
     inputs.check_paired(scores, others, "scores")
     if len(scores) < 2:
         raise OptionError("A t test needs the scores of at least two splits.")
-    given({"corrected": corrected}, {"corrected": bool})
+    check({"corrected": corrected}, {"corrected": bool})
     share = 1 / len(scores) if test_share is None else test_share
     share = inputs.share_of(share, "the test share")
     return t_of_differences(scores - others, share / (1 - share) if corrected else 0, alpha)
@@ -187,7 +187,7 @@ def mcnemar(
     inputs.check_errors(only_first, rows)
     inputs.check_count(only_second, "the second model's own errors", 0, rows - only_first)
     alpha = inputs.share_of(alpha, "alpha")
-    given({"exact": exact}, {"exact": bool})
+    check({"exact": exact}, {"exact": bool})
     differing, fewer = only_first + only_second, min(only_first, only_second)
     interval = _paired_interval(only_first, only_second, rows, 1 - alpha)
     counts = (

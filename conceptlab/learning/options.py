@@ -45,10 +45,15 @@ def parted(options: Mapping[str, Any], names: Collection[str]) -> tuple[dict[str
 def given(options: Mapping[str, Any], rules: Mapping[str, Rule]) -> dict[str, Any]:
     """The options that are not None, each checked against its rule if it has one."""
     present = {name: value for name, value in options.items() if value is not None}
-    for name in present.keys() & rules.keys():
-        if wanted := _unmet(present[name], rules[name]):
-            raise OptionError(f"{flag(name)} takes {wanted}, not {present[name]!r}.")
+    check(present, rules)
     return present
+
+
+def check(values: Mapping[str, Any], rules: Mapping[str, Rule]) -> None:
+    """For values whose default is not None, so that None is refused like any other slip."""
+    for name, value in values.items():
+        if name in rules and (wanted := _unmet(value, rules[name])):
+            raise OptionError(f"{flag(name)} takes {wanted}, not {value!r}.")
 
 
 def _unmet(value: Any, rule: Any) -> str:

@@ -13,7 +13,7 @@ from conceptlab.core.table import Floats
 from conceptlab.core.threads import one_blas_thread
 from conceptlab.learning.account import Account
 from conceptlab.learning.intake import Intake, intake
-from conceptlab.learning.options import given, number, several, whole
+from conceptlab.learning.options import check, number, several, whole
 from conceptlab.neural import descent
 from conceptlab.neural.descent import Descent, Patience, Plan
 from conceptlab.neural.lesson import Lesson
@@ -85,7 +85,7 @@ def _sizes(taken: Intake, outputs: int) -> list[int]:
             for part in hidden.replace("-", ",").split(",")
         ]
     for size in several(hidden):
-        given({"hidden": size}, {"hidden": whole(0, 10_000)})
+        check({"hidden": size}, {"hidden": whole(0, 10_000)})
     sizes = [taken.points.shape[1], *(int(size) for size in several(hidden) if size), outputs]
     if (count := np.dot(np.add(sizes[:-1], 1), sizes[1:])) > MOST_WEIGHTS:
         raise LimitError(

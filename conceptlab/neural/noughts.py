@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from conceptlab.learning import plots
-from conceptlab.learning.options import ABOVE_ZERO, given, number, whole
+from conceptlab.learning.options import ABOVE_ZERO, check, number, whole
 from conceptlab.show.document import Block, Grid, Heading, Paragraph
 from conceptlab.show.formulas import formula
 from conceptlab.show.grids import step_grid, thinned
@@ -82,7 +82,7 @@ def play_and_learn(weights: Weights, rate: float, random: Random) -> Iterator[Up
     board = random.choice(successors(EMPTY))
     while final_value(board) is None:
         replies = best_replies(board, weights)
-        estimate, target = value(board, weights), 0 - value(replies[0], weights)
+        estimate, target = value(board, weights), 0 - value(replies[0], weights)  # never -0
         pairs = zip(weights, features(board), strict=True)
         weights = tuple(w + rate * (target - estimate) * x for w, x in pairs)
         yield Update(board, estimate, target, weights)
@@ -178,7 +178,8 @@ class Player(Result):
 def noughts_and_crosses(games: int = 2000, rate: float = 0.01, seed: int = 0) -> Player:
     """Learn to value boards by self-play, with the LMS rule. A rate above 0.05 could diverge."""
     rules = {"games": whole(1, 1_000_000), "rate": number(ABOVE_ZERO, 0.05), "seed": whole(0)}
-    given({"games": games, "rate": rate, "seed": seed}, rules)
+    check({"games": games, "rate": rate, "seed": seed}, rules)
+    games, rate = int(games), float(rate)
     random, weights = Random(int(seed)), (0.0,) * len(FEATURES)
     history, updates, marked = {0: weights}, [], set(thinned(games + 1, 1))
     for game in range(1, games + 1):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from conceptlab.core.errors import OptionError
-from conceptlab.learning.options import given, number
+from conceptlab.learning.options import check, number
 from conceptlab.show.document import Block, Grid, Heading
 from conceptlab.show.plot import Plot, new_plot
 from conceptlab.show.result import Result
@@ -45,13 +45,13 @@ def exponential(z: Any) -> Any:
 
 def logistic(z: Any, base: float = 2) -> Any:
     """log(1 + exp(-z)). Only in base 2 is it 1 at z = 0, and so a bound on the 0/1 loss."""
-    given({"base": base}, {"base": number(1.000001)})
+    check({"base": base}, {"base": number(1.000001)})
     return _plain(np.logaddexp(0, -_numbers(z)) / math.log(base))
 
 
 def epsilon_insensitive(miss: Any, epsilon: float = 0.1) -> Any:
     """Of a miss f(x) - y."""
-    given({"epsilon": epsilon}, {"epsilon": number(0)})
+    check({"epsilon": epsilon}, {"epsilon": number(0)})
     return _plain(np.maximum(0, np.abs(_numbers(miss)) - epsilon))
 
 
@@ -91,5 +91,5 @@ class LossCurves(Result):
 
 def loss_curves(epsilon: float = 0.5) -> LossCurves:
     """A result to print, or to `draw`."""
-    given({"epsilon": epsilon}, {"epsilon": number(0)})
+    check({"epsilon": epsilon}, {"epsilon": number(0)})
     return LossCurves(epsilon)

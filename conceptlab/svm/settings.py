@@ -10,7 +10,16 @@ from typing import Any
 from conceptlab.core.errors import OptionError
 from conceptlab.core.phrases import listed
 from conceptlab.core.progress import Report
-from conceptlab.learning.options import ABOVE_ZERO, Rule, fill_methods, flag, given, number, whole
+from conceptlab.learning.options import (
+    ABOVE_ZERO,
+    Rule,
+    check,
+    fill_methods,
+    flag,
+    given,
+    number,
+    whole,
+)
 from conceptlab.learning.training import TASKS
 from conceptlab.svm import kernels
 from conceptlab.svm.kernels import Kernel
@@ -78,7 +87,7 @@ def checked(**options: Any) -> Settings:
     weights = settings.class_weight
     if isinstance(weights, Mapping):
         for weight in weights.values():
-            given({"class_weight": weight}, {"class_weight": number(1e-100)})
+            check({"class_weight": weight}, {"class_weight": number(1e-100)})
     elif weights is not None and not (isinstance(weights, str) and weights == "balanced"):
         raise OptionError(f"--class-weight takes balanced, or a weight by class; not {weights!r}.")
     return replace(settings, kernel=kernel_of(settings), missing=fill_methods(settings.missing))

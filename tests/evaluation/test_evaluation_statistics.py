@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 from statsmodels.stats import contingency_tables, multitest, proportion
 
-from conceptlab import Categorical, Numeric, Table
+from conceptlab import Categorical, ConceptLabError, Numeric, Table
 from conceptlab import evaluation as ev
 
 
@@ -154,3 +154,19 @@ def test_coverage_and_level_on_simulated_tables():
     assert np.mean([truth in study.scores["a"] for study in studies]) >= 0.95
     assert np.mean([0 in study.pairs[0].test.interval for study in studies]) >= 0.95
     assert np.mean([bool(study.differences) for study in studies]) <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ev.paired_t([1, 2, 4], 0, corrected=None), "True or False"),
+        (lambda: ev.mcnemar(9, 1, 100, exact=None), "True or False"),
+        (lambda: ev.friedman({"a": [1, 2], "b": [2, 3]}, higher_is_better="no"), "True or False"),
+        (lambda: ev.friedman({1: [1, 2], "1": [2, 3]}), "same name"),
+        (lambda: ev.friedman({"a": [1, 2], "b": [2, 3]}, tables=2), "their names"),
+        (lambda: ev.decompose([[1], [3]], [0], noise="1"), "a variance"),
+    ],
+)
+def test_a_slip_does_not_quietly_choose_another_test(call, message):
+    with pytest.raises(ConceptLabError, match=message):
+        call()

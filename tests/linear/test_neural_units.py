@@ -12,6 +12,7 @@ from sklearn.datasets import load_wine
 
 from conceptlab import estimators, neural
 from conceptlab.core import kernel
+from conceptlab.core.errors import OptionError
 from conceptlab.learning.hulls import InseparableError
 from conceptlab.neural import noughts
 
@@ -199,6 +200,12 @@ def test_xor_and_the_encoder_are_learnt(seed):
     encoder = neural.backprop("encoder-8", hidden=3, seed=seed)
     assert encoder.sizes == [8, 3, 8] and encoder.figures["converged"]
     assert encoder.activations("encoder-8")[-1] == approx(np.eye(8), abs=0.11)
+
+
+def test_self_play_takes_numpys_numbers_and_refuses_none():
+    assert neural.noughts_and_crosses(np.int64(5)).weights == neural.noughts_and_crosses(5).weights
+    with pytest.raises(OptionError, match="not None"):
+        neural.noughts_and_crosses(rate=None)
 
 
 def test_self_play_learns_noughts_and_crosses():

@@ -77,6 +77,18 @@ def test_real_tables(shared, name, file):
     assert model.objective == approx(expected, rel=1e-6)
 
 
+def test_a_cost_too_large_for_32_bits_ends_as_precisely_as_any():
+    x, y = make_classification(1500, 8, flip_y=0.2, random_state=0)
+    y, gram = 2 * y - 1, pairwise_kernels(x, metric="rbf", gamma=0.1)
+    model = svm.fit((x, y), kernel="rbf", gamma=0.1, C=1000)
+    beta = signed(model, y)
+    may_rise, may_fall = beta < 1000 * (y > 0), beta > -1000 * (y < 0)
+    residuals = y - gram @ beta
+    violation = residuals[may_rise].max() - residuals[may_fall].min()
+    assert model.kkt_violation == approx(violation, abs=1e-8)
+    assert violation <= 1e-3
+
+
 def test_the_reported_gap_and_violation_are_true_at_the_default_tolerance():
     x, y = make_classification(2500, 8, flip_y=0.2, random_state=0)
     y, gram = 2 * y - 1, pairwise_kernels(x, metric="rbf", gamma=0.1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
-from conceptlab.learning.options import given
+from conceptlab.learning.options import check
 from conceptlab.linear.wrappers.codes import DISTANCES, distances, read_code, word
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.dot import BLUE, INK, ORANGE, PAPER
@@ -94,7 +94,7 @@ def decode(code: Any, output: Any, distance: str = "hamming") -> Decoding:
     >>> decode(["-+-++", "+--+-", "-++-+", "--++-"], "--+-+").hamming
     [3.0, 4.0, 1.0, 2.0]
     """
-    given({"distance": distance}, {"distance": DISTANCES})
+    check({"distance": distance}, {"distance": DISTANCES})
     matrix, outputs = (
         read_code(code.values() if isinstance(code, Mapping) else code),
         read_code([output]),
