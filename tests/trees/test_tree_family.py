@@ -370,6 +370,8 @@ def test_optimal_trees_equal_brute_force(seed, either_engine, monkeypatch):
     rows, names = random_rows(Random(seed), 5, 40), {f"x{n}" for n in range(5)}
     if seed % 3 == 0:  # as when the pairs of values are too many to count
         monkeypatch.setattr("trees.exhaustive.search._MOST_PAIRS", 0)
+    if seed % 2:  # as when there are attributes enough to be ruled out in groups
+        monkeypatch.setattr("trees.exhaustive.search._MANY_DIVISIONS", 1)
     for depth in range(5):
         tree = trees.optimal(rows, max_depth=depth)
         assert (errors(tree, rows), tree.nodes - tree.leaves) == least_cost(rows, names, depth)

@@ -11,6 +11,7 @@ from conceptlab.core.table import Floats
 from conceptlab.learning.training import Training
 
 MOST_ATTRIBUTES, MOST_VALUES, WORD = 400, 2000, 64
+_SAMPLED_WORDS = 8
 _BLOCK = 64  # values, whose rows take three bytes each until they are packed
 
 
@@ -54,6 +55,14 @@ class RowSets:
     @cached_property
     def everything(self) -> int:
         return sum(self.classes)
+
+    @cached_property
+    def sample(self) -> int:
+        """The rows in a few words of each class, evenly spread."""
+        words = np.zeros(self.words.shape[1], "<u8")
+        for first, last in pairwise(self.class_starts.tolist()):
+            words[first : last : 1 + (last - first) // _SAMPLED_WORDS] = 2**WORD - 1
+        return self.everything & int.from_bytes(words.tobytes(), "little")
 
     def counts(self, rows: int) -> list[int]:
         return [(rows & members).bit_count() for members in self.classes]

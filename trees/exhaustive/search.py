@@ -1,9 +1,12 @@
 """Branch and bound over sets of rows, remembering each (as DL8.5 does: Aglin and others, 2020).
 
-A tree costs 1 for each test, and for each error more than any number of tests.
+A tree costs 1 for each test, and for each error more than any number of tests. Leaving rows out
+never raises the least cost.
 """
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +15,7 @@ from conceptlab.core.budget import Deadline
 from conceptlab.core.errors import BudgetError
 from conceptlab.core.threads import cores, in_threads
 from trees.exhaustive.rowsets import RowSets
-from trees.exhaustive.shallow import solve_all
+from trees.exhaustive.shallow import empty_counts, solve_all
 from trees.nodes import NONE
 from trees.sprouts import Sprout
 
@@ -20,11 +23,16 @@ UNLIMITED = -1
 ERROR = 2**32
 _MOST_PAIRS, _MOST_BYTES, _BYTES_PER_ENTRY = 2**22, 2**30, 250
 _WORK_FOR_THREADS, _WORK_IN_A_BLOCK = 2_000_000, 200_000_000
+_TESTS_IN_THREE_LEVELS, _MANY_DIVISIONS = 3, 24
+Division = tuple[int, list[int]]  # an attribute, and the parts that it makes of some rows
 
 
 @dataclass(slots=True)
 class _Entry:
-    """No tree costs less than `lower`. The one that tests `attribute` costs `upper` at most."""
+    """No tree costs less than `lower`. The one that tests `attribute` costs `upper` at most.
+
+    With no attribute, that tree is a leaf, or else the best of two levels.
+    """
 
     lower: int
     upper: int
@@ -41,6 +49,11 @@ class Option(NamedTuple):
 
 def _below(depth: int) -> int:
     return depth if depth == UNLIMITED else depth - 1
+
+
+def _least(entries: list[_Entry]) -> int:
+    """The least that a test could cost with these branches."""
+    return 1 + sum([entry.lower for entry in entries])
 
 
 class Search:
@@ -60,7 +73,7 @@ class Search:
     def run(self, depth: int) -> bool:
         """Find a greedy tree and then the best; say whether that was finished."""
         if depth == 2 and self._counts_pairs:
-            self._solve_two_levels([self.sets.everything])
+            self._glance([self.sets.everything], depth)
         elif not (0 < depth <= 4 and self._counts_pairs):
             self._greedy(self.sets.everything, depth)
         try:
@@ -72,20 +85,56 @@ class Search:
 
     def entry(self, rows: int, depth: int) -> _Entry:
         if (found := self._known.get((rows, depth))) is None:
-            as_leaf = self.sets.errors(rows) * ERROR
-            found = _Entry(min(as_leaf, 1) if depth else as_leaf, as_leaf)
+            if depth not in (0, 1, 2) and (shallow := self._known.get((rows, 2))):
+                found = _Entry(min(shallow.lower, _TESTS_IN_THREE_LEVELS), shallow.upper)
+            else:
+                as_leaf = self.sets.errors(rows) * ERROR
+                found = _Entry(min(as_leaf, 1) if depth else as_leaf, as_leaf)
             self._known[rows, depth] = found
         return found
 
-    def _divisions(self, rows: int, depth: int) -> list[tuple[int, list[int], list[_Entry]]]:
-        """Each attribute that divides the rows, with its parts, the most promising first."""
-        below = _below(depth)
+    def _divisions(self, rows: int) -> list[Division]:
         by_attribute = (self.sets.parts(rows, a) for a in range(len(self.sets.values)))
-        parts = [(attribute, own) for attribute, own in enumerate(by_attribute) if len(own) > 1]
-        if below == 2 and self._counts_pairs:
-            self._solve_two_levels([part for _, own in parts for part in own])
-        divisions = [(a, own, [self.entry(part, below) for part in own]) for a, own in parts]
-        return sorted(divisions, key=lambda division: sum(entry.upper for entry in division[2]))
+        return [
+            (attribute, parts) for attribute, parts in enumerate(by_attribute) if len(parts) > 1
+        ]
+
+    def _ranked(
+        self, rows: int, divisions: list[Division], below: int
+    ) -> list[tuple[int, list[int], list[_Entry]]]:
+        """The divisions with their parts' entries, the most promising first."""
+        self._glance([part for _, parts in divisions for part in parts], below, rows)
+        ranked = [(a, own, [self.entry(part, below) for part in own]) for a, own in divisions]
+        return sorted(ranked, key=lambda division: sum(entry.upper for entry in division[2]))
+
+    def _hopeful(self, divisions: list[Division], below: int, cap: int) -> list[Division]:
+        """Rule out divisions in groups, by a sample of the rows that their largest parts share.
+
+        This pays once no error is allowed, when a few rows are enough to defeat every small tree.
+        """
+        if cap > ERROR or below not in (2, 3) or len(divisions) < _MANY_DIVISIONS:
+            return divisions
+        largest = {
+            attribute: max([part & self.sets.sample for part in parts], key=int.bit_count)
+            for attribute, parts in divisions
+        }
+        groups, kept = [sorted(largest, key=lambda a: largest[a].bit_count())], set[int]()
+        while groups:
+            tried = [(group, reduce(and_, map(largest.__getitem__, group))) for group in groups]
+            self._glance([shared for _, shared in tried], below)
+            groups = []
+            for group, shared in tried:
+                if self._has_tree(shared, below, cap - 1):
+                    if half := len(group) // 2:
+                        groups += group[:half], group[half:]
+                    else:
+                        kept.update(group)
+        return [division for division in divisions if division[0] in kept]
+
+    def _has_tree(self, rows: int, depth: int, limit: int) -> bool:
+        if self.entry(rows, depth).upper >= limit:
+            self._solve(rows, depth, limit)
+        return self.entry(rows, depth).lower < limit
 
     def _solve_one_level(self, rows: int) -> None:
         if (entry := self.entry(rows, 1)).lower < entry.upper:
@@ -94,20 +143,25 @@ class Search:
                 entry.upper, entry.attribute = cost, attribute
             entry.lower = entry.upper
 
-    def _solve_two_levels(self, parts: list[int]) -> None:
-        """As many of the parts as there is time for."""
-        fresh = [part for part in dict.fromkeys(parts) if (part, 2) not in self._known]
+    def _glance(self, parts: list[int], depth: int, whole: int = 0) -> None:
+        """Solve two levels, which bounds any depth, for as many parts as there is time for."""
+        if depth in (0, 1) or not self._counts_pairs:
+            return
+        known = ((part, self._known.get((part, 2))) for part in parts)
+        fresh = list({part: 0 for part, entry in known if not entry or entry.lower < entry.upper})
         each = len(self._owners) ** 2 * (len(self._counted) + 4 * len(self.sets.classes))
         work, varied = each * len(fresh), [*self._varied.tolist(), NONE]
         solve, threads = solve_all.given(work * 2e-6), cores() if work > _WORK_FOR_THREADS else 1
-        known = (self._counted, self._owners, self.sets.class_starts)
+        table = (self._counted, self._owners, self.sets.class_starts)
 
         def solve_block(block: list[int]) -> None:
             if self._deadline.passed:
                 return
-            words, answers = self.sets.as_words(block), np.empty((len(block), 2), np.int64)
+            words = self.sets.as_words([whole, *block])
+            counts = empty_counts(len(self._owners), len(self.sets.classes))
+            answers = np.empty((len(block), 2), np.int64)
             with np.errstate(over="ignore"):
-                solve(*known, words, np.int64(ERROR), answers)
+                solve(*table, words[0], words[1:], np.int64(ERROR), counts, answers)
             for part, (cost, root) in zip(block, answers.tolist(), strict=True):
                 self._known[part, 2] = _Entry(cost, cost, varied[root])
 
@@ -119,9 +173,8 @@ class Search:
         entry = self.entry(rows, depth)
         if depth == 1:
             self._solve_one_level(rows)
-        elif entry.lower < entry.upper and (divisions := self._divisions(rows, depth)):
-            attribute, parts, _ = divisions[0]
-            below = _below(depth)
+        elif entry.lower < entry.upper and (divisions := self._divisions(rows)):
+            attribute, parts, _ = self._ranked(rows, divisions, below := _below(depth))[0]
             if (cost := 1 + sum([self._greedy(part, below) for part in parts])) < entry.upper:
                 entry.upper, entry.attribute = cost, attribute
         return entry.upper
@@ -138,8 +191,11 @@ class Search:
             self._solve_one_level(rows)
             return
         below = _below(depth)
-        for attribute, parts, entries in self._divisions(rows, depth):
-            cap, least = min(entry.upper, limit), 1 + sum(child.lower for child in entries)
+        divisions = self._hopeful(self._divisions(rows), below, min(entry.upper, limit))
+        waiting = self._ranked(rows, divisions, below)[::-1]
+        while waiting:
+            attribute, parts, entries = waiting.pop()
+            cap, least = min(entry.upper, limit), _least(entries)
             for part, child in zip(parts, entries, strict=True):
                 if least >= cap:
                     break
@@ -150,15 +206,22 @@ class Search:
                 entry.upper, entry.attribute = least, attribute
                 if least == entry.lower:
                     break
+                if below != 2 and least < ERROR:  # at two levels, all are solved already
+                    rest = [
+                        (a, own) for a, own, below_it in waiting[::-1] if _least(below_it) < least
+                    ]
+                    waiting = self._ranked(rows, self._hopeful(rest, below, least), below)[::-1]
         entry.lower = max(entry.lower, min(entry.upper, limit))
 
     def options(self, depth: int) -> list[Option]:
-        divisions = self._divisions(self.sets.everything, depth) if depth else []
+        rows = self.sets.everything
+        divisions = self._ranked(rows, self._divisions(rows), _below(depth)) if depth else []
         for _, parts, _ in divisions if depth == 2 else ():
             for part in parts:
                 self._solve_one_level(part)
+        best = self.entry(rows, depth).lower
         return [
-            Option(attribute, 1 + sum(e.lower for e in entries), 1 + sum(e.upper for e in entries))
+            Option(attribute, max(best, _least(entries)), 1 + sum(e.upper for e in entries))
             for attribute, _, entries in divisions
         ]
 
@@ -166,6 +229,8 @@ class Search:
         """The best that is known."""
         if depth == 1:  # the kernel keeps only the roots of its trees
             self._solve_one_level(rows)
+        elif depth and self.entry(rows, depth).attribute == NONE:
+            depth = 2
         sprout = Sprout(self.sets.stats(rows), self.entry(rows, depth).attribute)
         if sprout.column != NONE:
             below = _below(depth)

@@ -4,12 +4,12 @@ This follows MurTree (Demirović and others, 2022). A tree costs `error_cost` fo
 for each test. An attribute's last value is never counted, since it has what the others leave.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.kernel import inner_kernel, kernel
+from conceptlab.core.kernel import inner_kernel
 
 Ints = NDArray[Any]
 Words = NDArray[np.uint64]
@@ -27,22 +27,50 @@ def _bits(word: np.uint64) -> np.int32:
     return np.int32((((word + (word >> _4)) & _NIBBLES) * _BYTES) >> _56)
 
 
-@kernel
+class Counts(NamedTuple):
+    """Room to work. Most of it is by class and counted value."""
+
+    pairs: Ints  # by value first
+    whole_pairs: Ints
+    singles: Ints
+    inside: Ints
+    rest: Ints
+    sizes: Ints  # by class: a set's rows, a branch's, and those of the branches still to come
+    room: Ints
+
+
+def empty_counts(values: int, classes: int) -> Counts:
+    pairs, whole_pairs = np.empty((2, values, classes, values), np.int32)
+    singles, inside, rest = np.empty((3, classes, values), np.int32)
+    sizes, room = np.empty((3, classes), np.int32), np.empty((2, values), np.int32)
+    return Counts(pairs, whole_pairs, singles, inside, rest, sizes, room)
+
+
+@inner_kernel
 def solve_all(
-    counted: Words, owners: Ints, class_starts: Ints, sets: Words, error_cost: Any, answers: Ints
+    counted: Words,
+    owners: Ints,
+    class_starts: Ints,
+    whole: Words,
+    sets: Words,
+    error_cost: Any,
+    counts: Counts,
+    answers: Ints,
 ) -> None:
-    """For each set of rows, write the least cost and the root's attribute, or -1 for a leaf.
+    """For each part of the whole, write the least cost and the root's attribute, or -1 for a leaf.
 
     `counted` is words by the counted values, whose attributes are `owners`. Every attribute that
-    has a second value has a counted one.
+    has a second value has a counted one. An empty whole stands for none.
     """
     classes, values = len(class_starts) - 1, len(owners)
-    pairs, totals = np.empty((values, classes, values), np.int32), np.empty(classes, np.int32)
-    singles, inside = np.empty((classes, values), np.int32), np.empty((classes, values), np.int32)
-    rest, sizes = np.empty((classes, values), np.int32), np.empty((2, classes), np.int32)
-    room = np.empty((2, values), np.int32)
+    pairs, whole_pairs, singles, inside, rest, sizes, room = counts
+    totals = sizes[2]
+    _count(counted, class_starts, whole, whole[:0], whole_pairs, whole_pairs, totals)
     for number in range(len(sets)):
-        _count(counted, class_starts, sets[number], pairs, singles, totals)
+        _count(counted, class_starts, sets[number], whole, whole_pairs, pairs, totals)
+        for label in range(classes):
+            for value in range(values):
+                singles[label, value] = pairs[value, label, value]
         least, root = error_cost * _errors(totals), -1
         cost = 1
         for value in range(values if least else 0):
@@ -64,23 +92,35 @@ def solve_all(
 
 @inner_kernel
 def _count(
-    counted: Words, class_starts: Ints, rows: Words, pairs: Ints, singles: Ints, totals: Ints
+    counted: Words,
+    class_starts: Ints,
+    rows: Words,
+    whole: Words,
+    whole_pairs: Ints,
+    pairs: Ints,
+    totals: Ints,
 ) -> None:
+    """If the rows are most of a whole that has been counted, take away the others instead."""
     values = counted.shape[1]
     for label in range(len(totals)):
-        totals[label] = 0
-        for word in range(class_starts[label], class_starts[label + 1]):
-            totals[label] += _bits(rows[word])
+        first, last, total, lead = class_starts[label], class_starts[label + 1], 0, 0
+        for word in range(first, last):
+            total += _bits(rows[word])
+            if len(whole):
+                lead += int(rows[word] != 0) - int(rows[word] != whole[word])
+        totals[label], kept, sign = total, np.int32(lead > 0), np.int32(-1 if lead > 0 else 1)
         for value in range(values):
-            both = pairs[value, label]
+            both, before = pairs[value, label], whole_pairs[value, label]
             for other in range(values):
-                both[other] = 0
-            for word in range(class_starts[label], class_starts[label + 1]):
-                own, others = rows[word] & counted[word, value], counted[word]
+                both[other] = kept * before[other]
+        for word in range(first, last):
+            chosen, others = rows[word] ^ whole[word] if kept else rows[word], counted[word]
+            for value in range(values if chosen else 0):
+                own = chosen & others[value]
                 if own:
+                    both = pairs[value, label]
                     for other in range(values):
-                        both[other] += _bits(own & others[other])
-            singles[label, value] = both[value]
+                        both[other] += sign * _bits(own & others[other])
 
 
 @inner_kernel
