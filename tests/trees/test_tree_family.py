@@ -272,6 +272,14 @@ def test_many_rows_at_once_and_in_parts_give_one_tree():
     assert leaves_of(learner.tree) == leaves_of(trees.iti(rows[::-1]))
 
 
+def test_iti_lists_only_the_values_that_came_to_a_test_of_very_many():
+    rows = [{"group": f"g{n % 2}", "name": f"v{n}", "y": f"k{n % 2}"} for n in range(1100)]
+    rows[0]["y"] = "k1"
+    tree = trees.iti(rows := rows * 3)
+    assert (tree.leaves, errors(tree, rows)) == (3, 0)
+    assert len(tree.structure.codes) == 2 + 550
+
+
 def test_a_column_is_numeric_though_it_began_with_gaps():
     rows = [{"a": None, "y": "p"}, {"a": None, "y": "q"}, {"a": 1.5, "y": "p"}, {"a": 3, "y": "q"}]
     for options, wanted in (({}, "a <= 2.25"), ({"categorical": "a"}, "a = 1.5")):

@@ -105,7 +105,7 @@ def _count(
     for label in range(len(totals)):
         first, last, total, lead = class_starts[label], class_starts[label + 1], 0, 0
         for word in range(first, last):
-            total += _bits(rows[word])
+            total += int(_bits(rows[word]))
             if len(whole):
                 lead += int(rows[word] != 0) - int(rows[word] != whole[word])
         totals[label], kept, sign = total, np.int32(lead > 0), np.int32(-1 if lead > 0 else 1)

@@ -39,7 +39,7 @@ def sorted_lists(columns: Sequence[Column], rows: int, close: bool) -> tuple[Ent
 
     def fill(first: int) -> None:
         block = slice(first, first + width)
-        order, keys = _sorted(_cells(columns[block]))
+        order, keys = in_order(_cells(columns[block]))
         entries, below, above = lists[block], keys[:, :-1], keys[:, 1:]
         entries[:], rises = order, below < above
         entries <<= FLAG_BITS
@@ -62,7 +62,7 @@ def _cells(columns: Sequence[Column]) -> Floats:
     return np.array([column.at(slice(None)) for column in columns])
 
 
-def _sorted(keys: Floats) -> tuple[NDArray[Any], Floats]:
+def in_order(keys: Floats) -> tuple[NDArray[Any], Floats]:
     """The order of each row of keys, with gaps last; and the keys in that order.
 
     numpy sorts values several times faster than it finds their order, so each float carries its

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -68,15 +69,16 @@ class Feed:
         self, columns: Sequence[Column], labels: Sequence[str], weights: Sequence[float]
     ) -> None:
         """The first rows go one by one, to show what each changes; the rest go together."""
-        rows = list(zip(*map(cells_of, columns), strict=True))
+        by_column, size = list(map(cells_of, columns)), len(labels)
         if len({*self.classes, *labels}) > MOST_CLASSES:
             raise LimitError(f"The target may have {MOST_CLASSES:,} classes at most.")
         watched = max(0, WATCHED_ROWS - len(self.stream)) if self.is_watched else 0
-        singly = len(rows) if len(rows) == 1 or self.stream.forgets else watched
-        for row in zip(rows[:singly], labels, weights, strict=False):
+        singly = size if size == 1 or self.stream.forgets else watched
+        for row in islice(zip(zip(*by_column, strict=True), labels, weights, strict=True), singly):
             self.take_row(*row)
-        if rest := rows[singly:]:
-            for values, cells in zip(self.values, zip(*rest, strict=True), strict=True):
+        if singly < size:
+            rest = [cells[singly:] for cells in by_column]
+            for values, cells in zip(self.values, rest, strict=True):
                 values.update(dict.fromkeys(cells if isinstance(cells[0], str) else ()))
             self.stream.add_all(rest, list(map(self._class, labels[singly:])), weights[singly:])
             self.is_counted = False

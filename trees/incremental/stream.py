@@ -4,7 +4,6 @@ All three test by information gain. When a node's best test changes, ID4 throws 
 below; ID5R and ITI pull the new test up. ITI's tests have two branches, and may cut numbers.
 """
 
-from array import array
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -12,17 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conceptlab.core.spelling import spell
-from conceptlab.learning.fills import ABOVE_ALL
 from conceptlab.learning.schema import Schema
 from trees.algorithms import BY_NAME
 from trees.incremental.node import Node
-from trees.incremental.tallies import Store, Test
+from trees.incremental.store import Store, Test
 from trees.nodes import Nodes
 from trees.sprouts import Sprout
 
 Path = tuple[tuple[Test, Any], ...]
 Codes = dict[str, int]
 KEPT_PATH = 8  # a path keeps its last tests, and one more to show that it is longer
+_MOST_LISTED = 1000  # of a column with more values, a test lists just those that came to it
 
 
 class Change(NamedTuple):
@@ -35,33 +34,41 @@ class Change(NamedTuple):
 
 class Stream:
     def __init__(self, algorithm: str, is_numeric: Sequence[bool]) -> None:
-        self.store = Store([array("d") if numeric else [] for numeric in is_numeric])
-        self.root, traits = Node(self.store), BY_NAME[algorithm]
+        self.store = Store(is_numeric)
+        self.root, traits = Node(), BY_NAME[algorithm]
         self._in_two, self.forgets = traits.is_binary, traits.forgets
 
     def __len__(self) -> int:
-        return len(self.store.labels)
+        return self.store.size
 
     def add(self, cells: Sequence[Any], label: int, weight: float = 1) -> list[Change]:
         """Take one row, and return what it changed."""
-        row = self._stored(cells, label, weight)
+        (row,) = self.store.extend([[cell] for cell in cells], [label], [weight])
         if self.forgets:
             return list(self._id4(row))
         self._send_down(row)
         return list(self._settle())
 
     def add_all(
-        self, rows: Sequence[Sequence[Any]], labels: Sequence[int], weights: Sequence[float]
+        self, columns: Sequence[Sequence[Any]], labels: Sequence[int], weights: Sequence[float]
     ) -> None:
         """Not for ID4. The tree does not depend on when it is checked, so one check will do."""
-        for row in zip(rows, labels, weights, strict=True):
-            self._send_down(self._stored(*row))
-        deque(self._settle(), maxlen=0)
+        first = self.store.extend(columns, labels, weights).start
+        if len(self) > 2 * first:  # little of the tree would be left, so it is quicker to regrow
+            self.root, first = Node(), 0
+        waiting = [(self.root, np.arange(first, len(self), dtype=np.int64))]
+        while waiting:
+            node, own = waiting.pop()
+            node.take_all(self.store, own)
+            if node.test is not None:
+                parts = self.store.divided(node.test, own).items()
+                waiting += [(node.child(branch), part) for branch, part in parts]
+        deque(self._settle(is_thrifty=True), maxlen=0)
 
     def make_numeric(self, column: int) -> None:
-        self.store.cells[column] = array("d", [ABOVE_ALL]) * len(self)
+        self.store.make_numeric(column)
         for node in self._nodes():
-            node.tallies.pop(column, None)
+            node.tally = None
 
     def _nodes(self) -> list[Node]:
         nodes = [self.root]
@@ -76,36 +83,26 @@ class Stream:
     def __setstate__(self, state: tuple[list[Node], dict[str, Any]]) -> None:
         vars(self).update(state[1])
 
-    def _stored(self, cells: Sequence[Any], label: int, weight: float) -> int:
-        store = self.store
-        for column, cell in zip(store.cells, cells, strict=True):
-            column.append(cell)
-        store.labels.append(label)
-        store.weights.append(weight)
-        store.classes = max(store.classes, label + 1)
-        return len(self) - 1
-
-    def _child(self, node: Node, test: Test, row: int) -> tuple[Any, Node]:
-        branch = test.branch(self.store.cells[test.column][row])
-        if branch not in node.children:
-            node.children[branch] = Node(self.store)
-        return branch, node.children[branch]
-
     def _send_down(self, row: int) -> None:
         node = self.root
         node.take(self.store, row)
         while node.test is not None:
-            node = self._child(node, node.test, row)[1]
+            node = node.child(self.store.branch(node.test, row))
             node.take(self.store, row)
 
-    def _settle(self) -> Iterator[Change]:
-        """From the root down, give each stale node its best test."""
+    def _settle(self, is_thrifty: bool = False) -> Iterator[Change]:
+        """From the root down, give each stale node its best test.
+
+        Thrift keeps no tally of a node that had no test: a whole table's would fill the memory.
+        """
         waiting: list[tuple[Node, Path]] = [(self.root, ())]
         while waiting:
             node, path = waiting.pop()
             node.is_stale = False
             if (test := node.best_test(self.store, self._in_two)) != node.test:
                 yield Change(path, node.test, test)
+                if is_thrifty and node.test is None:
+                    node.tally = None
                 node.pull_up(self.store, test)
             if test is not None:
                 stale = (item for item in node.children.items() if item[1].is_stale)
@@ -120,7 +117,7 @@ class Stream:
                 node.test, node.children = test, {}
             if test is None:
                 return
-            branch, node = self._child(node, test, row)
+            node = node.child(branch := self.store.branch(test, row))
             path = (*path[-KEPT_PATH:], (test, branch))
 
     def as_nodes(self, schema: Schema, class_places: Sequence[int]) -> Nodes:
@@ -128,19 +125,29 @@ class Stream:
         codes = [{value: n for n, value in enumerate(values or ())} for values in schema.domains]
         root = Sprout(np.zeros(len(schema.classes or ())))
         order = [(self.root, root, dict(enumerate(codes)))]
-        for node, sprout, possible in order:
+        sprouts = []
+        while order:
+            node, sprout, possible = order.pop()
+            sprouts.append(sprout)
             if node.test is None or len(node.children) < 2:
                 for label, count in node.counts.items():
                     sprout.stats[class_places[label]] = count
                 continue
             sprout.column, key = node.test
             sprout.threshold = key if isinstance(key, float) else np.nan
-            for values, child in _branches(node, key, possible[sprout.column]):
+            own = possible[sprout.column]
+            if key is not None and len(codes[sprout.column]) > _MOST_LISTED:
+                own = self._values_at(node, sprout.column, codes[sprout.column])
+            for values, child in _branches(node, key, own):
                 sprout.branches.append((list(values.values()), below := Sprout(0 * sprout.stats)))
                 order.append((child, below, possible | {sprout.column: values}))
-        for _, sprout, _ in reversed(order):
+        for sprout in reversed(sprouts):
             sprout.stats += sum(below.stats for _, below in sprout.branches)
         return root.as_nodes(multiway=not self._in_two)
+
+    def _values_at(self, node: Node, column: int, codes: Codes) -> Codes:
+        met = np.unique(self.store.cells[column, node.rows_from(0)]).astype(int).tolist()
+        return {text: codes[text] for text in map(self.store.texts[column].__getitem__, met)}
 
 
 def _branches(node: Node, key: Any, codes: Codes) -> list[tuple[Codes, Node]]:
@@ -149,7 +156,7 @@ def _branches(node: Node, key: Any, codes: Codes) -> list[tuple[Codes, Node]]:
         values = sorted(node.children, key=codes.__getitem__)
         return [({value: codes[value]}, node.children[value]) for value in values]
     yes = {key: codes[key]} if isinstance(key, str) else {}
-    no = {value: code for value, code in codes.items() if value != key}
+    (no := codes.copy()).pop(key, None)
     return [(yes, node.children[True]), (no, node.children[False])]
 
 
