@@ -13,6 +13,7 @@ from benchmarks import (
     languages,
     linear_models,
     networks,
+    pages,
     spaces,
     svms,
     tree_family,
@@ -29,6 +30,7 @@ SUITES = (
     linear_models,
     evaluation,
     derivations,
+    pages,
     first_run,
 )
 
