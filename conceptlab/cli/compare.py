@@ -7,7 +7,7 @@ import click
 from conceptlab import evaluation
 from conceptlab.cli.learning import choice, command
 from conceptlab.cli.output import View
-from conceptlab.cli.studies import SHARED, brief_warnings, opened, progress_bar
+from conceptlab.cli.studies import SHARED, Study, brief_warnings, opened, progress_bar
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.evaluation.comparison import check_given_once
 from conceptlab.evaluation.uncertainty import TESTS
@@ -51,4 +51,5 @@ compare = command(
         *SHARED,
     ],
     _run,
+    Study,
 )

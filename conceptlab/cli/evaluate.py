@@ -7,7 +7,7 @@ import click
 from conceptlab import evaluation
 from conceptlab.cli.learning import TABLE, command
 from conceptlab.cli.output import View
-from conceptlab.cli.studies import SHARED, brief_warnings, opened, progress_bar
+from conceptlab.cli.studies import SHARED, Study, brief_warnings, opened, progress_bar
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.learning.options import given, refuse
 
@@ -53,4 +53,5 @@ evaluate = command(
         *SHARED,
     ],
     _run,
+    Study,
 )

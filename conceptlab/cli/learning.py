@@ -38,14 +38,20 @@ def helped(summary: str, example: str) -> str:
     return f"{summary}\n\n\b\nExample:  conceptlab fit {example}"
 
 
-def command(name: str, help: str, options: Sequence[Any], run: Command) -> click.Command:
+def command(
+    name: str,
+    help: str,
+    options: Sequence[Any],
+    run: Command,
+    kind: type[click.Command] = click.Command,
+) -> click.Command:
     def call(**given: Any) -> None:
         run(**given)
 
     decorated: Command = call
     for option in reversed(options):
         decorated = option(decorated)
-    return click.command(name, help=help)(decorated)
+    return click.command(name, kind, help=help)(decorated)
 
 
 def model_from(

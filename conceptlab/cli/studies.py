@@ -20,6 +20,19 @@ from conceptlab.evaluation.parallel import Counter
 from conceptlab.evaluation.splits import METHODS
 from conceptlab.show.result import check_plot_kind, picture_kind
 
+
+class Study(click.Command):
+    """An option that it does not know is most likely meant for a learner."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            name = error.option_name.lstrip("-").replace("-", "_")
+            advice = f"A learner's own option follows its name, as in LEARNER:{name}=VALUE."
+            raise click.UsageError(f"{error.format_message()}\n{advice}", ctx) from None
+
+
 SHARED = (
     choice("--method", METHODS, "How to split; loo is leave-one-out.  [default: kfold]"),
     click.option("--folds", metavar="K", type=int, help="[default: 10]"),

@@ -14,7 +14,7 @@ from conceptlab.evaluation.curves import curve_panels
 from conceptlab.evaluation.dataset import Dataset
 from conceptlab.evaluation.formats import p_phrase, p_text, percent, plain, rounded
 from conceptlab.evaluation.friedman import Friedman, friedman
-from conceptlab.evaluation.inputs import share_of
+from conceptlab.evaluation.inputs import refuse_parted_table, share_of
 from conceptlab.evaluation.intervals import Interval, draw_intervals
 from conceptlab.evaluation.panels import Report, panels
 from conceptlab.evaluation.significance import Significance, holm
@@ -209,15 +209,20 @@ class Study(Report):
 def compare(tables: Any, learners: Any, alpha: float = 0.05, **options: Any) -> Comparison | Study:
     """Run learners on the same splits. A list or dict of two or more tables gives a Study.
 
-    `learners` is a list, {name: learner}, or names between commas. docs/evaluation.md has the rest.
+    `learners` is a list, {name: learner}, or names between commas.
+
+    The options are `method`, `folds`, `holdout`, `repeats`, `seed`, `measure`, `losses`, `test`,
+    `task`, `missing`, `jobs`, `progress`, and those of `read_table`.
 
     >>> compare("playtennis", "id3,naive-bayes").differences
     []
     """
     own, reading = parted(options, (*TRIAL_OPTIONS, "test"))
+    refuse_parted_table(alpha)
     alpha = share_of(alpha, "alpha")
     own = uncertainty.plan_for_test(own)
-    entrants, datasets = _named_learners(learners, own), _datasets(tables, own, reading)
+    entrants = _named_learners(learners, own)
+    datasets = _datasets(tables, own, reading, entrants)
     if len(datasets) > 1 and len(entrants) < 2:
         raise OptionError("Ranking over several tables needs at least two learners.")
     designs = [Design.of(data, own) for data in datasets]
@@ -252,13 +257,15 @@ def _named_learners(given: Any, options: Mapping[str, Any]) -> list[Learner]:
     return [replace(learner, name=name) for learner, name in zip(learners, names, strict=True)]
 
 
-def _datasets(given: Any, options: dict[str, Any], reading: Any) -> list[Dataset]:
+def _datasets(
+    given: Any, options: dict[str, Any], reading: Any, learners: list[Learner]
+) -> list[Dataset]:
     """A list of rows and a dict of columns are each one table, so look at what they hold."""
     sources = list(given.values()) if isinstance(given, Mapping) else given
     if not (isinstance(sources, list) and sources and all(map(_is_table, sources))):
-        return [Dataset.of(given, options, reading)]
+        return [Dataset.of(given, options, reading, learners)]
     check_given_once(sources)
-    datasets = [Dataset.of(source, options, reading) for source in sources]
+    datasets = [Dataset.of(source, options, reading, learners) for source in sources]
     names = (
         list(map(str, given)) if isinstance(given, Mapping) else [d.table.name for d in datasets]
     )

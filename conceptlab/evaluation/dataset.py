@@ -1,5 +1,6 @@
 """A table whose task and classes are settled once, so that they are the same in every split."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,8 +15,10 @@ from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.table import Categorical, Column, Numeric, Table, code_type
 from conceptlab.evaluation.inputs import positive_class
+from conceptlab.evaluation.tasks import implied_task
 from conceptlab.learning.fills import filled, learn_fills
 from conceptlab.learning.folds import originals
+from conceptlab.learning.learner import Learner
 from conceptlab.learning.options import fill_methods, given
 from conceptlab.learning.training import TASKS, Training, prepare
 
@@ -32,11 +35,19 @@ class Dataset:
     missing: tuple[str, ...]
 
     @classmethod
-    def of(cls, source: Any, options: dict[str, Any], reading: TableOptions) -> "Dataset":
+    def of(
+        cls,
+        source: Any,
+        options: dict[str, Any],
+        reading: TableOptions,
+        learners: Iterable[Learner] = (),
+    ) -> "Dataset":
         table = read_table(source, **reading)
         task = given(options, {"task": TASKS}).get("task")
         with naming_errors(table.name):
-            rows = prepare(table, task).without_empty_classes()
+            rows = prepare(
+                table, task, implied=implied_task(learners, options)
+            ).without_empty_classes()
             schema, classes = rows.schema, rows.schema.classes
             if originals(rows).max() < 1:
                 raise TableError("An evaluation needs at least two rows with a target.")

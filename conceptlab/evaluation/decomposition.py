@@ -153,13 +153,16 @@ def bias_variance(learner: Any, table: Any, grid: Any = None, **options: Any) ->
 
     A `grid`, or a name such as cart:max_depth=1|2|4, gives the trade-off. `truth` names a column
     of the target's values without noise, which is hidden from the learner.
+
+    The options are `holdout`, `repeats`, `size`, `seed`, `truth`, `task`, `missing`, `jobs`,
+    `progress`, and those of `read_table`.
     """
     own, reading = parted(options, _OPTIONS)
     own = given(own, {"repeats": whole(2, MOST_SPLITS), "size": whole(1, 10**7)})
     entrant = Learner.of(learner)
     tried = [one for _, one in settings(entrant, grid)]
     table, noiseless = _without_truth(read_table(table, **reading), own.get("truth"))
-    data = Dataset.of(table, own, {})
+    data = Dataset.of(table, own, {}, tried)
     if noiseless is not None and data.classes:
         raise OptionError("--truth is for a regression.")
     samples = _samples(data, own)

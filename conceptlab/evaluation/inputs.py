@@ -94,6 +94,12 @@ def check_errors(errors: Any, rows: Any) -> None:
     check_count(errors, "the errors", 0, rows)
 
 
+def refuse_parted_table(alpha: Any) -> None:
+    """scikit-learn's habit of passing X and then y pushes something long into alpha's place."""
+    if isinstance(alpha, Iterable) and not isinstance(alpha, str):
+        raise OptionError("Give the rows and their targets as one argument: (X, y).")
+
+
 def share_of(share: Any, what: str) -> float:
     if not isinstance(share, Real) or not _LEAST_SHARE <= float(share) <= 1 - _LEAST_SHARE:
         raise OptionError(

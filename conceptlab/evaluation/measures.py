@@ -15,6 +15,7 @@ from conceptlab.evaluation.dataset import Dataset
 from conceptlab.evaluation.fitting import Outcome
 from conceptlab.evaluation.ranking import Ranking
 from conceptlab.evaluation.splits import Split
+from conceptlab.evaluation.tasks import OF_NUMBERS
 from conceptlab.learning.decisions import TIE
 from conceptlab.learning.options import given, refuse
 
@@ -23,8 +24,7 @@ _OF_POSITIVES = ("precision", "recall", "f1", "auc")
 # Each is a class's hits over a weighted mean of the rows called that class and the rows that are.
 _WEIGHT_OF_CALLED = {"precision": 1, "recall": 0, "f1": 0.5, "macro-f1": 0.5}
 _SOLVED_TO = 1e-9  # of the target's spread, by an iterative or ill-conditioned fit
-_OF_NUMBERS = ("mse", "mae")
-_UNBOUNDED = ("cost", *_OF_NUMBERS)
+_UNBOUNDED = ("cost", *OF_NUMBERS)
 MEASURES = ("error", "accuracy", *_OF_POSITIVES, "macro-f1", *_UNBOUNDED)
 
 
@@ -44,7 +44,7 @@ class Measure:
             chosen.get("measure", usual if data.classes else "mse"),
             data.rows.schema.target,
         )
-        if (name in _OF_NUMBERS) == bool(data.classes):
+        if (name in OF_NUMBERS) == bool(data.classes):
             held = "classes" if data.classes else "numbers"
             raise OptionError(f"{name} does not suit {target}, which holds {held}. See --task.")
         needs_choice = name != "auc" and data.positive is None  # AUC is the same for either class
@@ -79,7 +79,7 @@ class Measure:
         truth, answers = self.data.truth[split.test], outcome.answers
         if self.costs is not None:
             return np.asarray(self.costs[truth, answers])
-        if self.name in _OF_NUMBERS:
+        if self.name in OF_NUMBERS:
             return np.asarray(np.abs(answers - truth) ** (2 if self.name == "mse" else 1))
         return np.asarray(answers == truth if self.name == "accuracy" else answers != truth, float)
 
@@ -112,7 +112,7 @@ class Measure:
 
     def rounding(self, score: float) -> float:
         """How much of a score may be due to the last digits of predicted numbers."""
-        if self.name not in _OF_NUMBERS:
+        if self.name not in OF_NUMBERS:
             return 0
         truth = self.data.truth
         slip = float(TIE * np.abs(truth).max() + _SOLVED_TO * truth.std())

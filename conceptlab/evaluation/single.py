@@ -14,7 +14,7 @@ from conceptlab.evaluation.curves import curve_panels
 from conceptlab.evaluation.dataset import Dataset
 from conceptlab.evaluation.fitting import Outcome, attempt
 from conceptlab.evaluation.formats import percent, plain, rounded
-from conceptlab.evaluation.inputs import share_of
+from conceptlab.evaluation.inputs import refuse_parted_table, share_of
 from conceptlab.evaluation.intervals import Interval
 from conceptlab.evaluation.panels import Report, panels
 from conceptlab.evaluation.ranking import Ranking
@@ -135,16 +135,21 @@ def _every_row(data: Dataset) -> Split:
 def evaluate(
     learner: Any, table: Any, alpha: float = 0.05, beta: float = 1, **options: Any
 ) -> Evaluation:
-    """Score a learner, by default by 10-fold cross-validation. docs/evaluation.md has the options.
+    """Score a learner, by default by 10-fold cross-validation.
+
+    The options are `method`, `folds`, `holdout`, `repeats`, `seed`, `measure`, `losses`, `task`,
+    `missing`, `jobs`, `progress`, and those of `read_table`.
 
     >>> found = evaluate("id3", "playtennis", method="loo")
     >>> found.training_score, found.confusion.error
     (0.0, Fraction(3, 14))
     """
     own, reading = parted(options, TRIAL_OPTIONS)
+    refuse_parted_table(alpha)
     alpha = share_of(alpha, "alpha")
     check_beta(beta)
-    entrant, data = tuned_if_asked(learner, own), Dataset.of(table, own, reading)
+    entrant = tuned_if_asked(learner, own)
+    data = Dataset.of(table, own, reading, [entrant])
     design = Design.of(data, own)
     uncertainty.check_estimable(design)
     ((trial,),) = run_trials([entrant], [design], own, curves=True)

@@ -123,7 +123,11 @@ class Plan:
 
 
 def _bootstrap(name: str, originals: NDArray[Any], seed: int) -> Split:
-    """A sample of a tiny table may take in every row, and is then drawn again."""
+    """A sample of a tiny table may take in every row, and is then drawn again.
+
+    The options are `method`, `folds`, `holdout`, `repeats`, `seed`, `task`, and those of
+    `read_table`.
+    """
     random, rows = np.random.default_rng(seed), len(originals)
     while True:
         drawn = np.sort(random.integers(rows, size=rows))

@@ -61,11 +61,15 @@ class Tuning(Report):
 def tune(learner: Any, table: Any, grid: Any = None, **options: Any) -> Tuning:
     """Try every setting in {option: [values]} on the same splits. The earlier wins a tie.
 
+    The options are `method`, `folds`, `holdout`, `repeats`, `seed`, `measure`, `losses`, `task`,
+    `jobs`, `progress`, and those of `read_table`.
+
     >>> tune("cart", "lihang-regression", {"max_depth": [0, 2]}).best
     {'max_depth': 2}
     """
     own, reading = parted(options, [name for name in TRIAL_OPTIONS if name != "missing"])
-    data, tried = Dataset.of(table, own, reading), settings(Learner.of(learner), grid)
+    entrant = Learner.of(learner)
+    data, tried = Dataset.of(table, own, reading, [entrant]), settings(entrant, grid)
     if not tried[0][0]:
         raise OptionError("There is nothing to tune. Give a grid, such as {'C': [1, 10]}.")
     design = Design.of(data, own, _INNER_FOLDS)
@@ -77,7 +81,10 @@ def tune(learner: Any, table: Any, grid: Any = None, **options: Any) -> Tuning:
 
 
 def tuned(learner: Any, grid: Any = None, **options: Any) -> Learner:
-    """A learner that tunes itself on the rows it is given, so that no test row sways the choice."""
+    """A learner that tunes itself on the rows it is given, so that no test row sways the choice.
+
+    The options are `method`, `folds`, `holdout`, `repeats`, `seed`, `measure` and `losses`.
+    """
     check_known(options, (*PLAN_OPTIONS, *MEASURE_OPTIONS))
     inner = Learner.of(learner)
     settings(inner, grid)  # only to refuse a bad grid now

@@ -41,6 +41,18 @@ def function_of(estimator: Any) -> Callable[..., "FittedEstimator"]:
     return partial(_fit, estimator)
 
 
+def task_of(function: Any) -> str | None:
+    """Of a function from `function_of`; None for any other."""
+    if not isinstance(function, partial) or function.func is not _fit:
+        return None
+    from sklearn.base import is_classifier, is_regressor
+
+    with suppress(AttributeError):  # an estimator need not have tags
+        if is_classifier(estimator := function.args[0]) or is_regressor(estimator):
+            return "classify" if is_classifier(estimator) else "regress"
+    return None
+
+
 def named_estimator(path: str) -> Any:
     """From a name such as sklearn.svm.SVC. Only scikit-learn's public modules are imported."""
     import sklearn

@@ -15,10 +15,11 @@ from conceptlab.core.table import Categorical, Flags, Floats, Numeric
 from conceptlab.learning.encoding import Encoding, encode
 from conceptlab.learning.fills import filled
 from conceptlab.learning.options import Rule, fill_methods, given, parted
-from conceptlab.learning.training import LARGEST, Training, as_counts, prepare
+from conceptlab.learning.training import LARGEST, Training, as_counts, prepare, taken_as_classes
 from conceptlab.show.numbers import amount
 
 MOST_WEIGHTS = 4000
+_USUAL_LABELS = 10  # more whole numbers than this may well be amounts
 _SPARSE_CELLS, _SPARSE_RATIO = 2**20, 16  # fewer cells do not repay importing scipy
 
 
@@ -79,7 +80,10 @@ def intake(
         table = read_table(source, **reading)
         rows = prepare(table, own.get("task", task), own.get("weights")).without_empty_classes()
         weights, notes = as_counts(rows.weights)
-        rows = replace(rows, weights=weights, notes=(*rows.notes, *notes))
+        is_unasked = task and not table.task and isinstance(table.target, Numeric)
+        if is_unasked and rows.classes > _USUAL_LABELS:
+            notes.append(taken_as_classes(rows.schema.target))
+        rows = replace(rows, weights=weights, notes=tuple(dict.fromkeys([*rows.notes, *notes])))
         positive = positive_class(rows, table.positive)
     require_classes(rows)
     taken = Intake(rows, *_laid_out(rows, fill_methods(own.get("missing", ()))), own, positive)

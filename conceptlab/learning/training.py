@@ -77,9 +77,16 @@ class Training:
 
 
 def prepare(
-    table: Table, task: str | None, weights: Any = None, first_class: object = None
+    table: Table,
+    task: str | None,
+    weights: Any = None,
+    first_class: object = None,
+    implied: str | None = None,
 ) -> Training:
-    """`weights` is a column's name or a number for each row. `first_class` is put first."""
+    """`weights` is a column's name or a number for each row. `first_class` is put first.
+
+    The `implied` task is for whole numbers, which may be classes or amounts.
+    """
     if table.target is None:
         raise TableError(f"{table.name} has no target. Name one with target=.")
     table, amounts = weighed(table, weights)
@@ -98,10 +105,12 @@ def prepare(
         raise TableError(f"No row has a value of {target.name} to learn from.")
     columns = [_seen_only(column) for column in columns]
     if task == "classify" and isinstance(target, Numeric) and (target.pool % 1 > 0).any():
-        notes.append(
-            f"each number in {target.name} is a class; cart or least-squares can regress on it"
-        )
-    target = _target(target, task or (table.positive and "classify"), first_class)
+        notes.append(taken_as_classes(target.name))
+    target = _target(
+        target,
+        task or (table.positive and "classify") or _evident_task(target, implied),
+        first_class,
+    )
     is_against_rest = table.positive is not None and isinstance(target, Categorical)
     if is_against_rest:
         target, is_against_rest = _against_rest(target.categorical(), table.positive)
@@ -116,6 +125,10 @@ def prepare(
     details = target.at(slice(None)).copy(), amounts, numbers, tuple(notes), len(table)
     origins = None if table.origins is None else table.origins[numbers - 1]
     return Training(schema, columns, *details, origins=origins)
+
+
+def taken_as_classes(target: str) -> str:
+    return f"each number in {target} is a class; cart or least-squares can regress on it"
 
 
 def weighed(table: Table, weights: Any) -> tuple[Table, Floats]:
@@ -172,8 +185,8 @@ def _seen_only(column: Column) -> Column:
     )
 
 
-def _target(target: Column, task: str | None, first_class: object) -> Column:
-    if (task or _evident_task(target)) == "regress":
+def _target(target: Column, task: object, first_class: object) -> Column:
+    if task == "regress":
         if not isinstance(target, Numeric):
             raise TableError(
                 f"Cannot regress on {target.name}, which holds {listed(target.values, 3)}. "
@@ -193,7 +206,7 @@ def _target(target: Column, task: str | None, first_class: object) -> Column:
     return labels if first_class is None else _leading_with(labels, first_class)
 
 
-def _evident_task(target: Column) -> str:
+def _evident_task(target: Column, implied: str | None) -> str:
     if isinstance(target, Categorical):
         return "classify"
     numbers = target.numbers
@@ -201,6 +214,8 @@ def _evident_task(target: Column) -> str:
         return "classify"
     if (numbers != np.floor(numbers)).any():
         return "regress"
+    if implied:
+        return implied
     raise OptionError(
         f"The target {target.name} holds whole numbers, which may be classes or amounts. "
         "Give --task classify or --task regress."

@@ -16,7 +16,7 @@ from conceptlab.linear.likelihoods import Likelihood, Slopes
 
 _SETTLED, _SLACK, _MOST_HALVINGS = 1e-12, 1e-14, 60
 _FLAT = 1e-15  # the squared gradient at which gradient ascent stops
-_PROBES = 4
+_PROBES, _CRAWLING = 4, 1e-7
 _DAMPING = 1e-14  # lets a direction with no curvature left be solved for
 _RUNAWAY = 0.02  # a score that a step would still move so far has no finite best value
 
@@ -74,7 +74,7 @@ class Position:
         matrix = hill.likelihood.information(hill.design, self.slopes.bends)
         for top in range(0, len(matrix), width := len(hill.penalty)):
             matrix[top : top + width, top : top + width] += hill.penalty
-        matrix[np.diag_indices(len(matrix))] += _DAMPING * (matrix.trace() or 1)
+        matrix[np.diag_indices(len(matrix))] += _damping(matrix)
         return matrix
 
     @cached_property
@@ -107,6 +107,16 @@ class Position:
         rise = np.vdot(self.gradient, self.newton_step)
         return bool(rise * margin <= _SETTLED * self.hill.loss_scale)
 
+    def is_adrift(self) -> bool:
+        """Whether it runs away where floats show no curvature, so that steps only crawl."""
+        step = self.newton_step
+        rise = np.vdot(self.gradient, step)
+        if self.estimate is not None or rise > _CRAWLING * self.hill.loss_scale:
+            return False
+        return (
+            2 * _damping(self.information) * np.vdot(step, step) > rise and self.is_running_away()
+        )
+
     def estimating(self, step: Floats | None) -> "Position":
         other = replace(self, estimate=step)
         vars(other)["gradient"] = self.gradient  # which would cost a pass over the rows
@@ -124,11 +134,15 @@ class Position:
         )
 
 
+def _damping(information: Floats) -> float:
+    return _DAMPING * float(information.trace() or 1)
+
+
 def newton(here: Position) -> Iterator[Position]:
     """Each position up to the top."""
     while True:
         yield here
-        if here.is_separated or here.is_top():
+        if here.is_separated or here.is_top() or here.is_adrift():
             return
         here = here.after(here.newton_step)
 

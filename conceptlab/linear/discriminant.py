@@ -106,6 +106,8 @@ class Scatter(NamedTuple):
 def lda(table: Any, **options: Any) -> LDA:
     """The directions that best part the classes' means, for the scatter within them.
 
+    The options are `priors`, `ridge`, `weights`, `scale`, `missing`, and those of `read_table`.
+
     >>> round(lda("watermelon-3.0a").figures["J"], 6)
     0.103365
     """

@@ -38,6 +38,9 @@ _RULES["standard_errors"] = bool
 def logistic(table: Any, **options: Any) -> LinearModel:
     """The likeliest w and b for ln(p / (1 - p)) = w·x + b. There is no penalty unless asked.
 
+    The options are `ridge`, `method`, `rate`, `max_iter`, `standard_errors`, `progress`, `weights`,
+    `scale`, `missing`, and those of `read_table`.
+
     >>> logistic("watermelon-3.0a").w.round(5).tolist()
     [3.15833, 12.5212]
     """
@@ -55,7 +58,11 @@ def logistic(table: Any, **options: Any) -> LinearModel:
 def glm(
     table: Any, family: str | None = None, link: str | None = None, **options: Any
 ) -> LinearModel:
-    """The likeliest w and b for link(mean of y) = w·x + b, with y from a family."""
+    """The likeliest w and b for link(mean of y) = w·x + b, with y from a family.
+
+    The options are `ridge`, `max_iter`, `standard_errors`, `progress`, `weights`, `scale`,
+    `missing`, and those of `read_table`.
+    """
     given({"family": family, "link": link}, {"family": tuple(FAMILIES), "link": tuple(LINKS)})
     family = family or ("binomial" if link in FOR_SHARES else "gaussian")
     allowed = FAMILIES[family]

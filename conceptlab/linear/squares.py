@@ -33,6 +33,8 @@ _Solution = tuple[NDArray[Any], NDArray[Any], Floats]
 def least_squares(table: Any, **options: Any) -> LinearModel:
     """The w and b with the least Σ (y - w·x - b)², plus `ridge` times Σ w².
 
+    The options are `ridge`, `exact`, `weights`, `scale`, `missing`, and those of `read_table`.
+
     >>> line = least_squares([["x", "y"], [0, 0], [1, 2], [2, 1]], exact=True)
     >>> line.w, line.b
     ([Fraction(1, 2)], Fraction(1, 2))
@@ -43,13 +45,19 @@ def least_squares(table: Any, **options: Any) -> LinearModel:
 
 
 def ridge(table: Any, ridge: float | None = None, **options: Any) -> LinearModel:
-    """Least squares with a ridge, of 1 by default. b is not penalised."""
+    """Least squares with a ridge, of 1 by default. b is not penalised.
+
+    The options are `exact`, `weights`, `scale`, `missing`, and those of `read_table`.
+    """
     return least_squares(table, ridge=1 if ridge is None else ridge, **options)
 
 
 @one_blas_thread
 def log_linear(table: Any, **options: Any) -> LinearModel:
-    """Least squares on ln y, so that y = exp(w·x + b)."""
+    """Least squares on ln y, so that y = exp(w·x + b).
+
+    The options are `ridge`, `weights`, `scale`, `missing`, and those of `read_table`.
+    """
     taken = intake(table, options, RULES, "regress")
     check_targets(taken, taken.rows.targets > 0, "above 0, to have a logarithm")
     return _fit(taken, np.log(taken.rows.targets), "Log-linear regression", "log", False)

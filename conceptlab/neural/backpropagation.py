@@ -36,6 +36,9 @@ def backprop(table: Any, **options: Any) -> Network:
 
     `hidden` is each hidden layer's size. `start` gives every weight one first value, or each
     layer a matrix of them; they are otherwise drawn from `seed`.
+
+    The options are `hidden`, `start`, `momentum`, `rate`, `epochs`, `seed`, `task`, `progress`,
+    `weights`, `scale`, `missing`, and those of `read_table`.
     """
     rules = {"hidden": None, "start": None, "momentum": number(0, 0.999)}
     taken = descent.tamed(intake(table, options, descent.RULES | rules, None))

@@ -83,6 +83,9 @@ class Unit(LinearModel):
 def delta_rule(table: Any, **options: Any) -> Unit:
     """Descend on squared error from zero weights, by whole epochs or, if `stochastic`, by rows.
 
+    The options are `unit`, `stochastic`, `rate`, `epochs`, `seed`, `task`, `progress`, `weights`,
+    `scale`, `missing`, and those of `read_table`.
+
     >>> delta_rule([["x", "y"], [0, 0.5], [1, 2.5], [2, 4.5]]).w.round(6).tolist()
     [2.0]
     """

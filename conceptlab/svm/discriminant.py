@@ -153,6 +153,9 @@ def kernel_lda(table: Any, ridge: float | None = None, **options: Any) -> Kernel
 
     N is singular, so `ridge` times the kernel rows' mean scatter is added to its diagonal.
     Linear discriminants do not depend on units, so a linear kernel is scaled and needs little.
+
+    The options are `kernel`, `gamma`, `degree`, `coef0`, `scale`, `missing`, and those of
+    `read_table`.
     """
     own, reading = parted(options, names_of(KernelSettings))
     given({"ridge": ridge}, {"ridge": number(ABOVE_ZERO)})

@@ -36,7 +36,11 @@ _PATIENCE_BEFORE_SCALING, _PATIENCE_BEFORE_FRACTIONS = 0.15, 0.005
 
 
 def fit(table: Any, **options: Any) -> SVM:
-    """Learn a support vector machine (Li Hang, 7; Zhou, 6). docs/svm.md lists the options.
+    """Learn a support vector machine (Li Hang, 7; Zhou, 6).
+
+    The options are `C`, `kernel`, `gamma`, `degree`, `coef0`, `epsilon`, `task`, `exact`,
+    `class_weight`, `tol`, `max_iter`, `cache`, `progress`, `weights`, `scale`, `missing`, and those
+    of `read_table`.
 
     >>> fit("lihang-points", C=math.inf, exact=True).w
     [Fraction(1, 2), Fraction(1, 2)]

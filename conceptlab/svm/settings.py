@@ -51,7 +51,7 @@ RULES: dict[str, Rule] = {
 
 @dataclass(frozen=True, eq=False)
 class KernelSettings:
-    """What every kernel method takes. docs/svm.md explains each."""
+    """What every kernel method takes."""
 
     kernel: Any = "linear"
     gamma: Any = None

@@ -342,6 +342,16 @@ def test_many_weights_equal_scikit_learns(ridge):
     assert ours.predict_proba(x) == approx(theirs.predict_proba(x), abs=1e-5)
 
 
+@pytest.mark.parametrize("step", [1, 40])
+def test_rare_classes_that_run_away_slowly_get_a_model_and_a_warning(shared, step):
+    rows = conceptlab.read_table(shared / "tables" / "abalone.data").take(slice(1, None, step))
+    model = linear.logistic(rows)
+    assert model.figures["separation"] == "partial"
+    assert "each number in x9 is a class" in model.notes[0]
+    slight = linear.logistic(rows, ridge=1e-6).figures["log_likelihood"]
+    assert slight <= model.figures["log_likelihood"] < 0
+
+
 def many_categories(classes):
     """A table, and its coordinates. One column is far from 0, and a category has gaps."""
     x, y, random = sample(7, 9000, 2, classes)

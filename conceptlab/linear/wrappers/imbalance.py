@@ -29,12 +29,18 @@ _SUBSETS, _NEIGHBOURS = 10, 5
 
 
 def undersample(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
-    """Learn from as many rows of each class as the smallest has."""
+    """Learn from as many rows of each class as the smallest has.
+
+    The options are `seed`, and those of `read_table`. Any other goes to the learner.
+    """
     return _undersampled(wrapping(table, learner, options, {"seed": whole(0)}), "Undersampling", 1)
 
 
 def easy_ensemble(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
-    """Average the models of `subsets` undersamples, so that few rows go unused."""
+    """Average the models of `subsets` undersamples, so that few rows go unused.
+
+    The options are `subsets`, `seed`, and those of `read_table`. Any other goes to the learner.
+    """
     wrapped = wrapping(table, learner, options, {"seed": whole(0), "subsets": whole(1, 1000)})
     return _undersampled(wrapped, "EasyEnsemble", wrapped.options.get("subsets", _SUBSETS))
 
@@ -53,7 +59,10 @@ def _undersampled(wrapped: Wrapping, method: str, subsets: int) -> Rebalanced:
 
 
 def smote(table: Any, learner: Any = None, **options: Any) -> Rebalanced:
-    """Add rows to the smaller classes, each between a row and one of its `neighbours` nearest."""
+    """Add rows to the smaller classes, each between a row and one of its `neighbours` nearest.
+
+    The options are `neighbours`, `seed`, and those of `read_table`. Any other goes to the learner.
+    """
     wrapped = wrapping(table, learner, options, {"seed": whole(0), "neighbours": whole(1, 1000)})
     random, rows = np.random.default_rng(wrapped.options.get("seed", 0)), wrapped.rows
     blends = smote_blends(rows, wrapped.options.get("neighbours", _NEIGHBOURS), random)
@@ -73,6 +82,8 @@ def threshold_moving(table: Any, learner: Any = None, **options: Any) -> Rebalan
     """Learn from the rows as they are, then rescale the odds by those of the classes.
 
     With `losses`, as `Losses.of` reads them, answer with the class of least risk instead.
+
+    The options are `losses`, `weights`, and those of `read_table`. Any other goes to the learner.
     """
     wrapped = wrapping(table, learner, options, {"losses": None, "weights": None})
     classes, asked = wrapped.rows.schema.classes or (), wrapped.options.get("losses")

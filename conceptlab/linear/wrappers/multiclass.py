@@ -140,7 +140,10 @@ def _sides(schema: Schema, column: Floats) -> dict[str, str]:
 
 
 def one_vs_one(table: Any, learner: Any = None, **options: Any) -> OutputCodes:
-    """A classifier for each pair of classes. `learner` is a function, or as in `svm:C=10`."""
+    """A classifier for each pair of classes. `learner` is a function, or as in `svm:C=10`.
+
+    The options are `weights`, `progress`, and those of `read_table`. Any other goes to the learner.
+    """
     wrapped = wrapping(table, learner, options, _RULES)
     if (pairs := wrapped.rows.classes * (wrapped.rows.classes - 1) // 2) > MOST_MEMBERS:
         raise LimitError(
@@ -150,13 +153,20 @@ def one_vs_one(table: Any, learner: Any = None, **options: Any) -> OutputCodes:
 
 
 def one_vs_rest(table: Any, learner: Any = None, **options: Any) -> OutputCodes:
-    """A classifier for each class against all the others."""
+    """A classifier for each class against all the others.
+
+    The options are `weights`, `progress`, and those of `read_table`. Any other goes to the learner.
+    """
     wrapped = wrapping(table, learner, options, _RULES)
     return _fit(wrapped, "One against the rest", codes.each_against_rest(wrapped.rows.classes))
 
 
 def ecoc(table: Any, learner: Any = None, **options: Any) -> OutputCodes:
-    """Error-correcting output codes. `code` is binary, ternary, or a word for each class."""
+    """Error-correcting output codes. `code` is binary, ternary, or a word for each class.
+
+    The options are `code`, `length`, `distance`, `seed`, `weights`, `progress`, and those of
+    `read_table`. Any other goes to the learner.
+    """
     rules = {"code": None, "length": whole(1, MOST_MEMBERS), "seed": whole(0)}
     wrapped = wrapping(table, learner, options, _RULES | rules | {"distance": codes.DISTANCES})
     own, classes = wrapped.options, wrapped.rows.schema.classes or ()
