@@ -109,6 +109,13 @@ def test_linear_tests_do_not_depend_on_the_units(scales):
     assert (trees.oblique((X * [1e99, 1e-300], y)).predict(X * [1e99, 1e-300]) == y).all()
 
 
+@pytest.mark.parametrize("method", ["oc1", "least-squares", "perceptron"])
+def test_a_sum_of_more_terms_than_rows_does_not_memorise_them(method):
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(210, 220)), random.choice(["a", "b"], 210)
+    assert not trees.oblique(noise, method, max_depth=1).combinations
+
+
 def test_a_line_is_recovered_without_the_idle_column():
     X = np.random.default_rng(0).uniform(0, 10, (400, 3))
     X = X[np.abs(X[:, 0] + 2 * X[:, 1] - 14) > 0.7]

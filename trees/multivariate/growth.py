@@ -28,7 +28,7 @@ from trees.settings import Settings
 from trees.sprouts import Sprout
 from trees.views.branches import Wording
 
-MOST_TERMS, _RESTARTS, _AMPLE_ROWS, _MOST_LINES, _GAIN = 500, 4, 200, 60, 1e-9
+MOST_TERMS, _RESTARTS, _FEW_TERMS, _MOST_LINES, _GAIN = 500, 4, 20, 60, 1e-9
 _INTRODUCTIONS = {
     "oc1": "OC1 moves one coefficient at a time, jumps at random when stuck, and restarts.",
     "least-squares": "The direction is the least-squares fit to a class's indicator.",
@@ -120,9 +120,10 @@ class _Grower:
             return None
         labels = np.unique(rows.targets, return_inverse=True)[1].astype(np.int64)
         site = Site(rows.columns, labels, rows.weights, self.stump.rule.least_branch)
-        # Among as many rows as terms, some hyperplane fits any labels at all.
+        # Up to twice as many rows as terms, a hyperplane is likely to fit any labels (Cover, 1965).
+        # The perceptron is excused on the books' small tables.
         terms = len(site.cloud.points)
-        is_sparse = len(rows) < min(2 * terms, _AMPLE_ROWS) and not self.needs_purity
+        is_sparse = len(rows) < 2 * terms and not (self.needs_purity and terms <= _FEW_TERMS)
         if terms < 2 or is_sparse:
             return None
         usable = (d for d in self.propose(site.cloud) if np.isfinite(d).all() and d.any())
