@@ -1,5 +1,7 @@
 """Grown trees against brute force and scikit-learn, and on awkward tables."""
 
+from decimal import Decimal, localcontext
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -298,3 +300,40 @@ def test_a_column_of_a_hundred_thousand_categories(learner):
 def test_bad_options_are_explained(options, message):
     with pytest.raises(ConceptLabError, match=message):
         trees.c45("playtennis", **options)
+
+
+def exact_gain(labels, weights, first, impurity):
+    def mass(rows):
+        counts = [sum(map(Decimal, weights[rows & (labels == k)])) for k in set(labels[rows])]
+        total = sum(counts)
+        if impurity == "gini":
+            return total - sum(count**2 for count in counts) / total
+        return sum(count * (total / count).ln() for count in counts) / Decimal(2).ln()
+
+    with localcontext(prec=50):
+        return float(mass(first | ~first) - mass(first) - mass(~first)) / weights.sum()
+
+
+@pytest.mark.parametrize("impurity", ["gini", "entropy"])
+def test_very_light_rows_do_not_hide_the_best_cut(impurity):
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        x = np.array([random.permutation(6) for _ in range(3)], float).T
+        labels, weights = random.permutation(6) % 3, 10 ** random.uniform(-7, -4, 6)
+        weights[0] = random.uniform(1000, 2000)
+        table = conceptlab.read_table((x, labels))
+        options = {"criterion": impurity, "weights": weights, "min_leaf": 1e-8, "max_depth": 1}
+        root = trees.cart(table, **options).structure
+        cuts = [column <= cut for column in x.T for cut in range(5)]
+        best = max(exact_gain(labels, weights, first, impurity) for first in cuts)
+        chosen = x[:, root.column[0]] <= root.threshold[0]
+        assert exact_gain(labels, weights, chosen, impurity) > best - 1e-11, seed
+
+
+def test_equal_gain_ratios_go_to_the_earlier_column_however_light_a_branch():
+    for seed in range(30):
+        weights = np.random.default_rng(seed).uniform(1, 2, 4) * [1000, 1, 1e-7, 1e-6]
+        rows = [
+            {"a": x, "b": -x, "y": y} for x, y in zip([0.5, 0.5, 1.5, 1.5], "ppqp", strict=True)
+        ]
+        assert trees.c45(rows, plain=True, weights=weights).structure.column[0] == 0, seed

@@ -12,6 +12,7 @@ from trees.growing.lists import FLAG_BITS, GAP, NEW, Crowding, Entries
 from trees.growing.multiway import Counters, branch_by_value, count_values
 from trees.growing.rule import GINI, SQUARED_ERROR, SplitRule
 from trees.growing.scans import (
+    ROUNDING,
     Tallies,
     Terms,
     cut_by_entropy,
@@ -255,27 +256,28 @@ def average_gain(candidates: Candidates, in_average: Flags) -> float:
 def choose(candidates: Candidates, columns: Columns, rule: SplitRule) -> tuple[int, int]:
     """The column with the best gain, or the best ratio among those of average gain or more.
 
-    Also counts the columns that tie with it.
+    Also counts the columns that tie with it. A small divisor magnifies a ratio's rounding.
     """
     bar = -math.inf
     if rule.by_ratio:
         slack = AVERAGE_SLACK if rule.release_8 else rule.tolerance
         bar = average_gain(candidates, columns.in_average) - slack
-    best, most = NONE, 0.0 if rule.release_8 else -math.inf
+    best, most, doubt = NONE, 0.0 if rule.release_8 else -math.inf, 0.0
     for column in columns.priority:
         candidate = candidates[column]
         if candidate["status"] == ALLOWED and candidate["gain"] >= bar:
             divisor = candidate["split_information"] if rule.by_ratio else 1.0
             merit = candidate["gain"] / divisor if divisor > rule.tolerance else 0.0
             candidate["status"], candidate["merit"] = CONTENDER, merit
-            if merit > most + rule.tolerance:
-                best, most = column, merit
+            own = ROUNDING / divisor if rule.by_ratio and divisor > rule.tolerance else 0.0
+            if merit > most + max(rule.tolerance, doubt + own):
+                best, most, doubt = column, merit, own
     if best == NONE:
         return NONE, 0
-    ties = -1
+    ties, enough = -1, most - max(rule.tolerance, 2 * doubt)
     for column in range(len(candidates)):
         candidate = candidates[column]
-        if candidate["status"] == CONTENDER and candidate["merit"] >= most - rule.tolerance:
+        if candidate["status"] == CONTENDER and candidate["merit"] >= enough:
             candidate["status"], ties = TIED, ties + 1
     candidates[best]["status"] = CHOSEN
     return best, ties

@@ -18,7 +18,7 @@ from trees.growing.task import Task
 from trees.nodes import NONE, Ints
 
 _CELLS_BETWEEN_BREATHS = 10_000_000  # Ctrl-C is heard only outside compiled code
-_FIRST_LEVELS, _FIRST_ROOM_IN_STATS = 4, 2**20
+_FIRST_LEVELS, _FIRST_ROOM_IN_STATS, _SPARE_ROWS = 4, 2**20, 1000
 _PLAIN_SECONDS_PER_CELL = 5e-6
 
 
@@ -91,7 +91,8 @@ class Nursery:
                 self.tree = self.tree._replace(routes=_longer(self.tree.routes, 2 * routes))
             if places > len(self._arena.rows):
                 check_room(places, len(self._arena.lists))
-                self._move_into(*(_longer(a.T, places * 5 // 4, "F").T for a in self._arena[:3]))
+                places += max(places // 4, min(places, _SPARE_ROWS))
+                self._move_into(*(_longer(a.T, places, "F").T for a in self._arena[:3]))
 
     def weigh(self) -> Candidates:
         """The next node's candidates. Given no room for branches, the grower stops at them."""

@@ -16,6 +16,8 @@ from trees.growing.lists import CLOSE, FLAG_BITS, NEW, Entries
 from trees.nodes import Ints
 
 _NATS_PER_BIT = math.log(2)
+ROUNDING = 1e-13  # of a node's weight: the most that is lost in a difference of two large sums
+_FRESH_SHARE = 1e-3
 
 
 class Terms(NamedTuple):
@@ -129,17 +131,23 @@ def cut_by_mean(
 def cut_by_gini(
     entries: Entries, weights: Floats, tallies: Tallies, terms: Terms
 ) -> tuple[float, int]:
-    """As cut_by_mean. Each side's sum of squared counts is kept up to date, row by row."""
+    """As cut_by_mean. Each side's sum of squared counts is kept up to date, row by row.
+
+    The second is summed afresh as its side dwindles, or its rounding would outweigh it.
+    """
     (labels, known, left, _), total, best, margin = tallies, terms.total, terms.bar, terms.margin
     weight = _count_before_start(entries, weights, tallies, terms)
-    position, before, first, second = 0, 0.0, 0.0, 0.0
+    position, before, first, second, stale_at = 0, 0.0, 0.0, 0.0, math.inf
     for label in range(len(left)):
         before += known[label] * known[label] / total
         first += left[label] * left[label]
-        second += (known[label] - left[label]) * (known[label] - left[label])
     bar = before + best
     for place in range(terms.start, terms.last + 1):
         entry, rest = entries[np.uint32(place)], total - weight
+        if rest < stale_at:
+            second, stale_at = 0.0, rest * _FRESH_SHARE
+            for each in range(len(left)):
+                second += (known[each] - left[each]) * (known[each] - left[each])
         is_better = first * rest + second * weight > bar * weight * rest
         if is_better & (entry & NEW) and allows(terms, place, weight):
             best, position = first / weight + second / rest - before, place
@@ -165,7 +173,7 @@ def cut_by_entropy(
     for label in range(len(left) if terms.start else 0):
         squares += left[label] * left[label] / known[label] if known[label] > 0 else 0
     before, bar = entropy_mass(known, total, table), best
-    position, best_weight, cuts = 0, 0.0, 0
+    position, best_weight, cuts, ample = 0, 0.0, 0, total * (1 + ROUNDING)
     last = cells[rows[entries[0] >> FLAG_BITS]] if len(cells) else 0.0
     for place in range(terms.start, terms.last + 1):
         entry, is_apart = entries[np.uint32(place)], True
@@ -174,7 +182,7 @@ def cut_by_entropy(
             is_apart, last = last + CLOSE < value, value
         if entry & NEW and is_apart and allows(terms, place, weight):
             cuts, rest = cuts + 1, total - weight
-            if (total * squares - weight * weight) * total >= bar * _NATS_PER_BIT * weight * rest:
+            if (ample * squares - weight * weight) * total >= bar * _NATS_PER_BIT * weight * rest:
                 fall = before - mass_of_halves(left, known, weight, rest, table)
                 if fall > bar:
                     best, position, best_weight, bar = fall, place, weight, fall + terms.margin
