@@ -28,7 +28,7 @@ from conceptlab.learning.options import refuse
 from conceptlab.learning.training import TASKS
 from conceptlab.show.result import picture_kind
 from trees.learners import learn
-from trees.settings import ALGORITHMS, CRITERIA, PRUNINGS
+from trees.settings import ALGORITHMS, CRITERIA, NAMES, OF_RULES, PRUNINGS, options_of
 from trees.tree import Shown, Tree, export_kind
 
 
@@ -141,10 +141,10 @@ def _run(
 def _run_rules(
     source: str, save: str | None, view: View, reading: TableOptions, options: dict[str, Any]
 ) -> None:
-    from trees.rulesets.learner import OPTIONS, TreeRules, c45rules
+    from trees.rulesets.learner import TreeRules, c45rules
 
     given = {name: value for name, value in options.items() if value != () and name != "algorithm"}
-    refuse(given, [name for name in given if name not in OPTIONS], "does not go with C4.5rules")
+    refuse(given, [name for name in given if name not in OF_RULES], "does not go with C4.5rules")
     run_learner(TreeRules, c45rules, source, save, view, reading, **given)
 
 
@@ -173,7 +173,13 @@ def _fit_command(name: str, example: str) -> click.Command:
     \b
     Example:  conceptlab fit {example}
     """
-    return command(name, text, _OPTIONS, partial(_run, algorithm=name))
+    made = command(name, text, _OPTIONS, partial(_run, algorithm=name))
+    others = set(NAMES) - set(OF_RULES if name == _RULES else options_of(name))
+    others |= {"fold", "export", "sql_table", "plot", "rules"} if name == _RULES else set()
+    for option in made.params:
+        if isinstance(option, click.Option) and option.name in others:
+            option.hidden = True  # and not removed, so that a refusal can say whose it is
+    return made
 
 
 id3 = _fit_command("id3", "id3 playtennis --steps")

@@ -66,6 +66,14 @@ _ALGORITHMS_OF = {
     "max_depth": (*TOP_DOWN, *SEARCHED),
     **dict.fromkeys(("min_leaf", "min_gain", "missing", "prefer", "prune", *_METHODS_OF), TOP_DOWN),
 }
+# Any other algorithm ignores these, or refuses them with a reason of its own.
+_MEANT_FOR = {
+    **dict.fromkeys(("task", "criterion", "min_rows"), ("cart",)),
+    "plain": ("c45",),
+    "raising": ("id3", "c45"),
+    "seed": TOP_DOWN,
+}
+OF_RULES = ("confidence", "min_leaf", "max_depth", "plain")
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +120,11 @@ class Settings:
 
 
 NAMES = tuple(field.name for field in fields(Settings) if field.name != "algorithm")
+
+
+def options_of(algorithm: str) -> tuple[str, ...]:
+    takers = _ALGORITHMS_OF | _MEANT_FOR
+    return tuple(name for name in NAMES if algorithm in takers.get(name, ALGORITHMS))
 
 
 def checked(**options: Any) -> Settings:

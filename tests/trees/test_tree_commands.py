@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
@@ -13,6 +14,8 @@ from tree_oracle import random_rows
 import conceptlab
 import trees
 from conceptlab.core.writing import write_csv
+from trees import commands
+from trees.settings import NAMES, options_of
 
 NEW = "id,Wind,Humidity,outlook,Temperature\n7,Weak,High,Sunny,Hot\n9,Weak,?,foggy,Hot\n"
 
@@ -215,3 +218,29 @@ def test_entropy_of_labels():
     labels = conceptlab.example("playtennis").to_frame()["PlayTennis"]
     forms = (labels, list(labels), labels == "Yes", (labels == "Yes") * 1, labels.value_counts())
     assert [trees.entropy(form) for form in forms] == pytest.approx([0.94029] * 5, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "shown", "hidden"),
+    [
+        ("c45", "plain confidence raising prune", "bins restarts criterion passes task"),
+        ("cart", "criterion task alpha", "plain raising budget"),
+        ("oc1", "restarts seed", "criterion raising"),
+        ("id4", "passes weights", "max_depth prune seed"),
+        ("optimal", "budget bins max_depth", "weights prune min_leaf"),
+        ("c45rules", "confidence min_leaf", "export prune weights"),
+    ],
+)
+def test_a_fit_command_offers_only_its_own_options(name, shown, hidden):
+    is_hidden = {p.name: getattr(p, "hidden", False) for p in getattr(commands, name).params}
+    assert not any(is_hidden[option] for option in shown.split())
+    assert all(is_hidden[option] for option in hidden.split())
+    assert not any(getattr(p, "hidden", False) for p in commands.tree.params if p.name in NAMES)
+
+
+@pytest.mark.parametrize(
+    "name", ["id3", "c45", "cart", "oblique", "id4", "id5r", "iti", "smallest", "optimal"]
+)
+def test_a_learners_help_names_its_options(name):
+    named = set(re.findall(r"`(\w+)`", getattr(trees, name).__doc__)) & set(NAMES)
+    assert named == set(options_of("oc1" if name == "oblique" else name))

@@ -15,9 +15,8 @@ from trees.fitting import fit
 from trees.rulesets.choosing import Chooser, Subset, in_order, polished
 from trees.rulesets.generalising import Draft, Generalised, Generaliser
 from trees.rulesets.hypotheses import as_hypothesis
-from trees.settings import CONFIDENCE, RULES, checked
+from trees.settings import CONFIDENCE, OF_RULES, RULES, checked
 
-OPTIONS = ("confidence", "min_leaf", "max_depth", "plain")
 _MOST_WORKED = 40
 
 
@@ -90,7 +89,7 @@ def c45rules(table: Any, **options: Any) -> TreeRules:
     >>> c45rules("lihang-loan-en").errors
     0
     """
-    own, reading = parted(options, OPTIONS)
+    own, reading = parted(options, OF_RULES)
     return fit_rules(prepare(read_table(table, **reading), "classify"), **own)
 
 
