@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from conceptlab.concepts.hypothesis import Hypothesis
     from conceptlab.concepts.languages.protocol import Language
     from conceptlab.concepts.list_then_eliminate import list_then_eliminate
-    from conceptlab.concepts.rules.rule_set import sequential_covering
+    from conceptlab.concepts.rules.fitting import sequential_covering
     from conceptlab.concepts.space import VersionSpace
     from conceptlab.core.reading.tables import example, read_table
     from conceptlab.core.table import Categorical, Numeric, Table

@@ -11,7 +11,8 @@ from conceptlab.cli.space import BUDGET, HIERARCHY, LANGUAGE, stop_undecided
 from conceptlab.cli.tables import table_options
 from conceptlab.concepts.classifier.fitting import space_classifier
 from conceptlab.concepts.classifier.model import ON_SPLIT, SpaceModel
-from conceptlab.concepts.rules.rule_set import MOST_EXACT_RULES, RuleSet, sequential_covering
+from conceptlab.concepts.rules.fitting import MOST_EXACT_RULES, sequential_covering
+from conceptlab.concepts.rules.rule_set import RuleSet
 from conceptlab.core.reading.options import TableOptions
 
 _SHARED = (SAVE, view_options, table_options)

@@ -8,7 +8,7 @@ from sklearn.utils.metaestimators import available_if
 
 from conceptlab.concepts.classifier.fitting import fit_rows
 from conceptlab.concepts.classifier.model import SpaceModel
-from conceptlab.concepts.rules import rule_set
+from conceptlab.concepts.rules import fitting, rule_set
 from conceptlab.core.budget import DEFAULT_BUDGET
 from conceptlab.core.errors import OptionError
 from conceptlab.core.table import Floats
@@ -100,7 +100,7 @@ class RuleSetClassifier(_ConceptEstimator):
     def _learn(self, rows: Training) -> rule_set.RuleSet:
         options = self.get_params()
         seed = options.pop("random_state")
-        return rule_set.fit_rows(rows, seed=None if seed is None else seed_of(seed), **options)
+        return fitting.fit_rows(rows, seed=None if seed is None else seed_of(seed), **options)
 
     def predict_proba(self, X: Any) -> Floats:
         return self._shares(X)
