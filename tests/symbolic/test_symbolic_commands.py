@@ -96,6 +96,24 @@ def test_markdown(run):
     assert r"a\[1\]" in verify("a[1]*b = a[1]").markdown()
 
 
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("abs(x) = x for x >= 0", r"\textrm{for all} \, x \ge 0"),
+        ("a[i, j] = 0 for i=1..N, j=1..N, j != i", r"j \ne i"),
+        ("2*(1/2) = 1", r"2 \cdot \frac{1}{2}"),
+        ("(sum(a[i], i=1..N)/N)*b[i] = 0", r"a_{i} \Bigr) b_{i}"),
+    ],
+)
+def test_a_typeset_step_says_what_was_checked(text, shown):
+    (line,) = (line for line in verify(text).latex().splitlines() if "(1: " in line)
+    assert shown in " ".join(line.split())
+
+
+def test_brackets_that_change_an_inner_product_are_echoed():
+    assert "A*(u · v*w) =" in str(verify("matrix A; vector u, v, w; A*(u·v*w) = dot(u, v)*A*w"))
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles(tmp_path):
     odd = "function f; fact a_b: x_hat^* = 1; f'(x_1')^2*norm1 = kronecker(i, j)*x_hat^*^2 by a_b"

@@ -49,7 +49,8 @@ def _text(node: Node) -> str:
         case "neg":
             return f"-{plain(args[0], PRODUCT)}"
         case "mul" | "cdot":
-            later = (plain(arg, PRODUCT if arg.op == "mul" else POWER) for arg in args[1:])
+            is_flat = not any(node.find("cdot"))  # A*(u · v*w) is not A*u · v*w
+            later = (plain(a, PRODUCT if is_flat and a.op == "mul" else POWER) for a in args[1:])
             return ("*" if node.op == "mul" else " · ").join([plain(args[0], PRODUCT), *later])
         case "div":
             return f"{plain(args[0], PRODUCT)}/{plain(args[1], POWER)}"

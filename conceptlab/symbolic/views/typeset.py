@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from conceptlab.show import html, latex
 from conceptlab.symbolic.notation.words import GREEK, LABELS
-from conceptlab.symbolic.tree import ONE, OPEN, Node, quantifiers
+from conceptlab.symbolic.tree import ONE, OPEN, Node, name, quantifiers
 from conceptlab.symbolic.views.plain import ATOM, POWER, PRODUCT, SUM, level, numeral
 
 # Each sign in LaTeX and in Unicode.
@@ -40,6 +40,15 @@ def _greek_letter(name: str) -> str:
     return unicodedata.lookup(
         f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {letter}"
     )
+
+
+def _is_mean(top: Node, bottom: Node) -> bool:
+    """Such a fraction is set as 1/N before the sum."""
+    return any(top.find("sum", "prod")) and not any(bottom.find("sum", "prod"))
+
+
+def _ends_in_sum(node: Node) -> bool:
+    return node.op in ("sum", "prod") or (node.op == "div" and _is_mean(*node.args))
 
 
 @dataclass(frozen=True)
@@ -133,7 +142,7 @@ class Typesetter:
         return self.put("tall" if tall else "brackets", left, inside, right)
 
     def set(self, node: Node, at_least: int = 0) -> str:
-        own = POWER if node.op == "div" else PRODUCT if node.op in ("sum", "prod") else level(node)
+        own = PRODUCT if _ends_in_sum(node) else POWER if node.op == "div" else level(node)
         return self.brackets(node) if own < at_least else self._layout(node)
 
     def _layout(self, node: Node) -> str:
@@ -230,14 +239,15 @@ class Typesetter:
         last = node
         while last.op in ("mul", "cdot"):
             last = last.args[-1]
-        reaches = last.op in ("sum", "prod", "diff")
+        reaches = last.op == "diff" or _ends_in_sum(last)
         return self.brackets(node) if reaches else self.set(node, PRODUCT)
 
     def _factor(self, factors: tuple[Node, ...], n: int) -> str:
         node = first = factors[n]
         while first.op in ("pow", "mul"):
             first = first.args[0]
-        dot = self.sign("·") if n and first.op == "number" else ""
+        is_mixed = first.op == "div" and factors[n - 1].op == "number"  # not two and a half
+        dot = self.sign("·") if n and (first.op == "number" or is_mixed) else ""
         if node.op in ("dot", "cdot"):
             return self.brackets(node)
         text = self._closed(node) if n < len(factors) - 1 else self.set(node, PRODUCT)
@@ -245,9 +255,7 @@ class Typesetter:
         return self.row(dot or (self.put("thin") if n and is_word else ""), text)
 
     def _fraction(self, top: Node, bottom: Node) -> str:
-        if (any(top.find("sum", "prod")) and not any(bottom.find("sum", "prod"))) or (
-            bottom.op == "number" and any(top.find("norm", "dot"))
-        ):
+        if _is_mean(top, bottom) or (bottom.op == "number" and any(top.find("norm", "dot"))):
             return self.set(Node("mul", (Node("div", (ONE, bottom)), top)))
         return self.put("fraction", self.set(top), self.set(bottom))
 
@@ -257,19 +265,21 @@ class Typesetter:
         return self.put("sup", self.brackets(base) if loose else self.set(base, ATOM), exponent)
 
     def _big(self, node: Node) -> str:
-        body, low, high, condition = node.args
-        start = [self.joined((self._name(Node("name", name=node.name)), self.set(low)), "=")]
-        if condition != ONE:
-            start.append(self.set(Node("relation", condition.args, condition.name)))
-        sign = self.put("limits", self.sign(node.op), self.joined(start), self.set(high))
+        body, low, high, _ = node.args
+        start = self.joined((self.set(name(node.name)), self.set(low)), "=")
+        below = self.joined((start, *self._conditions(node)))
+        sign = self.put("limits", self.sign(node.op), below, self.set(high))
         return self.row(sign, self.set(body, PRODUCT))
 
     def _range(self, node: Node) -> str:
-        index = self._name(Node("name", name=node.name))
+        index, conditions = self.set(name(node.name)), self._conditions(node)
         if node.args[2] == OPEN:
-            return self.row(self.word("for all", "text"), self.put("thin"), index)
+            return self.row(self.word("for all", "text"), self.put("thin"), *conditions or [index])
         values = self.joined((self.set(node.args[1]), self.sign(".."), self.set(node.args[2])))
-        return self.joined((index, values), "=")
+        return self.joined((self.joined((index, values), "="), *conditions))
+
+    def _conditions(self, binder: Node) -> list[str]:
+        return [self.set(Node("relation", c.args, c.name)) for c in binder.args[3:] if c != ONE]
 
     def _derivative(self, body: Node, variable: Node) -> str:
         below = self.row(self.sign("∂"), self.set(variable))
