@@ -67,6 +67,8 @@ SOFTMAX = "let s[k] = exp(z[k])/sum(exp(z[j]), j=1..K); "
         "let f(x) = x + 1; f^2(0) = 0",
         "x^2 >= x for x >= 0",
         "x^2 >= x for all x",
+        "vector w; function f; norm(w)^(f''(x)) = norm(w)^2",
+        "function f; sum(a[i], i=1..N) + a[f''(x)] + N >= sum(a[i], i=1..N) + a[f''(x)] + f''(x)",
         "diff(abs(x)^3, x) + sqrt(x^2*y) + y >= 3*x*abs(x)",
         "diff(sum(w[k], k=0..n) + sum(w[k]^2, k=1..n), w[j]) = 1 + 2*w[j] for j=0..n",
     ],
@@ -175,6 +177,26 @@ def test_a_step_that_fails_only_where_the_rules_do_is_not_proved(text):
 )
 def test_a_few_members_refute_nothing_if_the_rest_may_have_no_values(text):
     assert verify(text, budget=1).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["integer n; assume n in {1/2, 1}; n = 1", "assume N in {0, 1}; sum(1, i=1..N) >= 1"],
+)
+def test_a_member_of_a_set_refutes_nothing_if_its_name_cannot_take_it(text):
+    assert verify(text, budget=0.5).verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("let f(x) = diff(x^2*y, y); f(y) = y^2", "two ways"),
+        ("diff(sum(x - 1, i=1..1, i > x) + sum(x - 1, i=1..1, i < x), x) = 1", "depends on x"),
+    ],
+)
+def test_a_derivative_that_the_rules_would_get_wrong_is_refused(text, cause):
+    with pytest.raises(ConceptLabError, match=cause):
+        verify(text)
 
 
 def test_a_proof_with_a_counterexample_is_undecided(monkeypatch):

@@ -63,25 +63,27 @@ class Drawer:
         return self.is_whole(key) or bool(self._domain(key).members)
 
     def is_whole(self, key: Key) -> bool:
-        is_index = key.name in self._indices and not key.subscripts
-        return is_index or self.theory.is_whole(key.name, len(key.subscripts))
+        return self._is_index(key) or self.theory.is_whole(key.name, len(key.subscripts))
+
+    def _is_index(self, key: Key) -> bool:
+        return key.name in self._indices and not key.subscripts
 
     def _domain(self, key: Key) -> Domain:
         return self._domains.get((key.name, len(key.subscripts)), Domain())
 
     def __call__(self, key: Key) -> Fraction:
         domain = self._domain(key)
-        least = self.theory.least(key.name, len(key.subscripts))
-        if key.name in self._indices and not key.subscripts:
-            least = 1
-        pool, spare = _POOLS[self.level], domain.near_bounds()
+        least = 1 if self._is_index(key) else self.theory.least(key.name, len(key.subscripts))
+        pool, spare, members = _POOLS[self.level], domain.near_bounds(), list(domain.members)
         if least is not None:
             pool = [Fraction(least + n) for n in _SIZES[self.level]]
         if self.is_whole(key):
-            pool = [value for value in pool if value.denominator == 1]
             spare = [Fraction(rounded(x)) for x in spare for rounded in (floor, ceil)]
-            spare = [value for value in spare if least is None or value >= least]
-        allowed = [value for value in domain.members or pool if domain.allows(value)]
-        if len(set(allowed)) < 3 and not domain.members and (least is None or not allowed):
+            pool, spare, members = (
+                [x for x in values if x.denominator == 1 and (least is None or x >= least)]
+                for values in (pool, spare, members)
+            )
+        allowed = [value for value in members or pool if domain.allows(value)]
+        if len(set(allowed)) < 3 and not members and (least is None or not allowed):
             allowed += filter(domain.allows, spare)
         return self.random.choice(allowed or pool)

@@ -162,8 +162,8 @@ class Components:
                 return call("pow", self._inner(inside, inside), HALF)
             case "pow", (Node("norm" | "abs" | "sqrt") as base, power) if _is_even(power):
                 return self._even_power(base, tree.number(power.value / 2))
-            case "pow", (Node("norm", (inside,)), power) if power.value > 1:
-                return call("pow", self._inner(inside, inside), tree.number(power.value / 2))
+            case "pow", (Node("norm", (inside,)), Node("number", value=times)) if times > 1:
+                return call("pow", self._inner(inside, inside), tree.number(times / 2))
             case "norm1", (inside,):
                 binders, *where = self.indices(self.shapes.of(inside))
                 return tree.rebind(binders, call("abs", self.entry(inside, *where)), "sum")

@@ -73,6 +73,7 @@ class Definitions:
             raise NotationError(f"{head.name} takes {len(parameters)} argument(s).", head.at)
         body = self._body(let, frozenset({*values, *(p.name for p in parameters)}), head, bound)
         for parameter, argument in zip(parameters, arguments, strict=False):
+            _check_derivatives(body, parameters, parameter, argument)
             body = _rename_family(body, parameter, argument)
             if primes or any(d.args[1] == parameter for d in body.find("diff")):
                 argument = Node("defined", (argument,), tree.fresh_name())
@@ -129,6 +130,21 @@ def _check_head(let: Node, earlier: list[Node]) -> None:
         pairs = zip(head.args, _head(other).args, strict=True)
         if all(a == b or a.is_letter or b.is_letter for a, b in pairs):
             raise NotationError(f"{head.name} is defined twice. Rename one of them.", let.at)
+
+
+def _check_derivatives(body: Node, own: tuple[Node, ...], parameter: Node, argument: Node) -> None:
+    """With `let f(x) = diff(x*y, y)`, f(y) is y or 2y, as y goes in after or before."""
+    for inside, variable in (part.args for part in body.find("diff")):
+        if (
+            variable not in own
+            and variable.name in argument.names
+            and parameter.name in inside.free
+        ):
+            raise NotationError(
+                f"The definition differentiates by {variable.name}, so an argument with "
+                f"{variable.name} in it can be read in two ways. Write the derivative in the step.",
+                variable.at,
+            )
 
 
 def _rename_family(body: Node, parameter: Node, argument: Node) -> Node:

@@ -62,7 +62,7 @@ def numbered_members(claim: Node, scope: list[Node], sizes: Container[Family]) -
     binders = [binder for node in scope for binder in node.find("sum", "prod")]
     for member in claim.find("name"):
         for position, subscript in enumerate(member.args):
-            for binder in binders if subscript.value > 1 else ():
+            for binder in binders if subscript.op == "number" and subscript.value > 1 else ():
                 high = binder.args[2]
                 is_size = high.is_letter and (high.name, 0) in sizes
                 if is_size and (member.name, len(member.args), position) in binder_axes(binder):

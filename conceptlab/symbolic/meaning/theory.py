@@ -253,6 +253,8 @@ class Theory:
             fault = f"{body.name} is not defined in terms of {name}. Add `let {body.name} = ...`."
         elif not arities and variable.op == "defined" and not name.startswith("#"):
             fault = f"What is differentiated is not written in terms of {name}."
+        elif any(name in big.args[3].names - {big.name} for big in body.find("sum", "prod")):
+            fault = f"Which terms are left out depends on {name}. Say that with indicator(...)."
         elif tied := next(self._tied(body, variable), ""):
             fault = (
                 f"{tied} is tied to {name} by an assumption, but would be held constant. Define it "
