@@ -1,6 +1,6 @@
 """The whole algebra: variables, matrices and functions, and substitution that keeps normal form."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 
 from conceptlab.symbolic.algebra.knowledge import Known, new_index
@@ -39,7 +39,7 @@ class Algebra(Sums):
         indices, entry = self.opened(matrix.atoms[0])
         turned = self.binder("array", entry, indices[::-1])
         if turned == matrix:
-            where = _in_order(where)
+            where = sorted(where, key=lambda poly: poly.key)
         elif turned.key < matrix.key:
             matrix, where = turned, where[::-1]
         return Atom(kind, matrix, *where).poly
@@ -122,7 +122,3 @@ def _same_kind(old: Atom, new: Poly) -> Atom | None:
     return (
         new.atom if new.atom and (new.atom == old or old.kind == new.atom.kind == "exp") else None
     )
-
-
-def _in_order(polys: Iterable[Poly]) -> list[Poly]:
-    return sorted(polys, key=lambda poly: poly.key)

@@ -8,12 +8,12 @@ from conceptlab.symbolic.algebra.terms import ZERO, Atom, Monomial, Poly, Ration
 from conceptlab.symbolic.limits import watching_time
 
 _MOST_TERMS, _MOST_DEGREE, _LARGEST_PRIME = 60, 16, 10_000
-Factors = tuple[Fraction, list[tuple[Atom, Rational]]]
+Factors = list[tuple[Atom, Rational]]
 
 
-def cleared(poly: Poly) -> tuple[Poly, list[tuple[Atom, Rational]]]:
+def cleared(poly: Poly) -> tuple[Poly, Factors]:
     """A numerator without negative powers, and the denominator that it belongs over."""
-    below: list[tuple[Atom, Rational]] = []
+    below: Factors = []
     while needed := {a: 0 for monomial, _ in poly for a, power in monomial if power < 0}:
         for atom, power in (factor for monomial, _ in poly for factor in monomial):
             if power < 0:
@@ -34,7 +34,7 @@ def divided(top: Poly, bottom: Poly) -> tuple[Poly, Poly]:
     return ZERO, top
 
 
-def factorise(poly: Poly) -> Factors:
+def factorise(poly: Poly) -> tuple[Fraction, Factors]:
     """A number and powers of atoms; a factor with several terms is a `group` atom."""
     if len(poly.terms) == 1:
         ((monomial, c),) = poly
@@ -48,6 +48,11 @@ def factorise(poly: Poly) -> Factors:
     scale, parts = _irreducible(rest) if len(rest.terms) > 1 else (Fraction(rest.leading), ())
     groups = [(part.atom or Atom("group", part), power) for part, power in parts]
     return scale, list(_times(common, [*groups, *((atom, -power) for atom, power in below)]))
+
+
+def exponent_in(factors: Factors | Monomial) -> Poly:
+    """The t for which the exponentials among the factors multiply to exp(t)."""
+    return total(atom.args[0].scaled(power) for atom, power in factors if atom.kind == "exp")
 
 
 def content(poly: Poly) -> Fraction:
@@ -73,7 +78,7 @@ def prime_powers(value: Fraction) -> list[tuple[int, int]]:
     return sorted(found.items())
 
 
-def _times(monomial: Monomial, factors: list[tuple[Atom, Rational]]) -> Monomial:
+def _times(monomial: Monomial, factors: Factors) -> Monomial:
     powers = dict(monomial)
     for atom, power in factors:
         powers[atom] = powers.get(atom, 0) + power

@@ -4,7 +4,14 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
 
-from conceptlab.symbolic.algebra.factors import cleared, content, factorise, prime_powers, ungrouped
+from conceptlab.symbolic.algebra.factors import (
+    Factors,
+    cleared,
+    content,
+    factorise,
+    prime_powers,
+    ungrouped,
+)
 from conceptlab.symbolic.algebra.knowledge import (
     IS_ZERO,
     NEGATIVE,
@@ -60,7 +67,7 @@ class Functions(Knowledge):
         scale, factors = self._factors(poly)
         return self._absolute(scale, factors, 1) if scale else ZERO
 
-    def _factors(self, poly: Poly) -> tuple[Fraction, list[tuple[Atom, Rational]]]:
+    def _factors(self, poly: Poly) -> tuple[Fraction, Factors]:
         """Factors, each turned so that it is not negative if that is known of it."""
         if not poly:
             return Fraction(0), []
@@ -72,9 +79,7 @@ class Functions(Knowledge):
                 scale *= -1 if power % 2 else 1
         return scale, factors
 
-    def _absolute(
-        self, scale: Fraction, factors: list[tuple[Atom, Rational]], power: Rational
-    ) -> Poly:
+    def _absolute(self, scale: Fraction, factors: Factors, power: Rational) -> Poly:
         powers = [(Atom("group", number(prime)), n * power) for prime, n in prime_powers(scale)]
         for atom, own in factors:
             signs = self.sign(atom.poly)

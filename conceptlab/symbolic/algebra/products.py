@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.algebra.algebra import Algebra
-from conceptlab.symbolic.algebra.terms import Atom, Rational
+from conceptlab.symbolic.algebra.factors import Factors
+from conceptlab.symbolic.algebra.terms import Atom
 from conceptlab.symbolic.errors import Unsupported
 from conceptlab.symbolic.tree import Node, call
 
@@ -45,7 +46,7 @@ def is_array_index(algebra: Algebra, index: Atom, within: Atom) -> bool:
 class Contraction:
     """Factors joined by shared indices, which are followed from one end to the other."""
 
-    def __init__(self, readback: Readback, factors: list[tuple[Atom, Rational]]) -> None:
+    def __init__(self, readback: Readback, factors: Factors) -> None:
         self._readback = readback
         self._links: list[Link] = []
         for atom, power in factors:

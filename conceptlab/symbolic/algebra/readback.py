@@ -1,21 +1,20 @@
 """From normal form back to formulas in the books' shape: one sum where terms share it, and
 inner and matrix products in place of sums over a dimension."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import permutations
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.algebra.algebra import Algebra
-from conceptlab.symbolic.algebra.factors import factorise
+from conceptlab.symbolic.algebra.factors import Factors, exponent_in, factorise
 from conceptlab.symbolic.algebra.products import Contraction, is_array_index
-from conceptlab.symbolic.algebra.terms import Atom, Monomial, Poly, Rational, term, total
+from conceptlab.symbolic.algebra.terms import Atom, Monomial, Poly, Rational, renaming, term, total
 from conceptlab.symbolic.errors import Unsupported
 from conceptlab.symbolic.notation.words import GREEK
 from conceptlab.symbolic.tree import ONE, ZERO, Node, call
 
-Factors = list[tuple[Atom, Rational]]
 _LETTERS = "ijklmnpqrst"
 
 
@@ -61,7 +60,7 @@ class Readback:
             named.append(Atom("index", *index.args, name=tree.unused(_LETTERS, taken)))
             taken.add(named[-1].name)
         body = self.algebra.sum_over(body, [index for index in indices if index not in own])
-        return outside, tuple(named), self.algebra.rename(body, _pairs(own, named))
+        return outside, tuple(named), self.algebra.rename(body, renaming(own, named))
 
     def _example_indices(self, atom: Atom) -> list[Atom]:
         """The indices to show as sums, in the order of subscripts; or else as one expectation."""
@@ -83,7 +82,7 @@ class Readback:
         summand = total(bodies)
         if len(bodies) > 1 and len({index.args for index in indices}) == 1 and len(indices) < 4:
             turns = [
-                self.algebra.rename(summand, _pairs(indices, p)) for p in permutations(indices)
+                self.algebra.rename(summand, renaming(indices, p)) for p in permutations(indices)
             ]
             summand = total(turns).scaled(Fraction(1, len(turns)))
         scale, factors = factorise(summand)
@@ -113,7 +112,7 @@ class Readback:
         return self._term(c, outside, body)
 
     def _term(self, c: Rational, factors: Factors, last: Node = ONE) -> Node:
-        exponent = total(atom.args[0].scaled(n) for atom, n in factors if atom.kind == "exp")
+        exponent = exponent_in(factors)
         others = [factor for factor in factors if factor[0].kind != "exp"]
         merged = [(Atom("exp", exponent), 1)] if exponent else []
         above = self._factors([factor for factor in (*others, *merged) if factor[1] > 0])
@@ -231,7 +230,3 @@ class Readback:
 
 def _is_outcome(index: Atom) -> bool:
     return any(name.startswith("outcomes(") for limit in index.args for name in limit.names)
-
-
-def _pairs(old: Iterable[Atom], new: Iterable[Atom]) -> dict[Atom, Poly]:
-    return {index: other.poly for index, other in zip(old, new, strict=True)}

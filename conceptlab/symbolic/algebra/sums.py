@@ -8,9 +8,10 @@ get canonical names, and the order of summation is whichever gives the least tex
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, groupby, islice, permutations
-from itertools import product as combinations
+from itertools import product as choices
 from math import comb
 
+from conceptlab.symbolic.algebra.factors import exponent_in, ungrouped
 from conceptlab.symbolic.algebra.functions import Functions
 from conceptlab.symbolic.algebra.knowledge import NONNEGATIVE, NONZERO, POSITIVE, new_index
 from conceptlab.symbolic.algebra.terms import (
@@ -21,6 +22,7 @@ from conceptlab.symbolic.algebra.terms import (
     Poly,
     number,
     product,
+    renaming,
     term,
     total,
 )
@@ -33,7 +35,7 @@ class Sums(Functions):
     def opened(self, atom: Atom) -> tuple[list[Atom], Poly]:
         """New indices for those that an atom binds, and its body in terms of them."""
         indices = [new_index(*index.args) for index in atom.bound]
-        return indices, self.rename(atom.args[0], _pairs(atom.bound, indices))
+        return indices, self.rename(atom.args[0], renaming(atom.bound, indices))
 
     def sum_over(self, body: Poly, indices: Sequence[Atom]) -> Poly:
         for index in reversed(indices):
@@ -83,7 +85,7 @@ class Sums(Functions):
         if summand == ((index, power),) and power in range(1, 6):
             return _sum_of_powers(high, int(power)) if self.sign(high) <= NONNEGATIVE else None
         if all(a.kind == "exp" for a, _ in summand):
-            rate = total(a.args[0].scaled(n) for a, n in summand).split(index)
+            rate = exponent_in(summand).split(index)
             ratio = self.exp(rate[0]) if rate and not rate[1] else index.poly
         else:
             is_simple = (
@@ -134,9 +136,9 @@ class Sums(Functions):
 
         groups = [list(group) for _, group in groupby(sorted(indices, key=role), role)]
         bound = self.bound_names(body, [index for group in groups for index in group])
-        orders = combinations(*(islice(permutations(group), _MOST_ORDERS) for group in groups))
+        orders = choices(*(islice(permutations(group), _MOST_ORDERS) for group in groups))
         forms = [
-            self.rename(body, _pairs(list(chain(*order)), bound))
+            self.rename(body, renaming(list(chain(*order)), bound))
             for order in islice(orders, _MOST_ORDERS)
         ]
         best = min(forms, key=lambda form: sorted(form.terms))
@@ -225,7 +227,7 @@ class Sums(Functions):
         return self.general_power(constant, self.count(index)) * product(powers)
 
     def _product_of_atom(self, atom: Atom, index: Atom) -> Poly:
-        body = atom.args[0] if atom.kind == "group" else atom.poly
+        body = ungrouped(atom)
         if self.sign(body) == POSITIVE:
             return self.exp(self.sum(self.log(body), index))
         if atom.kind == "pow" and index not in atom.args[0].free and self.is_inhabited(index):
@@ -234,15 +236,11 @@ class Sums(Functions):
 
     def binder(self, kind: str, body: Poly, indices: Sequence[Atom]) -> Poly:
         bound = self.bound_names(body, indices)
-        return Atom(kind, self.rename(body, _pairs(indices, bound)), bound=bound).poly
+        return Atom(kind, self.rename(body, renaming(indices, bound)), bound=bound).poly
 
     def log_of_product(self, atom: Atom) -> Poly:
         indices, body = self.opened(atom)
         return self.sum_over(self.log(body), indices)
-
-
-def _pairs(old: Sequence[Atom], new: Sequence[Atom]) -> dict[Atom, Poly]:
-    return {index: other.poly for index, other in zip(old, new, strict=True)}
 
 
 def _after(size: Poly, first: int, last: int) -> Iterator[Poly]:

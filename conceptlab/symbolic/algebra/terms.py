@@ -176,6 +176,10 @@ def without(monomial: Monomial, atom: Atom) -> Monomial:
     return tuple(factor for factor in monomial if factor[0] != atom)
 
 
+def renaming(old: Iterable[Atom], new: Iterable[Atom]) -> dict[Atom, Poly]:
+    return {index: other.poly for index, other in zip(old, new, strict=True)}
+
+
 def total(polys: Iterable[Poly]) -> Poly:
     terms: dict[Monomial, Rational] = {}
     for poly in polys:

@@ -66,7 +66,7 @@ class Translator:
         self.conditions: list[Known] = []
         self.learnt = False
         self._bound: list[Atom] = []
-        self._filtered = 0
+        self._filtered = False  # whether a condition leaves out some values of the bound indices
 
     def index(self, binder: Node, scope: Scope) -> Atom:
         _, low, high, _ = binder.args
@@ -86,13 +86,13 @@ class Translator:
             self._filtered = kept != ONE
             item = self._relation(body, scope)
             if self._filtered:  # it holds where `kept` is 1, and `kept` is 0 elsewhere
-                item, self._filtered = Known(kept * item.poly, item.signs | IS_ZERO), 0
+                item, self._filtered = Known(kept * item.poly, item.signs | IS_ZERO), False
             self._learn(self._tightened(item))
         except Unsupported:
             pass
         finally:
             self._bound.clear()
-            self._filtered = 0
+            self._filtered = False
 
     def _relation(self, node: Node, scope: Scope) -> Known:
         left = self.poly(node.args[0], scope)
@@ -119,7 +119,7 @@ class Translator:
         return True
 
     def _require(self, node: Node, poly: Poly, signs: Signs) -> None:
-        if self._sign(node, poly) <= signs:
+        if self.algebra.sign(poly) & evident_sign(node) <= signs:
             return
         if not self.algebra.sign(poly) & signs and not self._bound:
             raise Undefined
@@ -149,9 +149,6 @@ class Translator:
                     self._bound += indices
                     self._vanishes(body)
                     del self._bound[-len(indices) :]
-
-    def _sign(self, node: Node, poly: Poly) -> Signs:
-        return self.algebra.sign(poly) & evident_sign(node)
 
     def poly(self, node: Node, scope: Scope) -> Poly:
         algebra = self.algebra
@@ -253,7 +250,7 @@ class Translator:
         kept = limit * self.poly(node.args[3], scope)
         depth, filtered = len(self._bound), self._filtered
         self._bound.append(index)
-        self._filtered += kept != ONE
+        self._filtered |= kept != ONE
         try:
             body = self.poly(node.args[0], scope)
         finally:

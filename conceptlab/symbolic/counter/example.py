@@ -46,7 +46,9 @@ def describe(question: Question, point: Point) -> Counterexample:
     ]
     digits = next((n for n in (6, 12, 24) if _text(sides[0], n) != _text(sides[1], n)), 6)
     left, right = (_text(side, digits) for side in sides)
-    return Counterexample(values, left, right, _note(theory, point))
+    is_random = any(key.name in theory.sources for key in point.values)
+    note = "A random variable is given by its equally likely values." if is_random else ""
+    return Counterexample(values, left, right, note)
 
 
 def _relevant_names(question: Question) -> set[str]:
@@ -87,9 +89,3 @@ def _text(value: Array, digits: int = 6) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(_text(part, digits) for part in value)})"
     return reals.numeral(value, digits)
-
-
-def _note(theory: Theory, point: Point) -> str:
-    if any(key.name in theory.sources for key in point.values):
-        return "A random variable is given by its equally likely values."
-    return ""

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Context
 from fractions import Fraction
 from functools import cache
 from math import ceil, floor
@@ -134,8 +135,6 @@ def _root(whole: int, degree: int) -> int | None:
 
 def numeral(value: Real, digits: int = 6) -> str:
     """A short fraction as it is, and anything else to some digits."""
-    from decimal import Context
-
     if isinstance(value, Fraction) and _bits(value) < 40:
         return str(value)
     middle = sum(ends(value)) / Fraction(2)

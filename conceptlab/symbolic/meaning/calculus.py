@@ -29,9 +29,7 @@ def derivative(node: Node, variable: Node) -> Node:
             return mul(*map(kronecker, subscripts(node), subscripts(variable)))
         case "name":
             return ZERO
-        case "defined":
-            return d(args[0])
-        case "where":
+        case "defined" | "where" | "array":
             return d(args[0])
         case "add":
             return add(*map(d, args))
@@ -78,9 +76,11 @@ def derivative(node: Node, variable: Node) -> Node:
             return _of_product(node, d(args[0]))
         case "apply":
             return add(*(_partial(node, n, d(arg)) for n, arg in enumerate(args[1:])))
-        case "array":
-            return d(args[0])
     return _of_matrix_function(node, variable)
+
+
+def fresh_letter() -> Node:
+    return tree.name(tree.fresh_name())
 
 
 def not_negative(node: Node) -> Node:
@@ -127,7 +127,7 @@ def _of_product(node: Node, changed: Node) -> Node:
     body, low, high, condition = node.args
     if changed == ZERO:
         return ZERO
-    other = tree.name(tree.fresh_name())
+    other = fresh_letter()
     body, kept = (tree.substitute(part, {node.name: other}) for part in (body, condition))
     differs = tree.relation(other, "!=", tree.name(node.name), "indicator")
     others = Node("prod", (body, low, high, mul(kept, differs)), other.name)
@@ -154,7 +154,7 @@ def _of_matrix_function(node: Node, variable: Node) -> Node:
     """d(inv M) = -inv(M) dM inv(M), and d(det M) = det(M) trace(inv(M) dM)."""
     matrix = node.args[0]
     row, size = matrix.args[0], matrix.args[2]
-    k, m = tree.name(tree.fresh_name()), tree.name(tree.fresh_name())
+    k, m = fresh_letter(), fresh_letter()
     change = tree.substitute(derivative(row.args[0], variable), {matrix.name: k, row.name: m})
     if node.op == "det":
         term = mul(node, call("inverse", matrix, m, k), change)

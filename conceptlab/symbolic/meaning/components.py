@@ -9,7 +9,13 @@ from fractions import Fraction
 
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
-from conceptlab.symbolic.meaning.calculus import derivative, kronecker, not_negative, subscripts
+from conceptlab.symbolic.meaning.calculus import (
+    derivative,
+    fresh_letter,
+    kronecker,
+    not_negative,
+    subscripts,
+)
 from conceptlab.symbolic.meaning.shapes import SCALAR, Shape, Shapes
 from conceptlab.symbolic.notation.document import Document
 from conceptlab.symbolic.tree import ONE, TWO, ZERO, Node, add, call, minus, mul, neg
@@ -22,10 +28,6 @@ def outcomes_of(source: int) -> Node:
     return tree.name(f"outcomes({source + 1})")
 
 
-def new_index() -> Node:
-    return tree.name(tree.fresh_name())
-
-
 @dataclass(frozen=True)
 class Components:
     document: Document
@@ -35,7 +37,7 @@ class Components:
 
     def indices(self, shape: Shape) -> tuple[list[Node], Index, Index]:
         """A new row and column index for a shape, and binders for those that it has."""
-        row, column = (new_index() if dimension else None for dimension in shape)
+        row, column = (fresh_letter() if dimension else None for dimension in shape)
         pairs = zip((row, column), shape, strict=True)
         binders = [tree.bind("array", i.name, ONE, self.shapes.size(d)) for i, d in pairs if i]
         return binders, row, column
@@ -98,7 +100,7 @@ class Components:
         if SCALAR in (first, second):
             scalar, array = (left, right) if first == SCALAR else (right, left)
             return call("mul", self.entry(scalar), self.entry(array, row, column))
-        k = new_index() if first.columns else None
+        k = fresh_letter() if first.columns else None
         term = call("mul", self.entry(left, row, k), self.entry(right, k, column))
         return tree.bind("sum", k.name, term, self.shapes.size(first.columns)) if k else term
 
@@ -146,7 +148,7 @@ class Components:
         return call("where", derivative(value, member), value)
 
     def _mean(self, body: Node, row: Index, column: Index) -> Node:
-        outcome = tuple(new_index() for _ in self.outcome)
+        outcome = tuple(fresh_letter() for _ in self.outcome)
         node = replace(self, outcome=outcome).entry(body, row, column)
         for source, index in enumerate(outcome):
             if index.name in node.free:

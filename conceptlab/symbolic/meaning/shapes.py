@@ -49,7 +49,7 @@ class Shapes:
         if node.op == "name":
             self._scalars(node, node.args)
             return self._declared(node)
-        if node.op in ("defined", "neg", "expect", *tree.BINDERS):
+        if node.op in ("defined", "neg", "div", "expect", *tree.BINDERS):
             self._scalars(node, node.args[1:])
             return self.of(node.args[0])
         if node.op in ("mul", "cdot"):
@@ -57,9 +57,6 @@ class Shapes:
             return reduce(lambda left, right: self._product(node, left, right), shapes)
         if node.op in ("add", "relation"):
             return self._common(node)
-        if node.op == "div":
-            self._scalars(node, node.args[1:])
-            return self.of(node.args[0])
         if rule := getattr(self, f"_shape_of_{node.op}", None):
             return Shape(*rule(node, *map(self.of, node.args)))
         self._scalars(node, node.args)

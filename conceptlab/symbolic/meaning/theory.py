@@ -9,8 +9,8 @@ from conceptlab.core.phrases import listed
 from conceptlab.symbolic import tree
 from conceptlab.symbolic.errors import NotationError
 from conceptlab.symbolic.limits import LARGEST_EXPONENT
-from conceptlab.symbolic.meaning.calculus import kronecker, subscripts
-from conceptlab.symbolic.meaning.components import Components, entrywise, new_index, outcomes_of
+from conceptlab.symbolic.meaning.calculus import fresh_letter, kronecker, subscripts
+from conceptlab.symbolic.meaning.components import Components, entrywise, outcomes_of
 from conceptlab.symbolic.meaning.definitions import Definitions, unmarked
 from conceptlab.symbolic.meaning.shapes import ENTRIES, Shapes
 from conceptlab.symbolic.meaning.sizes import Family, degree, numbered_members, sizes_in
@@ -45,7 +45,7 @@ class Theory:
         self.shapes = Shapes(document)
         self.sources = _sources(document)
         chances = 1 + max((max(sources) for sources in self.sources.values()), default=-1)
-        outcome = tuple(new_index() for _ in range(chances))
+        outcome = tuple(fresh_letter() for _ in range(chances))
         self.components = Components(document, self.shapes, self.sources, outcome)
         self.fixed = [self.expand(statement.node) for statement in document.of("index")]
         self._fixed_names = {binder.name for binder in self.fixed}
@@ -210,9 +210,9 @@ class Theory:
         used = {(n.name, len(n.args)): n for n in members_used if n.name in positive}
         for (name, arity), node in used.items():
             size = self.shapes.size(self.shapes.of(node).rows)
-            *own, k, m, r = (new_index() for _ in range(arity + 3))
+            *own, k, m, r = (fresh_letter() for _ in range(arity + 3))
             counts = [outcomes_of(source) for source in self.sources.get(name, ())]
-            chance = [new_index() for _ in counts]
+            chance = [fresh_letter() for _ in counts]
             roots = (tree.name(f"{name}#root", *own, r, index, *chance) for index in (k, m))
             value = tree.bind("sum", r.name, tree.mul(*roots), tree.name(f"rank({name})"))
             members = [tree.bind("forall", index.name, ONE, OPEN) for index in own]

@@ -21,11 +21,7 @@ def substituted(algebra: Algebra, poly: Poly, item: Known, subject: Atom) -> Pol
     """Put an equation's solution for one of its atoms wherever a like atom occurs."""
 
     def solution(atom: Atom) -> Poly | None:
-        if (atom.kind, atom.name, len(atom.args)) == (
-            subject.kind,
-            subject.name,
-            len(subject.args),
-        ):
+        if len({(a.kind, a.name, len(a.args)) for a in (atom, subject)}) == 1:
             for instance in algebra.instances(item, [atom.poly]):
                 parts = instance.split(atom)
                 if parts and algebra.sign(parts[0]) <= NONZERO:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, combinations_with_replacement, permutations, product
 
 from conceptlab.symbolic.algebra.algebra import Algebra
-from conceptlab.symbolic.algebra.factors import cleared, content
+from conceptlab.symbolic.algebra.factors import cleared, content, exponent_in
 from conceptlab.symbolic.algebra.knowledge import (
     ANY,
     NONNEGATIVE,
@@ -110,7 +110,7 @@ def _jensen(algebra: Algebra, summands: list[Poly], index: Atom) -> Iterator[Pol
     """A weighted mean of exp(t) is at least exp of the mean of t; t may be a sum of logarithms."""
     logs: dict[Monomial, list[Poly]] = {}
     for monomial in (monomial for summand in summands for monomial in summand.terms):
-        exponent = total(a.args[0].scaled(n) for a, n in monomial if a.kind == "exp")
+        exponent = exponent_in(monomial)
         weight = Poly({tuple(factor for factor in monomial if factor[0].kind != "exp"): 1})
         if exponent and _is_weight(algebra, weight, index):
             size, mean = (algebra.sum(weight * f, index) for f in (ONE, exponent))
@@ -152,7 +152,7 @@ def _points(encoding: Encoding, whole: bool = True) -> list[tuple[str, str]]:
     for poly in encoding.polys:
         by_cofactor: dict[Monomial, Poly] = {}
         for monomial, c in poly:
-            found.append(total(a.args[0].scaled(n) for a, n in monomial if a.kind == "exp"))
+            found.append(exponent_in(monomial))
             for atom in (atom for atom, power in monomial if atom.kind == "log" and power == 1):
                 rest = without(monomial, atom)
                 by_cofactor[rest] = by_cofactor.get(rest, ZERO) + atom.poly.scaled(c)

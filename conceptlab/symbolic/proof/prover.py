@@ -5,17 +5,10 @@ from dataclasses import dataclass, field
 
 from conceptlab.symbolic.algebra.algebra import Algebra
 from conceptlab.symbolic.algebra.factors import cleared
-from conceptlab.symbolic.algebra.knowledge import (
-    IS_ZERO,
-    Signs,
-)
-from conceptlab.symbolic.algebra.terms import (
-    Poly,
-)
+from conceptlab.symbolic.algebra.knowledge import IS_ZERO, Signs
+from conceptlab.symbolic.algebra.terms import Poly
 from conceptlab.symbolic.errors import Undefined, Unsupported
-from conceptlab.symbolic.proof.equations import (
-    in_span,
-)
+from conceptlab.symbolic.proof.equations import in_span
 from conceptlab.symbolic.proof.inequalities import follows
 from conceptlab.symbolic.proof.reductions import REDUCTIONS, Case, by_subjects
 

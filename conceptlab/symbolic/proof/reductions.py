@@ -193,10 +193,8 @@ def by_scaling(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:
     outside = goal.select(lambda monomial: all(atom.kind != "sum" for atom, _ in monomial))
     for item in equations(algebra) if outside else ():
         if item.subject and item.poly == item.subject.poly - ONE and not item.universals:
-            yield (
-                "multiples of the equations",
-                [(algebra.forgetting(item), goal + outside * item.poly)],
-            )
+            new = goal + outside * item.poly
+            yield "multiples of the equations", [(algebra.forgetting(item), new)]
 
 
 def by_factors(algebra: Algebra, goal: Poly, allowed: Signs) -> Reduction:

@@ -61,7 +61,7 @@ class Style:
 
 LATEX = Style(
     {
-        **dict.fromkeys(("number", "letter", "row", "sign", "fence"), "%s"),
+        **dict.fromkeys(("number", "letter", "row", "sign"), "%s"),
         "word": r"\mathrm{%s}",
         "bold": r"\mathbf{%s}",
         "text": r"\textrm{%s}",
@@ -70,7 +70,6 @@ LATEX = Style(
         "sub": "%s_{%s}",
         "sup": "%s^{%s}",
         "both": "%s_{%s}^{%s}",
-        "under": "%s_{%s}",
         "limits": "%s_{%s}^{%s}",
         "fraction": r"\frac{%s}{%s}",
         "root": r"\sqrt{%s}",
@@ -93,13 +92,11 @@ MATHML = Style(
         "text": "<mtext>%s</mtext>",
         "row": "<mrow>%s</mrow>",
         "sign": "<mo>%s</mo>",
-        "fence": "%s",
         "gap": '<mspace width="1em"></mspace>',
         "thin": '<mspace width="0.17em"></mspace>',
         "sub": "<msub>%s%s</msub>",
         "sup": "<msup>%s%s</msup>",
         "both": "<msubsup>%s%s%s</msubsup>",
-        "under": "<munder>%s%s</munder>",
         "limits": "<munderover>%s%s%s</munderover>",
         "fraction": "<mfrac>%s%s</mfrac>",
         "root": "<msqrt>%s</msqrt>",
