@@ -101,6 +101,7 @@ def test_refuted(text):
         "sin(x + y) = sin(x)*cos(y) + cos(x)*sin(y)",
         "integer n; (-1)^(2*n) = 1",
         "log(2) < 0.7",
+        "let D(u) = diff(u, y); D(y^2) = 2*y",
         "assume w[t-1] > 0; w[t] > 0",
         "assume h[t] = exp(z[t-1]), h[t] < 1; z[t] < 0",
         "assume h[t] = 2*h[t-1]; h[t] = 4*h[t-2]",
@@ -191,7 +192,7 @@ def test_a_member_of_a_set_refutes_nothing_if_its_name_cannot_take_it(text):
     ("text", "cause"),
     [
         ("let f(x) = diff(x^2*y, y); f(y) = y^2", "two ways"),
-        ("diff(sum(x - 1, i=1..1, i > x) + sum(x - 1, i=1..1, i < x), x) = 1", "depends on x"),
+        ("diff(sum(x - 1, i=1..1, i > x) + sum(x - 1, i=1..1, i < x), x) = 1", "condition of"),
     ],
 )
 def test_a_derivative_that_the_rules_would_get_wrong_is_refused(text, cause):

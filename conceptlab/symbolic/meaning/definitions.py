@@ -135,11 +135,8 @@ def _check_head(let: Node, earlier: list[Node]) -> None:
 def _check_derivatives(body: Node, own: tuple[Node, ...], parameter: Node, argument: Node) -> None:
     """With `let f(x) = diff(x*y, y)`, f(y) is y or 2y, as y goes in after or before."""
     for inside, variable in (part.args for part in body.find("diff")):
-        if (
-            variable not in own
-            and variable.name in argument.names
-            and parameter.name in inside.free
-        ):
+        is_shared = variable not in own and variable.name in argument.names & inside.names
+        if is_shared and parameter.name in inside.free:
             raise NotationError(
                 f"The definition differentiates by {variable.name}, so an argument with "
                 f"{variable.name} in it can be read in two ways. Write the derivative in the step.",

@@ -254,7 +254,7 @@ class Theory:
         elif not arities and variable.op == "defined" and not name.startswith("#"):
             fault = f"What is differentiated is not written in terms of {name}."
         elif any(name in big.args[3].names - {big.name} for big in body.find("sum", "prod")):
-            fault = f"Which terms are left out depends on {name}. Say that with indicator(...)."
+            fault = "The condition of a sum or product depends on the variable. Use indicator(...)."
         elif tied := next(self._tied(body, variable), ""):
             fault = (
                 f"{tied} is tied to {name} by an assumption, but would be held constant. Define it "
