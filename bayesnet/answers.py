@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any
 
+import numpy as np
+
 from bayesnet.engine.weight import Weight
 from bayesnet.entries import Array, Kind, elementwise, is_symbolic, simplified
 from bayesnet.enumeration import Enumeration
@@ -126,6 +128,8 @@ class Answer(Result):
             except LimitError:  # the surroundings can cost more than the answer did
                 if not known:
                     raise
+        for v, state in question.evidence.hard.items():  # an estimate has only its targets
+            beliefs.setdefault(v, 1.0 * (np.arange(question.solver.sizes[v]) == state))
         beliefs = {v: beliefs[v] for v in shown if v in beliefs}
         return pictures.belief_picture(question.model, beliefs, question.evidence, targets, title)
 

@@ -113,7 +113,8 @@ def _epochs(points: Floats, y: Floats, is_dual: bool) -> Iterator[Sweep]:
 def perceptron(table: Any, **options: Any) -> LinearModel:
     """A hyperplane that parts two classes. If there is none, the error shows why.
 
-    With `epochs`, it stops after so many, and keeps the best weights that ended one.
+    With `epochs`, it stops after so many, and keeps the best weights that ended one. The other
+    options are `rate`, `dual`, `scale` and `missing`, and those of `read_table`.
 
     >>> unit = perceptron("lihang-points")
     >>> unit.w.tolist(), unit.b

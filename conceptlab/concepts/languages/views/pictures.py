@@ -1,5 +1,6 @@
 """Pictures of version spaces in any language: a lattice, a summary, or the plane."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -8,12 +9,13 @@ from conceptlab.concepts import lattice
 from conceptlab.concepts.languages.answers.solutions import Solutions
 from conceptlab.concepts.languages.cells.concept import Concept
 from conceptlab.concepts.languages.views import plane, report
+from conceptlab.concepts.listing import Listing
 from conceptlab.concepts.wording import hypotheses, written
 from conceptlab.core.phrases import counted, listed
 from conceptlab.show import dot
 from conceptlab.show.result import Picture
 
-_STACKED, _SUMMARISED, _WIDEST_LAYER = 6, 6, 5
+_STACKED, _SUMMARISED, _WIDEST_LAYER, _LONGEST_LINE = 6, 6, 5, 64
 
 
 def space_picture(space: Solutions) -> Picture:
@@ -71,12 +73,19 @@ def _lattice(space: Solutions, members: list[Any], edges: list[tuple[int, int]])
 
 def _summary(space: Solutions) -> dot.Graph:
     S, G = space.specific.listing(_SUMMARISED), space.general.listing(_SUMMARISED)
+    return summary(report.title(space), report.size_phrase(space), S, G)
+
+
+def summary(title: str, subtitle: str, S: Listing, G: Listing) -> dot.Graph:
+    """A member that stands alone has a line for each part; a long one among others is wrapped."""
     alone = [side.members[0] for side in (S, G) if side.count == 1]
 
     def texts_of(h: Any) -> list[str]:
-        return _texts_of(h) if h in alone else [written(h)]
+        if h in alone:
+            return _texts_of(h)
+        return textwrap.wrap(written(h), _LONGEST_LINE, subsequent_indent="… ", max_lines=3)
 
-    return lattice.summary_picture(report.title(space), report.size_phrase(space), S, G, texts_of)
+    return lattice.summary_picture(title, subtitle, S, G, texts_of)
 
 
 def _best(space: Solutions) -> dot.Graph:

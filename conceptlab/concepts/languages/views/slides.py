@@ -10,7 +10,7 @@ from conceptlab.concepts.languages.views import pictures, report
 from conceptlab.concepts.languages.views.plane import is_planar, new_plane
 from conceptlab.concepts.listing import Listing
 from conceptlab.concepts.slides import graph_images
-from conceptlab.concepts.wording import hypotheses, written
+from conceptlab.concepts.wording import hypotheses
 from conceptlab.show import dot
 from conceptlab.show.stage import image, layer
 
@@ -40,4 +40,4 @@ def _graph(space: Solutions, step: Step) -> dot.Graph:
         for side in (step.specific or (), step.general or ())
     )
     size = "" if step.size is None else hypotheses(step.size)
-    return lattice.summary_picture(report.title(space), size, S, G, lambda h: [written(h)])
+    return pictures.summary(report.title(space), size, S, G)
