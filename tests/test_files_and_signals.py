@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import conceptlab
-from conceptlab.core.files import write_file
+from conceptlab.core.outputs import write_file
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or devices")
 
@@ -89,7 +89,7 @@ def test_a_pipe_is_written_through(tmp_path):
 # Like a callback from C, this loop drops the exception; and it is in the middle of a file.
 STUBBORN = """
 import signal, time
-from conceptlab.core.files import write_file
+from conceptlab.core.outputs import write_file
 from conceptlab.core.interrupts import end_on_interrupt
 
 def chunks():

@@ -19,14 +19,14 @@ from conceptlab.cli.learning import (
 from conceptlab.cli.output import View, remark, view_options
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.core.errors import OptionError
-from conceptlab.core.files import check_output
+from conceptlab.core.outputs import check_output
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.status import UNDECIDED
 from conceptlab.core.table import Table
 from conceptlab.learning.options import refuse
 from conceptlab.learning.training import TASKS
-from conceptlab.show.result import picture_kind
+from conceptlab.show.pictures import picture_kind
 from trees.learners import learn
 from trees.settings import ALGORITHMS, CRITERIA, NAMES, OF_RULES, PRUNINGS, options_of
 from trees.tree import Shown, Tree, export_kind

@@ -7,7 +7,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import FileError
-from conceptlab.core.files import PathLike, write_file
+from conceptlab.core.files import PathLike
+from conceptlab.core.outputs import write_file
 from conceptlab.core.phrases import counted
 from conceptlab.core.table import Floats, Table
 from conceptlab.learning.model import Model

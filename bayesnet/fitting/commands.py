@@ -26,7 +26,8 @@ from conceptlab.core.errors import OptionError
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.writing import check_table_name
 from conceptlab.show.document import Block
-from conceptlab.show.result import Picture, Result
+from conceptlab.show.pictures import Picture
+from conceptlab.show.result import Result
 
 SCORE = choice("--score", SCORES, "For hill climbing.  [default: bic]")
 MAX_PARENTS = count("--max-parents", "For hill climbing.")

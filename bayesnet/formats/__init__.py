@@ -14,7 +14,8 @@ from bayesnet.formats.names import with_real_names
 from bayesnet.formats.sources import format_of, read_text
 from bayesnet.model import Model
 from bayesnet.node import Node
-from conceptlab.core.files import PathLike, write_file
+from conceptlab.core.files import PathLike
+from conceptlab.core.outputs import write_file
 from conceptlab.core.phrases import listed
 
 _FORMATS = {

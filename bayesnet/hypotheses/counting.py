@@ -20,7 +20,7 @@ from conceptlab.concepts.space import VersionSpace
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.learning.codes import exception_bits
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, count_text
-from conceptlab.show.result import Picture
+from conceptlab.show.pictures import Picture
 
 _MOST_COMPARED = 20_000
 

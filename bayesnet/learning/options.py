@@ -11,8 +11,8 @@ from conceptlab.cli.learning import SEED, count, switch
 from conceptlab.cli.output import remark
 from conceptlab.cli.tables import split_list
 from conceptlab.core.errors import OptionError
-from conceptlab.core.files import check_output
-from conceptlab.show.result import picture_kind
+from conceptlab.core.outputs import check_output
+from conceptlab.show.pictures import picture_kind
 
 
 def _hidden(

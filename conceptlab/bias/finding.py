@@ -14,7 +14,8 @@ from conceptlab.concepts.wording import cells, label_word
 from conceptlab.core.status import DONE, REFUTED
 from conceptlab.show import dot
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, abridged
-from conceptlab.show.result import Picture, Result
+from conceptlab.show.pictures import Picture
+from conceptlab.show.result import Result
 
 Labelled = tuple[dict[str, Any], bool]
 MOST_LINES = 50

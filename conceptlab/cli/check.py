@@ -12,7 +12,8 @@ from conceptlab.cli.output import Command, View, remark, view_options
 from conceptlab.cli.plugins import Plugins
 from conceptlab.cli.tables import say_how_read, table_options
 from conceptlab.core.errors import OptionError
-from conceptlab.core.files import check_output, naming_errors, write_file
+from conceptlab.core.files import naming_errors
+from conceptlab.core.outputs import check_output, write_file
 from conceptlab.core.reading.tables import read_table
 from conceptlab.core.status import REFUTED
 from conceptlab.core.table import Table

@@ -7,7 +7,7 @@ import click
 from conceptlab import symbolic
 from conceptlab.cli.output import View, remark
 from conceptlab.cli.verify import formula_options, reading
-from conceptlab.core.files import check_output, write_file
+from conceptlab.core.outputs import check_output, write_file
 from conceptlab.core.status import UNDECIDED
 from conceptlab.symbolic.limits import PROBLEM_SECONDS
 

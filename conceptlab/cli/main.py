@@ -12,10 +12,10 @@ import click
 
 from conceptlab.core import kernel
 from conceptlab.core.errors import ConceptLabError
-from conceptlab.core.files import guarding_files
 from conceptlab.core.interrupts import INTERRUPTED, end_on_interrupt
 from conceptlab.core.keywords import at_command_line
 from conceptlab.core.lazy import collector_paused
+from conceptlab.core.outputs import guarding_files
 from conceptlab.core.streams import prepare_streams
 
 BAD_INPUT, PIPE_CLOSED = 2, 141

@@ -11,14 +11,15 @@ from typing import Any
 import click
 
 from conceptlab.core.errors import OptionError
-from conceptlab.core.files import check_output
+from conceptlab.core.outputs import check_output
 from conceptlab.core.phrases import counted
 from conceptlab.core.table import Table
 from conceptlab.core.writing import csv_chunks, write_csv
 from conceptlab.show.document import Block, visible
 from conceptlab.show.latex import as_latex
 from conceptlab.show.markdown import as_markdown
-from conceptlab.show.result import Result, picture_kind
+from conceptlab.show.pictures import picture_kind
+from conceptlab.show.result import Result
 from conceptlab.show.text import as_text
 
 Command = Callable[..., None]

@@ -18,7 +18,7 @@ from conceptlab.core.table import Table
 from conceptlab.evaluation.measures import MEASURES
 from conceptlab.evaluation.parallel import Counter
 from conceptlab.evaluation.splits import METHODS
-from conceptlab.show.result import check_plot_kind, picture_kind
+from conceptlab.show.pictures import check_plot_kind, picture_kind
 
 
 class Study(click.Command):

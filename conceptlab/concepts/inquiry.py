@@ -14,7 +14,8 @@ from conceptlab.concepts.wording import written
 from conceptlab.core.errors import BudgetError
 from conceptlab.core.table import Table
 from conceptlab.show.document import Block, Bullets, Heading, Paragraph
-from conceptlab.show.result import Picture, Result
+from conceptlab.show.pictures import Picture
+from conceptlab.show.result import Result
 from conceptlab.show.stage import Stage
 
 

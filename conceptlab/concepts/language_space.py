@@ -26,7 +26,7 @@ from conceptlab.concepts.wording import LISTED_MEMBERS, WORKED_ROWS
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.table import Table
 from conceptlab.show.document import Block
-from conceptlab.show.result import Picture
+from conceptlab.show.pictures import Picture
 from conceptlab.show.stage import Stage
 
 

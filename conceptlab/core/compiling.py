@@ -24,8 +24,8 @@ from numba.core import caching, codegen, compiler, config, registry, serialize, 
 from numba.core.runtime import rtsys
 
 from conceptlab.core.errors import FileError
-from conceptlab.core.files import write_file
 from conceptlab.core.lazy import collector_paused
+from conceptlab.core.outputs import write_file
 
 IS_SWITCHED_OFF = bool(config.DISABLE_JIT)  # by NUMBA_DISABLE_JIT, as for a debugger
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}

@@ -8,7 +8,7 @@ import threading
 import time
 from types import FrameType
 
-from conceptlab.core.files import discard_drafts
+from conceptlab.core.outputs import discard_drafts
 from conceptlab.core.streams import silence
 
 INTERRUPTED = 130

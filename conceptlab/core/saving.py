@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.errors import FileError
-from conceptlab.core.files import PathLike, check_output, read_bytes, write_file
+from conceptlab.core.files import PathLike, read_bytes
+from conceptlab.core.outputs import check_output, write_file
 
 FORMAT, VERSION = "conceptlab model", 1
 State = dict[str, Any]

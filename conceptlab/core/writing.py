@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from conceptlab.core.errors import FileError
-from conceptlab.core.files import PathLike, check_output, write_file
+from conceptlab.core.files import PathLike
+from conceptlab.core.outputs import check_output, write_file
 from conceptlab.core.table import Categorical, Column, Numeric, Table
 
 _FORMULA = re.compile(r"(?![-+]?[\d.]*(e[-+]?\d+)?\Z)\s*[=+\-@]")

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from conceptlab.core.errors import FileError, OptionError
-from conceptlab.core.files import PathLike, write_file
+from conceptlab.core.files import PathLike
+from conceptlab.core.outputs import write_file
 from conceptlab.learning.options import given, whole
 from conceptlab.marking.dice import Dice
 from conceptlab.marking.marks import Mark, Marks, Worded
@@ -16,7 +17,8 @@ from conceptlab.show.document import Block, Grid, Heading, Paragraph, titled
 from conceptlab.show.html import as_html, tag
 from conceptlab.show.latex import as_latex
 from conceptlab.show.markdown import as_markdown
-from conceptlab.show.result import Picture, Text
+from conceptlab.show.pictures import Picture
+from conceptlab.show.result import Text
 from conceptlab.show.stage import Stage
 
 _DOCUMENT = r"""\documentclass{article}

@@ -9,7 +9,8 @@ from conceptlab.core.phrases import counted, listed, shortened
 from conceptlab.marking.answers import unshielded
 from conceptlab.show.document import Block, Bullets, Grid, Heading, Paragraph, titled
 from conceptlab.show.html import as_html, for_notebook, tag
-from conceptlab.show.result import Picture, Result
+from conceptlab.show.pictures import Picture
+from conceptlab.show.result import Result
 from conceptlab.show.stage import Stage, figure, image
 
 VERDICTS = ("right", "incomplete", "wrong", "unreadable")

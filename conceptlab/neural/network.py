@@ -19,7 +19,7 @@ from conceptlab.neural.pictures import error_curve, network_graph
 from conceptlab.show.document import Block, Grid, Heading
 from conceptlab.show.grids import matrix_blocks, short_vector
 from conceptlab.show.numbers import amount
-from conceptlab.show.result import Picture
+from conceptlab.show.pictures import Picture
 
 PLOTS = ("network", "rows", "error")
 _MOST_CODES = 10

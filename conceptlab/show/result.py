@@ -6,16 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from conceptlab.core.errors import ConceptLabError
-from conceptlab.core.files import PathLike, write_file
+from conceptlab.core.files import PathLike
+from conceptlab.core.outputs import write_file
 from conceptlab.show.document import Block, Paragraph
 from conceptlab.show.html import for_notebook
 from conceptlab.show.latex import as_latex
 from conceptlab.show.markdown import as_markdown
 from conceptlab.show.page import Page
-from conceptlab.show.pictures import Picture as Picture
-from conceptlab.show.pictures import check_plot_kind as check_plot_kind
-from conceptlab.show.pictures import inline_svg, rendered
-from conceptlab.show.pictures import picture_kind as picture_kind
+from conceptlab.show.pictures import Picture, inline_svg, picture_kind, rendered
 from conceptlab.show.stage import Stage
 from conceptlab.show.text import as_text
 

@@ -10,7 +10,8 @@ from conceptlab.concepts.voting import Verdict, Vote
 from conceptlab.concepts.wording import written
 from conceptlab.core.table import Table
 from conceptlab.show.document import Block, Heading, Paragraph
-from conceptlab.show.result import Picture, Result
+from conceptlab.show.pictures import Picture
+from conceptlab.show.result import Result
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,8 @@ from conceptlab.core.table import Codes, Flags, Floats, Table
 from conceptlab.learning.model import Model
 from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.show.document import Block, Paragraph
-from conceptlab.show.result import Picture, Result
+from conceptlab.show.pictures import Picture
+from conceptlab.show.result import Result
 from conceptlab.show.stage import Stage
 
 ON_SPLIT = ("vote", "abstain")

@@ -26,7 +26,8 @@ from conceptlab.learning.model import Model
 from conceptlab.learning.schema import Encoded, Schema
 from conceptlab.learning.training import Training
 from conceptlab.show.document import Block, Heading, Paragraph
-from conceptlab.show.result import Picture, Result
+from conceptlab.show.pictures import Picture
+from conceptlab.show.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)

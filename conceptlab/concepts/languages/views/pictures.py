@@ -13,7 +13,7 @@ from conceptlab.concepts.listing import Listing
 from conceptlab.concepts.wording import hypotheses, written
 from conceptlab.core.phrases import counted, listed
 from conceptlab.show import dot
-from conceptlab.show.result import Picture
+from conceptlab.show.pictures import Picture
 
 _STACKED, _SUMMARISED, _WIDEST_LAYER, _LONGEST_LINE = 6, 6, 5, 64
 
