@@ -213,10 +213,10 @@ def test_a_column_too_wide_for_other_languages_leaves_the_plain_answer(run, writ
 
 def test_only_a_given_budget_or_repair_searches_a_large_table_fully(monkeypatch):
     monkeypatch.setattr("conceptlab.concepts.space._GLANCE_SECONDS", 1e-9)
-    rows = [[a, b, a != b] for a in "pqr" for b in "pqr"] * 20
+    rows = [[a, b, a != b] for a in "pqr" for b in "pqr"] * 200
     space = version_space(rows, header=False)
     assert "Best found" in str(space)
-    assert (space.repair.best.errors, space.repair.best.is_proved) == (60, True)
+    assert (space.repair.best.errors, space.repair.best.is_proved) == (600, True)
     assert version_space(rows, header=False, budget=30).to_json()["best"]["proved"]
     assert version_space(rows[:9], header=False).to_json()["best"]["proved"]
 
