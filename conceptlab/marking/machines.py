@@ -13,11 +13,11 @@ from conceptlab.core.phrases import listed
 from conceptlab.core.reading.options import TableOptions
 from conceptlab.core.reading.tables import read_table
 from conceptlab.marking import quantities
-from conceptlab.marking.answers import Line
+from conceptlab.marking.answers import Line, sides
 from conceptlab.marking.dice import Dice
 from conceptlab.marking.marks import Finding
-from conceptlab.marking.numbers import Written, required_number, shown, shown_all
-from conceptlab.marking.optimum import Optimum
+from conceptlab.marking.numbers import Written, false_step, required_number, shown, shown_all
+from conceptlab.marking.optimum import Choice, Optimum
 from conceptlab.marking.problems import TableProblem
 from conceptlab.show.document import Block, Heading, Paragraph
 from conceptlab.show.formulas import combination, formula, root_text, vector
@@ -51,7 +51,7 @@ class MachineProblem(TableProblem):
         self.parts = ["alpha", "the support vectors", *["w"] * best.is_linear, "b", "the margin"]
 
     def findings(self, lines: Sequence[Line]) -> Iterator[Finding]:
-        said, best = quantities.said(lines), self.best
+        said, best, choice = quantities.said(lines), self.best, Choice(self.best)
         linear = said["w"] or said["the hyperplane"] or said["the classifier"]
         if linear and not best.is_linear:
             raise next(iter(linear.values())).error("Only a linear SVM has a w to list.")
@@ -59,31 +59,45 @@ class MachineProblem(TableProblem):
             if part in quantities.OF_A_ROW:
                 for row, given in quantities.numbers(values, len(best.y), "row").items():
                     line = values.get(str(row + 1)) or values[""]
-                    yield Finding(
-                        f"{part} at row {row + 1}", *line, best.row_fault(part, row, given)
-                    )
+                    fault = best.row_fault(part, row, given, choice)
+                    yield Finding(f"{part} at row {row + 1}", *line, fault)
             elif values:
                 texts = (f"{part}{n} = " * bool(n) + line.text for n, line in values.items())
                 number = min(line.number for line in values.values())
                 is_whole = "" in values or len(values) == len(best.w if part == "w" else best.y)
                 name = part if is_whole else f"part of {part}"
-                yield Finding(name, number, ", ".join(texts), *self._judged(part, said))
+                yield Finding(name, number, ", ".join(texts), *self._judged(part, said, choice))
 
     def missing(self, findings: Sequence[Finding]) -> list[str]:
         """Either margin will do."""
         has_half = any(finding.part == "the geometric margin" for finding in findings)
         return [p for p in super().missing(findings) if not (has_half and p == "the margin")]
 
-    def _judged(self, part: str, said: quantities.Said) -> tuple[str, str]:
+    def arithmetic_fault(self, entry: Line) -> str:
+        """The label tells a list from a number with a decimal comma."""
+        size = len(self.best.y)
+        lengths = {
+            "alpha": size,
+            "the slack": size,
+            "w": len(self.best.w),
+            "the support vectors": 0,
+        }
+        for _, text in quantities.statements_in([entry]):
+            part, index = quantities.part_named(sides(text)[0]) or ("", "")
+            if fault := false_step(text, self.terms, 1 if index else lengths.get(part, 1)):
+                return fault
+        return ""
+
+    def _judged(self, part: str, said: quantities.Said, choice: Choice) -> tuple[str, str]:
         """A fault and a note."""
         best, line = self.best, next(iter(said[part].values()))
         if part == "alpha":
-            return best.judge_alpha(quantities.numbers(said[part], len(best.y), "row"))
+            return best.judge_alpha(quantities.numbers(said[part], len(best.y), "row"), choice)
         if part == "the support vectors":
-            return best.support_fault(quantities.rows(line, best.points)), ""
+            return best.support_fault(quantities.rows(line, best.points), choice), ""
         if part in ("the hyperplane", "the classifier"):
             plane = quantities.hyperplane(line, best.model.encoding.names)
-            return best.boundary_fault(*plane, has_sides=part == "the classifier"), ""
+            return best.boundary_fault(*plane, choice, has_sides=part == "the classifier"), ""
         if part == "w":
             b = next((required_number(each.text, each) for each in said["b"].values()), None)
             return best.w_fault(quantities.numbers(said[part], len(best.w), "coordinate"), b), ""
@@ -95,7 +109,9 @@ class MachineProblem(TableProblem):
         working = {"the sum of α y": 0, "|w|²": norm, "|w|": math.sqrt(norm)}
         if part in working:
             return given.fault(working[part]), ""
-        return best.judge_b(given) if part == "b" else (self._margin_fault(given, part), "")
+        if part == "b":
+            return best.judge_b(given, choice)
+        return self._margin_fault(given, part), ""
 
     def _margin_fault(self, given: Written, part: str) -> str:
         square = self.best.margin_squared

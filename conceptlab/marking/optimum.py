@@ -5,6 +5,7 @@ w is unique, but b may fill an interval and alpha a polytope. `functional` is y 
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,27 @@ from conceptlab.show.formulas import text
 
 MOST_ROWS = 200
 _NOISE = 1e-7
+
+
+class Choice:
+    """The optima that one answer's parts have left open so far. Any b goes with any alpha."""
+
+    def __init__(self, best: "Optimum") -> None:
+        self.is_b_free = best.b_high - best.b_low > _NOISE
+        self.b_low, self.b_high = float(best.b_low), float(best.b_high)
+        self.alpha_low, self.alpha_high = np.zeros(len(best.y)), np.full(len(best.y), np.inf)
+
+    def narrow_b(self, *ends: Any) -> str:
+        """Keep b between the ends, or say why it cannot be."""
+        low, high = max(self.b_low, min(ends)), min(self.b_high, max(ends))
+        if self.is_b_free and low > high + 1e-10 * max(1, abs(low)):
+            span = " to ".join(dict.fromkeys(map(_neat, (self.b_low, self.b_high))))
+            return (
+                "All parts must come from one optimum, but this needs another b than your "
+                f"earlier ones, which have b = {span}."
+            )
+        self.b_low, self.b_high = sorted((low, high))
+        return ""
 
 
 class Optimum:
@@ -51,33 +73,43 @@ class Optimum:
         norm = self.scores @ (self.alpha * self.y)
         self.margin_squared = 4 / norm if norm > 0 else math.inf
 
-    def _admits(self, low: Floats, high: Floats) -> bool:
-        """Whether some optimal alpha lies within these bounds."""
-        noise = _NOISE * float(self.alpha.max())
-        if ((low - noise <= self.alpha) & (self.alpha <= high + noise)).all():
-            return True
-        low = np.maximum(low, np.where(self.functional < 1 - _NOISE, float(self.C), 0))
-        high = np.minimum(high, np.where(self.functional > 1 + _NOISE, 0, float(self.C)))
-        if (low > high + noise).any():
-            return False
+    def _alpha_within(self, low: Floats, high: Floats, costs: Any = 0) -> Floats | None:
+        """The cheapest optimal alpha within these bounds."""
         from scipy.optimize import linprog
 
+        # The unknown is the move from our alpha, magnified so that the solver forgives nothing.
+        ours, scale = self.alpha.astype(float), 1e-4 * float(self.alpha.max())
+        least = np.where(self.functional < 1 - _NOISE, ours, 0)
+        most = np.where(self.functional > 1 + _NOISE, ours, float(self.C))
+        bounds = (
+            np.column_stack([np.maximum(low, least), np.minimum(high, most)]).T - ours
+        ) / scale
+        if (bounds[0] > bounds[1] + _NOISE).any():
+            return None
         features = self.points.T if self.is_linear else self.gram.astype(float)
-        sums, scale = np.vstack([features * self.y, self.y]), float(self.alpha.max())
+        sums = np.vstack([features * self.y, self.y])
         sums /= np.maximum(np.abs(sums).max(axis=1, keepdims=True), 1e-300)
-        bounds = np.column_stack([low, np.maximum(low, high)]) / scale
-        wanted = sums @ self.alpha.astype(float) / scale
-        return bool(linprog(np.zeros(len(low)), A_eq=sums, b_eq=wanted, bounds=bounds).success)
+        zeros, ends = np.zeros(len(sums)), np.sort(bounds.T)
+        found = linprog(costs + np.zeros(len(ours)), A_eq=sums, b_eq=zeros, bounds=ends)
+        return ours + scale * found.x if found.success else None
 
-    def judge_alpha(self, given: Mapping[int, Written]) -> tuple[str, str]:
+    def judge_alpha(self, given: Mapping[int, Written], choice: Choice) -> tuple[str, str]:
         """A fault and a note."""
-        low, high = np.full(len(self.y), -np.inf), np.full(len(self.y), np.inf)
+        low, high = choice.alpha_low.copy(), choice.alpha_high.copy()
         for row, each in given.items():
             low[row], high[row] = each.span
-        if self._admits(low, high):
-            is_ours = all(each.agrees(self.alpha[row]) for row, each in given.items())
-            return "", "" if is_ours else "It is not unique, and yours is optimal too."
-        return next(self._alpha_faults(given)), ""
+        is_ours = _all_agree(given, self.alpha)
+        if not is_ours:
+            # A whole unit off is wrong, so those ends are kept well clear of the solver's error.
+            for row, each in given.items():
+                gaps = (
+                    1e-3 * each.unit * (abs(e - each.value) > 0.9 * each.unit) for e in each.span
+                )
+                low[row], high[row] = low[row] + next(gaps), high[row] - next(gaps)
+            if self._alpha_within(low, high) is None:
+                return next(self._alpha_faults(given)), ""
+        choice.alpha_low, choice.alpha_high = low, high
+        return "", "" if is_ours else "It is not unique, and yours is optimal too."
 
     def _alpha_faults(self, given: Mapping[int, Written]) -> Iterator[str]:
         right = f"An optimum is alpha = {shown_all(self.alpha)}."
@@ -128,21 +160,27 @@ class Optimum:
     def _beyond(self, row: int) -> str:
         return f"Row {row + 1} lies beyond the margin, with y f(x) = {shown(self.functional[row])}"
 
-    def support_fault(self, rows: set[int]) -> str:
+    def support_fault(self, rows: set[int], choice: Choice) -> str:
         """Some books count every row on the margin, and others only those with α > 0."""
         least = np.minimum(*(self.y * (self.scores + b) for b in (self.b_low, self.b_high)))
         for row in sorted(rows):
             if least[row] > 1 + _NOISE:
                 return f"{self._beyond(row)}, so it is no support vector."
-        high = np.array([np.inf if row in rows else 0 for row in range(len(self.y))])
-        if self._admits(np.zeros(len(high)), high):
+            if choice.narrow_b(self.y[row] - self.scores[row], -self.y[row] * math.inf):
+                return f"No one optimal b puts row {row + 1} on the margin along with the others."
+        is_left_out = ~np.isin(range(len(self.y)), list(rows))
+        if not (is_left_out & ((self.alpha > 0) | (choice.alpha_low > 0))).any():
             return ""
-        row = next(n - 1 for n in self.model.support if n - 1 not in rows)
-        return (
-            f"Row {row + 1} is missing: it has y f(x) = {shown(self.functional[row])} "
-            f"and α = {shown(self.alpha[row])}. The support vectors are rows "
-            f"{listed(self.model.support)}."
-        )
+        alpha = self._alpha_within(choice.alpha_low, choice.alpha_high, is_left_out)
+        alpha = self.alpha.astype(float) if alpha is None else alpha
+        used = alpha > _NOISE * alpha.max()
+        for row in np.flatnonzero(used & is_left_out).tolist():
+            return (
+                f"Row {row + 1} is missing: it has y f(x) = {shown(self.functional[row])} "
+                f"and α = {_neat(alpha[row])}. The support vectors are rows "
+                f"{listed((np.flatnonzero(used) + 1).tolist())}."
+            )
+        return ""
 
     def w_fault(self, given: Mapping[int, Written], b: Written | None) -> str:
         if _all_agree(given, self.w):
@@ -176,17 +214,39 @@ class Optimum:
             + right
         )
 
-    def boundary_fault(self, w: Sequence[Written], b: Written, has_sides: bool) -> str:
+    def _multiples(self, w: Sequence[Written], b: Written) -> Iterator[tuple[float, float, float]]:
+        """Each factor that turns an optimum into this equation, and the ends of that optimum's b.
+
+        Scale and rounding together could excuse almost any equation. So, but for w itself and the
+        unit normal, a round leading coefficient is exact, and then so is a single small digit.
+        """
+        norm = math.hypot(*self.w) or 1
+        trials = [(factor, [*w, b]) for factor in (1, -1, 1 / norm, -1 / norm)]
+        if self.w.any():
+            place = int(np.argmax(abs(self.w)))
+            lead = w[place]
+            is_whole = lead.value.is_integer()
+            is_round = is_whole or float(f"{lead.value:.0e}") == lead.value
+            ends = [lead.value] if is_round else np.linspace(*lead.span, 201).tolist()
+            strict = [
+                each if is_whole or abs(each.value) > 9.5 * each.unit else replace(each, unit=0)
+                for each in (*w, b)
+            ]
+            trials += [(end / float(self.w[place]), strict) for end in ends if end]
+        for factor, (*normal, offset) in trials:
+            nearest = factor * min(max(offset.value / factor, self.b_low), self.b_high)
+            if _all_agree(dict(enumerate(normal)), self.w * factor) and offset.agrees(nearest):
+                yield factor, offset.span[0] / factor, offset.span[1] / factor
+
+    def boundary_fault(
+        self, w: Sequence[Written], b: Written, choice: Choice, has_sides: bool
+    ) -> str:
         """Any multiple of w·x + b = 0 is the same hyperplane, but a negative one swaps sides."""
-        place = int(np.argmax(abs(self.w)))
-        ends = np.linspace(*w[place].span, 201) / float(self.w[place] or math.inf)
-        for factor in filter(None, ends.tolist()):
-            offset = factor * min(max(b.value / factor, self.b_low), self.b_high)
-            if _all_agree(dict(enumerate(w)), self.w * factor) and b.agrees(offset):
-                reversal = (
-                    "The sign is reversed: f(x) must be positive on the side of the class +1."
-                )
-                return reversal if has_sides and factor < 0 else ""
+        found = list(self._multiples(w, b))
+        if ends := [end for factor, *span in found if factor > 0 or not has_sides for end in span]:
+            return choice.narrow_b(*ends)
+        if found:
+            return "The sign is reversed: f(x) must be positive on the side of the class +1."
         right = f"It should have w = {shown_all(self.w)} and b = {shown(self.b)}, or a multiple."
         sides = np.sign(self.y * (self.points @ [each.value for each in w] + b.value))
         wrong = np.flatnonzero(sides != (1 if has_sides or sides.sum() >= 0 else -1))
@@ -196,16 +256,19 @@ class Optimum:
             return f"Row {wrong[0] + 1} is not on its own side of it. {right}"
         return f"That separates the rows, but not by the widest margin. {right}"
 
-    def row_fault(self, quantity: str, row: int, given: Written) -> str:
+    def row_fault(self, quantity: str, row: int, given: Written, choice: Choice) -> str:
         """Of f(x), y f(x) or the slack, with whichever optimal b suits best."""
         ends = self.scores[row] + np.array([self.b_low, self.b_high])
         ends = ends if quantity == "f(x)" else ends * self.y[row]
         low, high = sorted(np.maximum(0, 1 - ends) if quantity == "the slack" else ends)
-        return given.fault(
-            min(max(given.value, low), high) if high - low > _NOISE else _rounded(low)
-        )
+        truth = min(max(given.value, low), high) if high - low > _NOISE else _rounded(low)
+        span = np.array(given.span)
+        if quantity == "the slack":  # a slack of 0 puts y f(x) anywhere from 1 up
+            span = 1 - np.where(span > 0, span, [-np.inf, 0])
+        span = span if quantity == "f(x)" else span * self.y[row]
+        return given.fault(truth) or choice.narrow_b(*(span - float(self.scores[row])))
 
-    def judge_b(self, given: Written) -> tuple[str, str]:
+    def judge_b(self, given: Written, choice: Choice) -> tuple[str, str]:
         """A fault and a note."""
         nearest = min(max(given.value, self.b_low), self.b_high)
         slips = [(-self.b, "The sign is reversed: here f(x) = w·x + b.")]
@@ -217,7 +280,8 @@ class Optimum:
                 slips.append((1 - self.scores[row], f"That takes y as +1 at row {row + 1}."))
         if self.b_high - self.b_low > _NOISE:
             span = f"from {shown(self.b_low)} to {shown(self.b_high)}"
-            return given.fault(nearest, slips, span), f"Any b {span} is optimal."
+            fault = given.fault(nearest, slips, span) or choice.narrow_b(*given.span)
+            return fault, f"Any b {span} is optimal."
         row = int(np.argmin(abs(self.functional - 1))) + 1
         return given.fault(self.b, slips, f"y - w·x at row {row}, which is {shown(self.b)}"), ""
 

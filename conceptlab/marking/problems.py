@@ -63,6 +63,9 @@ class Problem(ABC):
         given = {finding.part for finding in findings}
         return [part for part in self.parts if part not in given]
 
+    def arithmetic_fault(self, entry: Line) -> str:
+        return false_step(entry.text, self.terms)
+
     def check(self, answer: Any, complete: bool = False) -> Mark:
         """Mark text, a dict of parts, or the file at a `Path`. If `complete`, no part may lack."""
         lines = {line.number: line for line in lines_of(text_of(answer))}
@@ -83,7 +86,7 @@ class Problem(ABC):
         if not findings:
             raise remarks[0] if remarks else AnswerError(f"There is nothing to mark. {self.form()}")
         for entry in entries(lines.values()):
-            if fault := false_step(entry.text, self.terms):
+            if fault := self.arithmetic_fault(entry):
                 findings.append(Finding("the arithmetic", *entry, fault))
         notes = [
             f"Line {r.line}, {r.text!r}, was taken for a remark and not marked." for r in remarks

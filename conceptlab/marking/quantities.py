@@ -1,7 +1,7 @@
 """Reading what is said of an SVM: alpha, the support vectors, w, b, the margin and working."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -39,9 +39,7 @@ Said = dict[str, dict[str, Line]]  # by part and then by index, which is empty f
 
 def said(lines: Sequence[Line]) -> Said:
     found: Said = {part: {} for part in _LABELS}
-    # The bars of a norm would be taken for a table's.
-    bars = (Line(n, re.sub(r"\|+w\*?\|+", "norm(w)", text)) for n, text in lines)
-    for entry in entries(Line(n, re.sub(_BEFORE_LABEL, "; ", text)) for n, text in bars):
+    for entry in statements_in(lines):
         for part, index, value in _statements(entry):
             line = Line(entry.number, value.strip())
             if found[part].setdefault(index, line).text != line.text:
@@ -49,7 +47,13 @@ def said(lines: Sequence[Line]) -> Said:
     return found
 
 
-def _part_named(label: str) -> tuple[str, str] | None:
+def statements_in(lines: Sequence[Line]) -> Iterator[Line]:
+    # The bars of a norm would be taken for a table's.
+    bars = (Line(n, re.sub(r"\|+w\*?\|+", "norm(w)", text)) for n, text in lines)
+    return entries(Line(n, re.sub(_BEFORE_LABEL, "; ", text)) for n, text in bars)
+
+
+def part_named(label: str) -> tuple[str, str] | None:
     key = re.sub(r"^the\s|[\s_*^\"']", "", label.strip().lower()).replace("norm(w)", "|w|")
     found = ((part, re.fullmatch(pattern, key)) for part, pattern in _LABELS.items())
     return next(((part, match[1] and str(int(match[1]))) for part, match in found if match), None)
@@ -60,14 +64,14 @@ def _statements(entry: Line) -> list[tuple[str, str, str]]:
     *labels, value = sides(entry.text)
     if not labels:
         *labels, value = re.split(r"\s+(?=[-+.(\[\d])", entry.text, maxsplit=1)
-    if not (first := labels and _part_named(labels[0])):
+    if not (first := labels and part_named(labels[0])):
         if len(sides(entry.text)) != 2 or not re.search(r"\w\s*[-+].*=", entry.text):
             raise entry.error(FORM)
         return [("the hyperplane", "", entry.text)]  # only an equation needs no label
     if first[0] in ("the hyperplane", "the classifier"):
         own = [side for side in labels[1:] if not re.search(r"\bw", side)]  # not w·x + b
         return [("the hyperplane" if own else first[0], "", " = ".join([*own, value]))]
-    parts = dict.fromkeys(filter(None, map(_part_named, labels)))
+    parts = dict.fromkeys(filter(None, map(part_named, labels)))
     if ("the geometric margin", "") in parts:  # `margin = 1/|w| = ...` says which is meant
         parts.pop(("the margin", ""), None)
     return [(*part, value) for part in parts]
@@ -108,7 +112,9 @@ def hyperplane(line: Line, names: Sequence[str]) -> tuple[list[Written], Written
         terms[column] = required_number(factor + "1" * (factor in ("", "+", "-")), line)
     zero = Written("0", 0)
     if right and (moved := required_number(right[0], line)).value:
-        terms[None] = Written(moved.text, terms.get(None, zero).value - moved.value, moved.unit)
+        own = terms.get(None, zero)
+        unit = max(each.unit * bool(each.slack) for each in (own, moved))
+        terms[None] = Written(moved.text, own.value - moved.value, unit)
     return [terms.get(column, zero) for column in range(len(names))], terms.get(None, zero)
 
 
@@ -118,6 +124,9 @@ def rows(line: Line, points: Floats) -> set[int]:
     text = re.sub(r"^\d+ of \d+ rows|x_?\d+\s*(?=\()", "", line.text)
     found = [vector(each, points.shape[1]) for each in re.findall(r"\([^()]*\)", text)]
     named = set()
+    is_one_point = len(found) == 1 and len(found[0] or ()) == points.shape[1]
+    if is_one_point and re.fullmatch(r"\([\d,\s]*\)", line.text):
+        raise line.error("That may be one point or several rows. Name rows as in x1, x3.")
     if found and all(each and len(each) == points.shape[1] for each in found):
         for point in ([n.value for n in each or ()] for each in found):
             if not len(equal := np.flatnonzero((points == point).all(axis=1))):

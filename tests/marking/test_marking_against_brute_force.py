@@ -305,3 +305,36 @@ def test_every_optimal_alpha_is_accepted(C):
         optima += (expected := is_optimal(rows[:, :2], rows[:, 2], alpha, C))
         assert bool(problem.check({"alpha": alpha})) == expected
     assert optima == (1 if C < 0.5 else 3)
+
+
+def parts_at(points, y, alpha, b):
+    """What a student would write of one solution."""
+    w = (alpha * y) @ points
+    f = points @ w + b
+    parts = {"alpha": tuple(alpha), "b": b, "slack": tuple(np.maximum(0, 1 - y * f))}
+    parts |= {"f(x1)": f[0], "y f(x2)": y[1] * f[1]}
+    return parts | ({"hyperplane": f"{3 * w[0]} x1 = {-3 * b}"} if w[0] else {})
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_parts_must_share_one_optimum(seed):
+    random, C, y = Random(seed), Fraction(1, 2), np.array([1, -1, 1, -1])
+    points = np.array([[random.randrange(3)] for _ in y])
+    problem = marking.problem("svm", [["p", "y"], *np.c_[points, y].tolist()], C=C)
+    grid = map(np.array, product([Fraction(n, 8) for n in range(5)], repeat=4))
+    alphas = [alpha for alpha in grid if is_optimal(points, y, alpha, C)]
+    scores = points @ ((alphas[0] * y) @ points)
+    offsets = [Fraction(n, 4) for n in range(-12, 13)]
+    losses = {b: np.maximum(0, 1 - y * (scores + b)).sum() for b in offsets}
+    best = [b for b in offsets if losses[b] == min(losses.values())]
+    optima = [parts_at(points, y, alpha, b) for alpha, b in product(alphas, best)]
+    near = [parts_at(points, y, alphas[0], b) for b in (best[0] - C / 2, best[-1] + C / 2)]
+    for _ in range(20):
+        names = random.sample(sorted(optima[0]), 2)
+        answer = {name: random.choice([*optima, *optima, *near])[name] for name in names}
+        expected = any(answer.items() <= optimum.items() for optimum in optima)
+        assert bool(problem.check(answer)) == expected, answer
+        alpha, b = random.choice(alphas), random.choice(best)
+        rows = np.array(sorted(random.sample(range(4), random.randint(2, 4))))
+        expected = alpha[rows].sum() == alpha.sum() and (y * (scores + b))[rows].max() <= 1
+        assert bool(problem.check({"alpha": alpha, "support": rows + 1, "b": b})) == expected
