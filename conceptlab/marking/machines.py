@@ -84,7 +84,7 @@ class MachineProblem(TableProblem):
         }
         for _, text in quantities.statements_in([entry]):
             part, index = quantities.part_named(sides(text)[0]) or ("", "")
-            if fault := false_step(text, self.terms, 1 if index else lengths.get(part, 1)):
+            if fault := false_step(text, 1 if index else lengths.get(part, 1)):
                 return fault
         return ""
 
@@ -97,7 +97,9 @@ class MachineProblem(TableProblem):
             return best.support_fault(quantities.rows(line, best.points), choice), ""
         if part in ("the hyperplane", "the classifier"):
             plane = quantities.hyperplane(line, best.model.encoding.names)
-            return best.boundary_fault(*plane, choice, has_sides=part == "the classifier"), ""
+            has_sides = part == "the classifier"
+            has_scale = has_sides and not re.match("si?gn", line.text)
+            return best.boundary_fault(*plane, choice, has_sides, has_scale), ""
         if part == "w":
             b = next((required_number(each.text, each) for each in said["b"].values()), None)
             return best.w_fault(quantities.numbers(said[part], len(best.w), "coordinate"), b), ""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -117,8 +117,9 @@ class _Arithmetic:
         while (sign := self.take("*", "/")) or self.sees("√", "sqrt", "("):
             is_bracket = self.sees("(")
             other, doubt = self.factor()
-            # 1/2√2 may mean either of two numbers, and 2 (3) may be a list.
-            _require(sign or (np.ndim(other) if is_bracket else not is_open))
+            # 1/2√2 and 2/1/√2 may each mean two numbers, and 2 (3) may be a list.
+            _require(sign or not is_bracket or np.ndim(other))
+            _require(not is_open or sign == "*" or (not sign and is_bracket))
             is_open = sign == "/" and not is_bracket
             if sign == "/":
                 _require(not np.ndim(other))
@@ -218,12 +219,12 @@ def required_number(text: str, line: Line) -> Written:
     return found[-1]
 
 
-def false_step(text: str, names: Container[str], length: int = 1) -> str:
+def false_step(text: str, length: int = 1, is_name: Callable[[str], bool] = str.isalpha) -> str:
     """The fault in `a = working = value`, if its arithmetic is off by more than rounding.
 
-    >>> false_step("a = 0.94 - 0.89 = 0.048", ()), false_step("a = 0.94 - 0.69 = 0.048", ())
+    >>> false_step("a = 0.94 - 0.89 = 0.048"), false_step("a = 0.94 - 0.69 = 0.048")
     ('', '0.94 - 0.69 comes to 0.25, not 0.048.')
-    >>> false_step("w = 2 (1,2) - (1,1) = (1,2)", (), length=2)
+    >>> false_step("w = 2 (1,2) - (1,1) = (1,2)", length=2)
     '2 (1,2) - (1,1) comes to (1, 3), not (1,2).'
     """
 
@@ -234,7 +235,7 @@ def false_step(text: str, names: Container[str], length: int = 1) -> str:
 
     *steps, last = parts_of(text, "=")
     last = re.sub(r"(?<=\d)\s*(bits?|\(\w+\)|<-.*|\*)$", "", last)
-    for step in (step for step in steps if step not in names and not step.isdecimal()):
+    for step in (step for step in steps if not is_name(step)):
         pairs = list(product(readings(step), readings(last)))
         if pairs and not any(all(map(_is_near, *pair)) for pair in pairs):
             values = [each.value for each in pairs[0][0]]

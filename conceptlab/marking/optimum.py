@@ -217,34 +217,43 @@ class Optimum:
     def _multiples(self, w: Sequence[Written], b: Written) -> Iterator[tuple[float, float, float]]:
         """Each factor that turns an optimum into this equation, and the ends of that optimum's b.
 
-        Scale and rounding together could excuse almost any equation. So, but for w itself and the
-        unit normal, a round leading coefficient is exact, and then so is a single small digit.
+        Scale and rounding together could excuse almost any equation. So the scale must be a usual
+        one or one that the coefficients point to, and then a lone leading digit is not rounded.
         """
-        norm = math.hypot(*self.w) or 1
-        trials = [(factor, [*w, b]) for factor in (1, -1, 1 / norm, -1 / norm)]
+        truths = [*map(float, self.w), float(self.b)]
+        usual = filter(None, (1, math.hypot(*self.w), truths[-1]))
+        trials = [(sign / size, [*w, b]) for size in usual for sign in (1, -1)]
         if self.w.any():
             place = int(np.argmax(abs(self.w)))
-            lead = w[place]
-            is_whole = lead.value.is_integer()
-            is_round = is_whole or float(f"{lead.value:.0e}") == lead.value
-            ends = [lead.value] if is_round else np.linspace(*lead.span, 201).tolist()
-            strict = [
-                each if is_whole or abs(each.value) > 9.5 * each.unit else replace(each, unit=0)
-                for each in (*w, b)
-            ]
-            trials += [(end / float(self.w[place]), strict) for end in ends if end]
+            lead = w[place].value
+            leads = [lead, float(fraction(lead).limit_denominator(12))]
+            if not (lead.is_integer() or float(f"{lead:.0e}") == lead):
+                band = min(w[place].slack, abs(lead) / 100)
+                leads += np.linspace(lead - band, lead + band, 201).tolist()
+            pairs = zip((*w, b), truths, strict=True)
+            factors = [n.value / truth for n, truth in pairs if truth and not n.slack]
+            factors += [each / truths[place] for each in leads]
+            is_lone = w[place].slack and abs(lead) < 9.5 * w[place].unit
+            written = [replace(n, unit=0) if is_lone else n for n in (*w, b)]
+            trials += [(factor, written) for factor in factors if factor]
         for factor, (*normal, offset) in trials:
             nearest = factor * min(max(offset.value / factor, self.b_low), self.b_high)
             if _all_agree(dict(enumerate(normal)), self.w * factor) and offset.agrees(nearest):
                 yield factor, offset.span[0] / factor, offset.span[1] / factor
 
     def boundary_fault(
-        self, w: Sequence[Written], b: Written, choice: Choice, has_sides: bool
+        self, w: Sequence[Written], b: Written, choice: Choice, has_sides: bool, has_scale: bool
     ) -> str:
         """Any multiple of w·x + b = 0 is the same hyperplane, but a negative one swaps sides."""
         found = list(self._multiples(w, b))
-        if ends := [end for factor, *span in found if factor > 0 or not has_sides for end in span]:
-            return choice.narrow_b(*ends)
+        fits = [each for each in found if each[0] > 0 or not has_sides]
+        if has_scale and fits and fits[0][0] != 1:
+            return (
+                f"The boundary is right, but f(x) is scaled by {_neat(fits[0][0])}: on the margin "
+                "y f(x) must be exactly 1."
+            )
+        if fits:
+            return choice.narrow_b(*(end for _, *span in fits for end in span))
         if found:
             return "The sign is reversed: f(x) must be positive on the side of the class +1."
         right = f"It should have w = {shown_all(self.w)} and b = {shown(self.b)}, or a multiple."

@@ -64,7 +64,7 @@ class Problem(ABC):
         return [part for part in self.parts if part not in given]
 
     def arithmetic_fault(self, entry: Line) -> str:
-        return false_step(entry.text, self.terms)
+        return false_step(entry.text, is_name=lambda text: text.isdecimal() or text in self.terms)
 
     def check(self, answer: Any, complete: bool = False) -> Mark:
         """Mark text, a dict of parts, or the file at a `Path`. If `complete`, no part may lack."""

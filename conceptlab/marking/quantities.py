@@ -26,7 +26,7 @@ _LABELS = {
     "the hyperplane": r"(?:hyperplane|(?:decision)?boundary|(?:分离)?超平面)()",
     "the classifier": r"(?:[fg]\(x\)|wt?x\+b|classifier|(?:分类)?决策函数)()",
     "f(x)": r"f\(x(\d{1,4})\)",
-    "y f(x)": r"y\d*f\(x(\d{1,4})\)",
+    "y f(x)": r"y(\d{1,4})f\(x\1\)|yf\(x(\d{1,4})\)",
     "the slack": r"(?:slacks?|ξ|xi)(\d{0,4})",
     "|w|²": r"\|+w\|+2()",
     "|w|": r"\|+w\|+()",
@@ -56,7 +56,8 @@ def statements_in(lines: Sequence[Line]) -> Iterator[Line]:
 def part_named(label: str) -> tuple[str, str] | None:
     key = re.sub(r"^the\s|[\s_*^\"']", "", label.strip().lower()).replace("norm(w)", "|w|")
     found = ((part, re.fullmatch(pattern, key)) for part, pattern in _LABELS.items())
-    return next(((part, match[1] and str(int(match[1]))) for part, match in found if match), None)
+    indexed = ((part, match[match.lastindex or 1]) for part, match in found if match)
+    return next(((part, index and str(int(index))) for part, index in indexed), None)
 
 
 def _statements(entry: Line) -> list[tuple[str, str, str]]:
@@ -70,6 +71,8 @@ def _statements(entry: Line) -> list[tuple[str, str, str]]:
         return [("the hyperplane", "", entry.text)]  # only an equation needs no label
     if first[0] in ("the hyperplane", "the classifier"):
         own = [side for side in labels[1:] if not re.search(r"\bw", side)]  # not w·x + b
+        if not own and re.search("classifier|决策函数", labels[0], re.I) and "gn" not in value:
+            value = f"sign({value})"  # unlike f(x), it has no scale
         return [("the hyperplane" if own else first[0], "", " = ".join([*own, value]))]
     parts = dict.fromkeys(filter(None, map(part_named, labels)))
     if ("the geometric margin", "") in parts:  # `margin = 1/|w| = ...` says which is meant

@@ -40,6 +40,7 @@ _PROBLEMS = {
     "free b": ("svm", [["x", "y"], [0, -1], [2, 1]], {"C": 0.25}),
     "one": ("svm", [["x", "y"], [0, -1], [1, 1]], {"C": 1}),
     "square": ("svm", [["p", "q", "y"], [0, 0, -1], [0, 1, -1], [2, 0, 1], [2, 1, 1]], {}),
+    "sevenths": ("svm", [["p", "q", "y"], [1, -1, -1], [4, 0, 1]], {}),  # 3 p + q = 7
     "no w": ("svm", "xor", {"C": 1}),
     "rbf": ("svm", "xor", {"kernel": "rbf", "gamma": 1}),
 }
@@ -155,6 +156,11 @@ RIGHT = [
     ("one", "b = -1/3\nf(x) = x - 1/3\nξ = (2/3, 0.33)\ny f(x2) = 2/3", 5),
     ("square", "alpha = 0, 1/2, 0, 1/2\nsupport = 2, 4", 2),
     ("square", "alpha = 0.17, 0.33, 0.17, 0.33\nsupport = 1, 2, 3, 4", 2),
+    ("points", "0.17x1 + 0.17x2 = 0.67\nclassifier: x1 + x2 - 4\ny2 f(x2) = 3/2", 3),
+    ("points", "margin = 2/1/√2 = 2.83", 1),
+    ("sevenths", "0.20x1 + 0.07x2 = 0.47", 1),
+    ("sevenths", "0.43x1 + 0.14x2 = 1", 1),
+    ("sevenths", "1.29x1 + 0.43x2 = 3", 1),
     ("free b", "b = -1", 1),
     ("free b", "b = 0", 1),
     ("no w", "w = (0, 0), margin = ∞", 2),
@@ -248,6 +254,9 @@ WRONG = [
     ("points", "0.01x1 + 0.01x2 - 0.06 = 0", "It should have"),
     ("points", "0.02x1 + 0.02x2 = 0.1", "It should have"),
     ("points", "1.0x1 + 1.0x2 - 4.2 = 0", "It should have"),
+    ("points", "0.15x1 + 0.15x2 - 0.64 = 0", "It should have"),
+    ("points", "f(x) = 2x1 + 2x2 - 8", "scaled by 4"),
+    ("points", "b = 3 = -2", "3 is not -2"),
     ("free b", "b = 1", "from -1 to 0"),
 ]
 UNREADABLE = [
@@ -283,9 +292,10 @@ UNREADABLE = [
     ("gains", "attribute,gain,ratio\nOutlok,0.247,0.156", 2, "'Outlok' is not an attribute"),
     ("points", "w = 1/2 (1,1,1)", 1, "Give 2 numbers"),
     ("points", "w = 1/(2,2)", 1, "Give 2 numbers"),
-    ("points", "b = 1 - (1/2,1/2)·(3,3)", 1, "These commas"),
+    ("points", "b = 1 - (0,5)·(6,0)", 1, "These commas"),
     ("points", "|w| = 1/2√2", 1, "Write a number"),
     ("points", "support = (1, 3)", 1, "one point or several rows"),
+    ("points", "y3 f(x2) = 1.5", 1, "Write a line"),
     ("points", "w = (1, 2, 3)", 1, "Give 2 numbers"),
     ("points", "b = -2\nb = 2", 2, "second time"),
     ("points", "b = 9^9^9^9", 1, "Write a number"),
