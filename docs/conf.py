@@ -18,7 +18,7 @@ autodoc_class_signature = "separated"
 
 # The steps by which a model or a result is made, which only a new kind of one need know.
 PLUMBING = re.compile(
-    r"set_\w+_request|(from_)?state|\w+_at|answers?|shares|reasons|working|blocks|stage|picture"
+    r"set_\w+_request|get_metadata_routing|(from_)?state|\w+_at|answers?|shares|reasons|working|blocks|stage|picture"
     r"|backdrop|mark|fitted|lifted|roundings"
 )
 TABLE_OPTIONS = (
