@@ -128,7 +128,8 @@ def are_modest(points: Floats) -> bool:
     """Whether no cell can be missing or too large, by one quick pass."""
     cells = points.ravel("K")
     with np.errstate(over="ignore", invalid="ignore"):
-        return bool(cells @ cells <= LARGEST**2)
+        # Not by BLAS, whose threads would then spin beside those of the work that follows.
+        return bool(np.einsum("i,i", cells, cells) <= LARGEST**2)
 
 
 def centres_and_spreads(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
