@@ -325,3 +325,10 @@ def test_code_that_never_checks_the_time_is_stopped():
 def test_a_budget_is_a_number_of_seconds(budget):
     with pytest.raises(ConceptLabError, match="budget"):
         verify("x = x", budget=budget)
+
+
+@pytest.mark.parametrize("side", ["trace(I)", "det(2*I)", "norm(I)"])
+def test_an_identity_of_no_known_size_is_refused_and_not_refuted(side):
+    with pytest.raises(ConceptLabError, match="depends on the size of I"):
+        verify(f"identity I; {side} = {side}")
+    assert verify(f"identity I in R^(n*n); {side} = {side}").verdict == "proved"

@@ -129,6 +129,7 @@ class Shapes:
             raise _mismatch(node, "is a spectral norm, which is not supported.", advice)
         if inside == SCALAR or (node.op == "norm1" and inside.kind == "matrix"):
             raise _mismatch(node, f"needs a vector, not a {inside.kind}.")
+        self._check_sized(node)
         return SCALAR
 
     _shape_of_norm1 = _shape_of_norm
@@ -153,9 +154,22 @@ class Shapes:
     def _shape_of_trace(self, node: Node, inside: Shape) -> Shape:
         if inside != SCALAR or not any(map(self._document.rank, node.names)):
             self._square(node, inside)
+        if node.op != "det" or node.args[0].op != "name":  # det(I) is 1 at any size
+            self._check_sized(node)
         return SCALAR
 
     _shape_of_det = _shape_of_trace
+
+    def _check_sized(self, node: Node) -> None:
+        """An identity takes its size from its neighbours, and here it may have none."""
+        document = self._document
+        names = sorted(filter(document.rank, node.names))
+        if names and all(
+            document.is_(name, "identity") and not document.declarations[name].dimensions
+            for name in names
+        ):
+            advice = f"Declare `identity {names[0]} in R^(n*n)`."
+            raise _mismatch(node, f"depends on the size of {names[0]}.", advice)
 
     def _shape_of_entry(self, node: Node, inside: Shape, *_: Shape) -> Shape:
         self._scalars(node, node.args[1:])
