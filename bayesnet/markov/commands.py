@@ -77,7 +77,7 @@ def decode(
         are_known = set(symbols) <= set(model.symbols)
         view.show(model.decode(symbols if are_known else " ".join(symbols), exact))
         return
-    if view.as_latex or view.draw or (view.steps and not view.as_json):
+    if view.is_typeset or view.draw or (view.steps and not view.as_json):
         raise OptionError("The working and the picture are of one sequence. Give its symbols.")
     trellises = model.decode_all(file, exact, **reading)
     if view.as_json:

@@ -72,6 +72,10 @@ class View:
             picture_kind(self.draw)
             check_output(self.draw)
 
+    @property
+    def is_typeset(self) -> bool:
+        return self.as_latex or self.as_markdown
+
     def print(self, blocks: Callable[[], Iterable[Block]], data: Callable[[], Any]) -> None:
         """Print one view, computing only the one that is wanted."""
         if self.as_json:

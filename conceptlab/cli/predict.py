@@ -64,7 +64,7 @@ def predict(
     decisions = [] if losses is None else _decisions(model, table, losses)
     if (score := _score(model, table, answers)) and row is None:
         remark(score)
-    if save is not None or not (row or view.steps or view.as_json or view.as_latex):
+    if save is not None or not (row or view.steps or view.as_json or view.is_typeset):
         emit_table(_predictions(model, table, answers, probabilities, decisions), save)
     if row is not None:
         view.show(_explained(model, table.take([row - 1]), losses))
@@ -72,7 +72,7 @@ def predict(
     if view.as_json:
         extra = {"decisions": list(Table(tuple(decisions)))} if decisions else {}
         print_json(_as_json(model, table, answers, view.steps) | extra)
-    elif view.steps or view.as_latex:
+    elif view.steps or view.is_typeset:
         view.print(lambda: _reasons(model, table), dict)
     if view.draw is not None:
         model.reasons(table.take([0])).draw(view.draw)

@@ -244,3 +244,9 @@ def test_a_fit_command_offers_only_its_own_options(name, shown, hidden):
 def test_a_learners_help_names_its_options(name):
     named = set(re.findall(r"`(\w+)`", getattr(trees, name).__doc__)) & set(NAMES)
     assert named == set(options_of("oc1" if name == "oblique" else name))
+
+
+def test_predict_gives_its_reasons_in_markdown(run, tmp_path):
+    run("tree", "playtennis", "--save", saved := tmp_path / "tree.json")
+    printed = run("predict", saved, "playtennis", "--markdown").stdout
+    assert printed.startswith("### Row 1: Why PlayTennis = No")
