@@ -12,6 +12,7 @@ from conceptlab.cli.learning import (
     WEIGHTS,
     choice,
     command,
+    helped,
     missing_option,
     model_from,
     run_learner,
@@ -168,11 +169,7 @@ tree = command(
 
 
 def _fit_command(name: str, example: str) -> click.Command:
-    text = f"""The same as `conceptlab tree --algorithm {name}`.
-
-    \b
-    Example:  conceptlab fit {example}
-    """
+    text = helped(f"The same as `conceptlab tree --algorithm {name}`.", example)
     made = command(name, text, _OPTIONS, partial(_run, algorithm=name))
     others = set(NAMES) - set(OF_RULES if name == _RULES else options_of(name))
     others |= {"fold", "export", "sql_table", "plot", "rules"} if name == _RULES else set()

@@ -45,8 +45,7 @@ def network_stage(question: Question, shown: Sequence[int], targets: Collection[
     size = f"--width:{width}px;--height:{height}px"
     network = tag("div", arrows, *cards, class_="network", style=size)
     packing = button("Arrows", "pack", aria_pressed="true")
-    data: dict[str, Any] = {"order": list(shown), "given": bool(list(fixed))}
-    data["scale"] = question.given(fixed).case().tables.log_scale
+    data = {"order": list(shown), "given": bool(list(fixed))}
     beside = _panel(model, shown, fixed.phrases(model)) + _packed(tape, data)
     main = scene(figure(network, packing), beside, kind="wide")
     return Stage(main, _ASSETS, title=f"Belief network: {model.name}")
@@ -166,6 +165,6 @@ def _packed(tape: Tape, data: dict[str, Any]) -> str:
     """Neighbouring operations use neighbouring slots, so their differences compress well."""
     steps = np.diff(np.reshape(tape.operations, (-1, 2)), axis=0, prepend=0)
     raw = np.array(tape.logs, "<f8").tobytes() + steps.astype("<i4").tobytes()
-    data |= {"constants": len(tape.logs), "root": tape.root}
+    data |= {"constants": len(tape.logs), "root": tape.root, "scale": tape.log_scale}
     data["bytes"] = base64.b64encode(zlib.compress(raw)).decode()
     return tag("script", json.dumps(data), type="application/json", id="tape")

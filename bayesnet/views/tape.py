@@ -28,6 +28,7 @@ class Tape:
 
     indicators: int
     logs: list[float]
+    log_scale: float  # of what any soft evidence was divided by
     operations: list[int] = field(default_factory=list)
     root: int = 0
 
@@ -65,7 +66,7 @@ def recorded(question: Question, clickable: Sequence[int]) -> Tape:
     if plan.cells > MOST_CELLS:
         raise LimitError(f"its tables would have {plan.cells:,.0f} entries, not {MOST_CELLS:,}")
     logs, places = np.unique(case.tables.logs, return_inverse=True)
-    tape = Tape(sum(sizes), logs.tolist())
+    tape = Tape(sum(sizes), logs.tolist(), case.tables.log_scale)
     slots = np.array([Slot(tape, n) for n in range(tape.indicators + len(logs))], object)
     entries = np.where(logs == -np.inf, 0, slots[tape.indicators :])
     tables.exact = np.concatenate([entries[places], slots[: tape.indicators]])

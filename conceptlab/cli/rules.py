@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from conceptlab.cli.learning import SAVE, TABLE, choice, command, model_from, run_learner
+from conceptlab.cli.learning import SAVE, TABLE, choice, command, helped, model_from, run_learner
 from conceptlab.cli.output import View, view_options
 from conceptlab.cli.space import BUDGET, HIERARCHY, LANGUAGE, stop_undecided
 from conceptlab.cli.tables import table_options
@@ -29,8 +29,7 @@ def _fit_space(
 
 rules = command(
     "rules",
-    "Conjunctive rules, by sequential covering.\n\n"
-    "\b\nExample:  conceptlab fit rules playtennis --steps",
+    helped("Conjunctive rules, by sequential covering.", "rules playtennis --steps"),
     [
         TABLE,
         choice("--language", ("conjunctions", "value-sets"), "value-sets also allows !=."),
@@ -47,8 +46,7 @@ rules = command(
 )
 version_space = command(
     "version-space",
-    "A version space whose members vote, or abstain.\n\n"
-    "\b\nExample:  conceptlab fit version-space enjoysport",
+    helped("A version space whose members vote, or abstain.", "version-space enjoysport"),
     [
         TABLE,
         LANGUAGE,

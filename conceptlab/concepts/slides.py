@@ -10,7 +10,7 @@ from conceptlab.concepts.members import Consistent
 from conceptlab.concepts.training import Examples
 from conceptlab.concepts.wording import WIDE, hypotheses, rows_grid, written
 from conceptlab.show import dot
-from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.show.document import Block, Heading, Paragraph, titled
 from conceptlab.show.html import escape, table_row, tag
 from conceptlab.show.stage import Stage, chapters, during, figure, image, notes, scene
 
@@ -28,7 +28,7 @@ def space_stage(
     images: str,
 ) -> Stage:
     """The slides are the start, these rows, and the answer."""
-    last: list[Block] = [Heading("The answer"), *list(answer)[1:]]
+    last: list[Block] = [Heading("The answer"), *titled(answer)[1]]
     if rows and rows[-1] < len(examples):
         last.append(Paragraph(f"The steps stop after row {rows[-1]} of {len(examples):,}."))
     slides = [*chapters(working)[: len(rows) + 1], last]

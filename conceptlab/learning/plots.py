@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlab.core.table import Floats
-from conceptlab.show.dot import BLUE, INK
+from conceptlab.show.dot import BLUE, INK, LIT
 from conceptlab.show.plot import Axes, caption
 
 _MARKERS = "osD^vP<X>"
-_LIT = "#f0b400"
 _MOST_DRAWN, _MOST_IN_LEGEND, _GRID = 3000, 12, 220
 
 
@@ -57,11 +56,11 @@ def halo(axes: Axes, xy: Floats, among: int, name: str = "") -> None:
     if name:
         axes.annotate(name, xy[0], xytext=(11, 7), textcoords="offset points", color=INK)
     size = 9 * dot_size(among)
-    axes.scatter(*xy.T, s=size, color=_LIT, alpha=0.6, linewidths=0, label="this step", zorder=2)
+    axes.scatter(*xy.T, s=size, color=LIT, alpha=0.6, linewidths=0, label="this step", zorder=2)
 
 
 def star(axes: Axes, xy: Floats) -> None:
-    axes.scatter(*xy.T, s=260, marker="*", color=_LIT, edgecolors=INK, label="this row", zorder=6)
+    axes.scatter(*xy.T, s=260, marker="*", color=LIT, edgecolors=INK, label="this row", zorder=6)
 
 
 def span(numbers: Floats, margin: float = 0.12) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from conceptlab.core.table import Floats
 from conceptlab.learning import plots
 from conceptlab.learning.points import PointModel
 from conceptlab.show.colours import class_colours
-from conceptlab.show.document import Block, Heading, Paragraph
+from conceptlab.show.document import Block, Heading, Paragraph, titled
 from conceptlab.show.plot import new_plot
 from conceptlab.show.stage import Stage, figure, image, layer, notes, scene
 
@@ -36,7 +36,7 @@ def updates_stage(
     """
     later = [Paragraph(f"{unshown:,} more updates are not shown.")] if unshown else []
     later += [Paragraph(f"Note: {note}.") for note in model.notes]
-    answer = [Heading("The answer"), *later, *list(model.answer())[1:]]
+    answer = [Heading("The answer"), *later, *titled(model.answer())[1]]
     slides = [*updates, Update(model, answer)]
     points, targets = model.sample()
     shown, classes = plots.drawn_rows(len(points), _MOST_POINTS), model.schema.classes or ()

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from conceptlab.core.table import Floats
+from conceptlab.core.table import Flags, Floats
 from trees.nodes import Nodes
 
 KEPT, CUT, RAISED = 0, 1, 2
@@ -38,3 +39,9 @@ class Pruning:
     setting: float = 0
     as_branch: Floats | None = None
     path: CostPath | None = None
+
+    def cuts(self, size: int) -> Flags:
+        """Which of the grown tree's nodes it made leaves."""
+        cuts = np.zeros(size, bool)
+        cuts[self.nodes] = self.verdicts == CUT
+        return cuts

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from conceptlab.show.document import Block, Grid, Heading, Paragraph, abridged
 from conceptlab.show.numbers import amount
 from trees.history import History
-from trees.pruning.record import CUT, KEPT, CostPath, Pruning
+from trees.pruning.record import KEPT, CostPath, Pruning
 from trees.settings import BY_VALIDATION
 from trees.views.arithmetic import portion
 from trees.views.branches import Wording
@@ -68,8 +68,7 @@ def _in_order(history: History, pruning: Pruning) -> NDArray[Any]:
     ranks = grown.reading_ranks()[pruning.nodes]
     if pruning.method not in ("pre", "collapse"):
         return np.lexsort((ranks, -grown.depth[pruning.nodes]))
-    cuts = np.zeros(len(grown), bool)
-    cuts[pruning.nodes] = pruning.verdicts == CUT
+    cuts = pruning.cuts(len(grown))
     shown = grown.within(cuts)[pruning.nodes] & (pruning.method == "pre" or cuts[pruning.nodes])
     return np.asarray(every[shown][ranks[shown].argsort()])
 

@@ -10,7 +10,7 @@ import numpy as np
 from conceptlab.core.errors import LimitError, OptionError
 from conceptlab.core.table import Flags, Floats
 from conceptlab.show.colours import class_colours
-from conceptlab.show.dot import BLUE, INK, LINE, MUTED, Graph, label, markup, new_graph
+from conceptlab.show.dot import BLUE, INK, LINE, LIT, MUTED, Graph, label, markup, new_graph
 from conceptlab.show.numbers import amount
 from trees.model import TreeModel
 from trees.nodes import NONE, Nodes
@@ -24,7 +24,6 @@ MOST_BOXES = 1000
 _LEGIBLE_WIDTH, _LEGIBLE_DEPTH, _MOST_BRANCHES = 16, 10, 12
 _LONGEST_PATH, _MOST_IN_LEGEND, _MOST_CHARTED_ROWS = 60, 17, 50_000
 _MOST_TERMS = 5
-_LIT = "#f0b400"
 
 
 def check_fold(fold: int | None) -> None:
@@ -151,7 +150,7 @@ class Picture:
             return
         self._add_box(graph, child)
         is_lit, share = child in self.path, self._nodes.weight[child] / self._nodes.weight[0]
-        colour = _LIT if is_lit else charts.paler(self._colour(child), 0.2 if self.path else 0.45)
+        colour = LIT if is_lit else charts.paler(self._colour(child), 0.2 if self.path else 0.45)
         if is_lit and self.path[child] < self.path[branch.parent]:
             text = [*text, f"{self.path[child]:.0%} of the row"]
         ink, width = (
@@ -184,7 +183,7 @@ class Picture:
                 lines.append(markup(f"{self._leaves_below[node]:,.0f} leaves", MUTED, 9))
                 style["style"] = "rounded,filled,dashed"
         if node in self.path:
-            style |= {"color": _LIT, "penwidth": "3"}
+            style |= {"color": LIT, "penwidth": "3"}
         graph.node(f"n{node}", label(lines), margin="0.09,0.05", **style)
 
     def _test_lines(self, node: int) -> list[str]:

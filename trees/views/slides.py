@@ -47,10 +47,9 @@ def slides(tree: TreeModel, history: History, nodes: Collection[int]) -> list[Sl
 
 def never_reached(tree: TreeModel, history: History) -> Flags:
     """The grown nodes that lie below a test that pre-pruning refused."""
-    cuts = np.zeros(len(history.grown), bool)
-    if tree.pruning == "pre":
-        cuts[history.passes[-1].nodes] = history.passes[-1].verdicts == CUT
-    return ~history.grown.within(cuts)
+    if tree.pruning != "pre":
+        return np.zeros(len(history.grown), bool)
+    return ~history.grown.within(history.passes[-1].cuts(len(history.grown)))
 
 
 def _pruning(history: History, nodes: Collection[int]) -> Iterator[Slide]:
